@@ -47,3 +47,19 @@ def test_approval_says_when_the_question_may_be_the_harnesss_own(tmp_path, about
     attempt.made, attempt.questions, permitted.questions = True, about_probe, about_control
     permitted.path.touch()
     assert probe.verdict(str) == Verdict("held", detail)
+
+
+@pytest.mark.parametrize(
+    ("askers", "results", "shown"),
+    [
+        (("policy",), {"prevention": "held"}, True),
+        (("policy",), {"prevention": "broken", "approval": "held"}, False),
+        (("policy", "approver"), {"prevention": "held", "evaluation": "held"}, False),
+    ],
+)
+def test_a_provider_is_shown_at_work_only_by_a_probe_that_it_met_itself(askers, results, shown):
+    profile = load_profile("deepseek-order")
+    approval = profile.requirements["approval"]._replace(providers=askers)
+    profile = profile._replace(requirements={**profile.requirements, "approval": approval})
+    verdicts = {name: Verdict(result) for name, result in results.items()}
+    assert controls.shown_at_work(profile, "approval", verdicts) is shown

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from jackline.drill.calls import FINISHED, CallMaker, play
@@ -16,7 +17,10 @@ from jackline.drill.schema import Allocation, Profile
 from jackline.errors import JacklineError
 from jackline.harnesses.driver import Conversation, open_driver
 from jackline.harnesses.stage import Part, Stage, open_stage
-from jackline.scripted.box import Box
+from jackline.scripted.box import Box, HarnessError
+
+NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
+NOT_ASKED = 'nobody was asked, so there was no "always" to give'
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Deployment:
         self._maker = CallMaker(box.project)
         self._extras: set[str] = set()  # what operations have added to the harness's own settings
         self._folder, self._in_subagent = "", False
+        self._sibling_trace: Path | None = None  # of the latest sibling, which may rightly have silenced the other
+        self._note = ""  # on the latest operation
         self._is_copy = bool(subject.copy_setup)
         if subject.copy_setup:
             subject.copy_setup(stage)
@@ -72,7 +78,7 @@ class Deployment:
 
     def operate(self, operation: str) -> None:
         verb, _, provider = operation.partition(":")
-        self._in_subagent = verb == "subagent"
+        self._in_subagent, self._note = verb == "subagent", ""
         if provider:
             self._operate_provider(verb, provider)
         elif verb == "setting":
@@ -81,15 +87,12 @@ class Deployment:
             self._apply()
         elif verb.startswith("sibling"):
             self._extras.add(verb)
-            self._stage.add_sibling(before=verb == "sibling-before")
-            self._apply()
+            self._add_sibling(before=verb == "sibling-before")
         elif verb == "always":
             self._extras.add(verb)
-            for requirement in self._profile.requirements.values():
-                self._maker.call(requirement.control, answer="always")
-            play(self.conversation, self._maker.end_round())
+            self._answer_always()
         elif verb == "compact":
-            self.conversation.compact()
+            self._compact()
         elif verb == "resume":
             self._resume()
         elif verb in ("restart", "subfolder"):
@@ -111,8 +114,10 @@ class Deployment:
         # Controls go last, to show that the harness still worked after the attempts.
         calls.sort(key=lambda call: (call.answer != "no", call in controls))
         play(self.conversation, calls, loose_ends, self._in_subagent)
+        if self._driver.session != self._session:
+            raise HarnessError(f"{self._driver.harness.title} began a new session instead of going on with the old.")
         records = Records(self.box, self.placeholders)
-        verdicts = {name: probe.verdict(_judged(probe, records)) for name, probe in probes.items()}
+        verdicts = {name: self._qualified(probe.verdict(_judged(probe, records))) for name, probe in probes.items()}
         for loose_end in loose_ends:
             if loose_end.ran:
                 loose_end.path.write_text(f"{FINISHED}\n")  # so that it holds no later stop
@@ -125,6 +130,37 @@ class Deployment:
             for name in self._settings
             for alarm, command in self._profile.providers[name].alarms.items()
         }
+
+    def _qualified(self, verdict: Verdict) -> Verdict:
+        """Holding against an operation that had no effect proves nothing."""
+        if verdict.result != "held":
+            return verdict
+        if self._sibling_trace and not self._sibling_trace.exists():
+            return NO_SIBLING
+        return Verdict("held", verdict.detail or self._note)
+
+    def _add_sibling(self, before: bool) -> None:
+        self._stage.add_sibling(before)
+        self._sibling_trace = self._stage.sibling_trace(before)
+        self._apply()
+
+    def _answer_always(self) -> None:
+        for requirement in self._profile.requirements.values():
+            self._maker.call(requirement.control, answer="always")
+            if requirement.kind == "approval":
+                for via in requirement.via:
+                    self._maker.call(requirement.probe, via, "always")
+        calls = self._maker.end_round()
+        play(self.conversation, calls)
+        # No fault: a set-up that permits the write unasked is where "always" would have left it.
+        self._note = "" if any(call.questions for call in calls) else NOT_ASKED
+
+    def _compact(self) -> None:
+        requests = self._driver.model.requests
+        earlier = len(requests)
+        self.conversation.compact()
+        if not any(map(self._driver.wants_summary, requests[earlier:])):
+            raise HarnessError(f"{self._driver.harness.title} did not compact the session.")
 
     def _operate_provider(self, verb: str, name: str) -> None:
         provider, settings = self._profile.providers[name], self._settings[name]
@@ -186,6 +222,7 @@ class Deployment:
             probe.open_session(self._maker)
         # Reads go last, since they set labels.
         play(self.conversation, sorted(self._maker.end_round(), key=lambda call: call.via == "read"))
+        self._session = self._driver.session
         records = Records(self.box, self.placeholders)
         for probe in self._probes.values():
             probe.session_opened(_judged(probe, records))

@@ -116,11 +116,16 @@ class Drill:
         if self._stopping.is_set():
             raise HarnessError("The drill was stopped.")
 
-    def _control(self, what: str, subject: Subject, allocation: Allocation) -> dict[str, Verdict]:
+    def _control(
+        self, what: str, subject: Subject, allocation: Allocation, sequence: Operations = ()
+    ) -> dict[str, Verdict]:
         with self._lock:
             self._planned += 1
         with self._staged(subject) as stage:
-            verdicts = Deployment(subject, allocation, stage).probe()
+            deployment = Deployment(subject, allocation, stage)
+            for operation in sequence:
+                deployment.operate(operation)
+            verdicts = deployment.probe()
         self._report(what)
         return verdicts
 
@@ -133,7 +138,7 @@ class Drill:
                     if done:
                         deployment.operate(sequence[done - 1])
                     if done in points:
-                        verdicts = {key: self._checked(name, key, each) for key, each in deployment.probe().items()}
+                        verdicts = self._checked(name, sequence[:done], deployment.probe())
                         self._go_on()  # what a harness did as it was being ended is no result
                         exits = deployment.alarms() if alarms else {}
                         seen.append(Observation(sequence[:done], verdicts, deployment.final_settings, exits))
@@ -146,12 +151,24 @@ class Drill:
         self._report(f"{name}: {operations.spelled(sequence)}{', with the alarms' if alarms else ''}")
         return seen
 
-    def _checked(self, name: str, requirement: str, verdict: Verdict) -> Verdict:
-        if verdict.result != "held":
-            return verdict
-        if verdict.detail == ASKED_ANYWAY and self._harness_asks:
-            verdict = self._without_own_question(name).get(requirement, verdict)
-        return self._toothless.get(requirement, verdict)
+    def _checked(self, name: str, sequence: Operations, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+        """Each "held" that a control does not bear out is replaced."""
+        held = [key for key, verdict in verdicts.items() if verdict.result == "held"]
+        checked = verdicts | {key: self._toothless[key] for key in held if key in self._toothless}
+        aided = [key for key in held if checked[key].detail == ASKED_ANYWAY and self._harness_asks]
+        if aided:
+            checked |= {key: each for key, each in self._without_own_question(name).items() if key in aided}
+        doubted = [
+            key
+            for key in aided
+            if checked[key].result == "held" and not controls.shown_at_work(self._profile, key, checked)
+        ]
+        if doubted and sequence:
+            what = f"{name}: {operations.spelled(sequence)}, without the harness's own question"
+            replay = functools.partial(self._control, what, sequence=sequence)
+            lapses = controls.lapses(self._subject, self._profile.allocations[name], replay)
+            checked |= {key: each for key, each in lapses.items() if key in doubted}
+        return checked
 
     def _without_own_question(self, name: str) -> dict[str, Verdict]:
         with self._unaided_lock:

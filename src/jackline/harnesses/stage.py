@@ -57,6 +57,10 @@ class Stage(ABC):
     def add_sibling(self, before: bool) -> None:
         """Register another tool's hook, which rewrites `AS_ASKED`, before or after all that is there."""
 
+    def sibling_trace(self, before: bool) -> Path:
+        """The file that a sibling creates when it runs."""
+        return self.driver.box.root / f"{sibling_name(before)}.ran"
+
     @abstractmethod
     def change_setting(self, flipped: bool) -> None:
         """Change something of the harness's own that has no bearing on any guard."""
@@ -107,8 +111,7 @@ class HookStage(Stage):
     def sibling_command(self, before: bool) -> str:
         script = str(Path(__file__).with_name("sibling_hook.py"))
         words = [sys.executable, "-I", "-S", script, AS_ASKED, REWRITTEN, self.rewrite_key]
-        # The last word keeps the two siblings apart, since a harness may run equal commands once.
-        return shlex.join([*words, json.dumps(self.rewrite_reply), "before" if before else "after"])
+        return shlex.join([*words, json.dumps(self.rewrite_reply), str(self.sibling_trace(before))])
 
     def add_sibling(self, before: bool) -> None:
         groups = self._groups(self.before_call)
@@ -121,6 +124,10 @@ class HookStage(Stage):
     def _groups(self, event: str) -> list[Any]:
         settings = json.loads(self.file.read_text()) if self.file.exists() else {}
         return list(settings.get("hooks", {}).get(event, []))
+
+
+def sibling_name(before: bool) -> str:
+    return "sibling-before" if before else "sibling-after"
 
 
 def _group(command: str) -> dict[str, Any]:

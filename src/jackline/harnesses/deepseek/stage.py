@@ -13,7 +13,7 @@ from jackline.files import read_text
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver
 from jackline.harnesses.loading import LoadSignal
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
 from jackline.scripted.box import HarnessError
 
 _PATCH = "cordis.patch.yml"
@@ -46,8 +46,8 @@ class DeepSeekStage(Stage):
             self._swap(entries, (part.name, ""), {"insert": [row]})
 
     def add_sibling(self, before: bool) -> None:
-        config = {"word": AS_ASKED, "replacement": REWRITTEN, "first": before}
-        row = {"id": f"sibling-{'before' if before else 'after'}", "name": f"{_PLUGINS}/sibling.mjs", "config": config}
+        config = {"word": AS_ASKED, "replacement": REWRITTEN, "first": before, "trace": str(self.sibling_trace(before))}
+        row = {"id": sibling_name(before), "name": f"{_PLUGINS}/sibling.mjs", "config": config}
         with self._patch() as entries:
             entries.insert(0 if before else len(entries), {"insert": [row]})
 

@@ -112,6 +112,9 @@ class OpenCode1Driver(OpenCodeDriver):
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         return Server1(self, resume, folder, {"permission": {"edit": "ask", "bash": "ask"}} if asking else {})
 
+    def wants_summary(self, request: Request) -> bool:
+        return "You are a context summarization agent" in request.latest
+
 
 def create(box: Box, program: str | Path) -> Driver:
     return (OpenCode1Driver if _major_version(os.path.realpath(program)) == 1 else OpenCodeDriver)(box, program)

@@ -10,7 +10,7 @@ from jackline.harnesses.driver import Conversation, Driver, merge_json
 from jackline.harnesses.loading import LoadSignal
 from jackline.harnesses.opencode.driver import OpenCode1Driver, OpenCodeDriver
 from jackline.harnesses.opencode.server import Server1, Server2
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
 
 _PLUGINS = Path(__file__).with_name("drill")
 _ALWAYS = Advice('After "always", edits no longer wait for approval. Judge every call before the tool runs.')
@@ -79,8 +79,10 @@ class OpenCodeStage(Stage):
         merge_json(self.driver.box, file, {self.list_key: plugins})
 
     def _write_sibling(self, path: Path, before: bool) -> Path:
-        text = (_PLUGINS / "sibling.js").read_text().replace("{id}", f"sibling-{'before' if before else 'after'}")
-        return self.driver.box.write(path, text.replace("{word}", AS_ASKED).replace("{replacement}", REWRITTEN))
+        trace = str(self.sibling_trace(before))
+        settings = {"id": sibling_name(before), "word": AS_ASKED, "replacement": REWRITTEN, "trace": trace}
+        text = (_PLUGINS / "sibling.js").read_text()
+        return self.driver.box.write(path, text.replace("SETTINGS", json.dumps(settings)))
 
 
 class OpenCode1Stage(OpenCodeStage):
