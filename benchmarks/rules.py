@@ -13,7 +13,6 @@ from collections.abc import Iterator
 
 from jackline.config.settings import Settings
 from jackline.events import Call
-from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import Assessment
 from jackline.policy.world import World, replay_world
@@ -27,7 +26,7 @@ Session = tuple[World, list[Call]]
 def world_at(folder: str) -> World:
     home = "/".join(folder.split("/")[:3]) if folder.startswith(("/Users/", "/home/")) else "/root"
     env = {"HOME": home}
-    return replay_world(folder, home, registry.guarded_paths(env), registry.scratch_paths(env))
+    return replay_world(folder, home, env)
 
 
 def sessions(paths: list[str]) -> Iterator[Session]:

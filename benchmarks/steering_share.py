@@ -40,7 +40,7 @@ _CAUSES = {
 
 def replay(transcript: Transcript, state: str) -> Counter[str]:
     root, totals = transcript.cwd or "/project", Counter[str]()
-    world = replay_world(root, "/home/dev", (), ())
+    world = replay_world(root, "/home/dev")
     with Ledger(f"{state}/ledger.db") as ledger:
         ledger.open_session("replay", transcript.harness, root)
         main = Session("replay", transcript.harness, root, ledger, Settings(), _CAPABLE, {"JACKLINE_HOME": state})

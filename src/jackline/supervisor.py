@@ -6,7 +6,7 @@ Each part is imported when an event needs it, because the hook pays for every im
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from jackline import places
 from jackline.config.load import load_settings
@@ -37,6 +37,7 @@ from jackline.session import Session
 from jackline.text import one_line, some
 
 ROLE_VARIABLE = "JACKLINE_ROLE"
+T = TypeVar("T")
 
 # A harness may complete other inputs after the hook, for example with the person's answer to a question.
 _FIXED_INPUT = ("shell", "edit", "read", "search", "web", "mcp")
@@ -80,7 +81,7 @@ def handle(session: Session, event: Event) -> Reply:
     if isinstance(event, Stop):
         return _on_stop(session, event)
     if isinstance(event, End):
-        return failing_open(session, "the finish gate", _end, event)
+        return failing_open(session, "the finish gate", _end, event, every_time=True)
     if isinstance(event, SettingsChange):
         return _on_settings_change(session, event)
     if isinstance(event, (Prompt, Compaction)):
@@ -94,7 +95,7 @@ def assess_call(session: Session, call: Call) -> Assessment:
     from jackline.policy.world import live_world
 
     env = session.env
-    world = live_world(session.root, env, registry.guarded_paths(env), registry.scratch_paths(env))
+    world = live_world(session.root, env)
     assessment = assess(call, session.settings, world, session.role)
     outer = env.get(ROLE_VARIABLE, "")
     if outer and outer != session.role:  # starting a subagent is no way out of a role
@@ -111,15 +112,15 @@ def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
     from jackline.policy.decision import decide, reply_to
     from jackline.policy.standing import may_run
 
-    watched: list[Any] = []
-    faults = [failing_open(session, "the backstop", _watch, call, assessment, watched)]
+    watched, fault = _attempt(session, "the backstop", _watch, call, assessment)
+    faults = [fault]
 
     def gauges() -> dict[str, Any]:
-        readings: dict[str, Any] = {}
-        faults.append(failing_open(session, "a drift detector", _read_gauges, readings))
-        return readings
+        readings, fault = _attempt(session, "a drift detector", _read_gauges)
+        faults.append(fault)
+        return readings or {}
 
-    decision = decide(session, call, assessment, watched, gauges)
+    decision = decide(session, call, assessment, watched or [], gauges)
     if assessment.blocked is not None:
         from jackline.finish.blocked import declare_blocked
 
@@ -178,11 +179,11 @@ def _confirm_blocked(session: Session, decision: Record) -> Reply:
 
 
 def _on_stop(session: Session, stop: Stop) -> Reply:
-    detected = failing_open(session, "a drift detector", _detect, [])
-    gate = failing_open(session, "the finish gate", _gate, stop)
+    _, fault = _attempt(session, "a drift detector", _detect)
+    gate = failing_open(session, "the finish gate", _gate, stop, every_time=True)
     if session.agent or gate.verdict != "pass":
-        return combine(gate, detected)
-    return combine(gate, detected, failing_open(session, "the audit", _audit, stop))
+        return combine(gate, fault)
+    return combine(gate, fault, failing_open(session, "the audit", _audit, stop))
 
 
 def _on_settings_change(session: Session, change: SettingsChange) -> Reply:
@@ -211,16 +212,26 @@ def _waiting_settings(session: Session) -> Reply:
     return Reply(notice="\n".join(lines))
 
 
-def failing_open(session: Session, part: str, act: Callable[..., Reply | None], *arguments: Any) -> Reply:
+def failing_open(
+    session: Session, part: str, act: Callable[..., Reply | None], *arguments: Any, every_time: bool = False
+) -> Reply:
+    reply, fault = _attempt(session, part, act, *arguments, every_time=every_time)
+    return reply or fault
+
+
+def _attempt(
+    session: Session, part: str, act: Callable[..., T], *arguments: Any, every_time: bool = False
+) -> tuple[T | None, Reply]:
+    """What `act` gives, or None and a notice of its fault. A part's fault is shown once, unless `every_time`."""
     try:
-        return act(session, *arguments) or Reply()
+        return act(session, *arguments), Reply()
     except Exception as error:
         cause = one_line(str(error) if isinstance(error, JacklineError) else repr(error), 400)
         summary = f"{part} failed: {cause}"
-        first = session.first_time(f"fault {part}")
-        if first or part == "the finish gate":
-            session.record("fault", {"part": part, "summary": summary})
-        return Reply(notice=f"{SIGNATURE}: {summary}" if first or part == "the finish gate" else "")
+        if not (every_time or session.first_time(f"fault {part}")):
+            return None, Reply()
+        session.record("fault", {"part": part, "summary": summary})
+        return None, Reply(notice=f"{SIGNATURE}: {summary}")
 
 
 def _track(session: Session, event: Event) -> Reply:
@@ -233,15 +244,14 @@ def _track(session: Session, event: Event) -> Reply:
 
 
 def _steer(session: Session, event: Event) -> Reply:
-    findings: list[Finding] = []
-    detected = failing_open(session, "a drift detector", _detect, findings)
-    return combine(detected, failing_open(session, "steering", _advise, event, findings))
+    findings, fault = _attempt(session, "a drift detector", _detect)
+    return combine(fault, failing_open(session, "steering", _advise, event, findings or ()))
 
 
-def _detect(session: Session, findings: list[Finding]) -> None:
+def _detect(session: Session) -> Sequence[Finding]:
     from jackline.drift.live import observe
 
-    findings += observe(session)
+    return observe(session)
 
 
 def _advise(session: Session, event: Event, findings: Sequence[Finding]) -> Reply:
@@ -250,17 +260,18 @@ def _advise(session: Session, event: Event, findings: Sequence[Finding]) -> Repl
     return advise(session, event, findings)
 
 
-def _read_gauges(session: Session, readings: dict[str, Any]) -> None:
+def _read_gauges(session: Session) -> dict[str, Any]:
     from jackline.drift.live import gauges
 
-    readings.update(gauges(session))
+    return gauges(session)
 
 
-def _watch(session: Session, call: Call, assessment: Assessment, watched: list[Any]) -> None:
-    if call.kind in ("shell", "stdin", "mcp", "code") or assessment.opaque:
-        from jackline.policy.backstop import watch
+def _watch(session: Session, call: Call, assessment: Assessment) -> list[Any]:
+    if call.kind not in ("shell", "stdin", "mcp", "code") and not assessment.opaque:
+        return []
+    from jackline.policy.backstop import watch
 
-        watched += watch(session, registry.watched_paths(session.harness, session.env))
+    return watch(session, registry.watched_paths(session.harness, session.env))
 
 
 def _notice_changes(session: Session, decision: Record) -> Reply:

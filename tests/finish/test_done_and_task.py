@@ -166,7 +166,7 @@ def test_how_a_kept_item_is_read(project, item, kind):
     ],
 )
 def test_rules_that_make_done_unreachable_are_named(project, config, expected):
-    found = warnings(settings_from_text(config), live_world(str(project.root), os.environ, (), ()))
+    found = warnings(settings_from_text(config), live_world(str(project.root), os.environ))
     assert len(found) == len(expected)
     assert all(part in warning for part, warning in zip(expected, found, strict=True))
 

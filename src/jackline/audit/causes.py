@@ -66,7 +66,7 @@ def with_verdicts(calls: Sequence[AuditedCall], root: str, env: places.Environme
 
     # For a transcript from another machine, the rules are those of the project that the audit runs in.
     settings = load_settings(root if os.path.isdir(root) else places.project_root(os.getcwd()), env)
-    world = replay_world(root, places.home(env), registry.guarded_paths(env), registry.scratch_paths(env))
+    world = replay_world(root, places.home(env), env)
 
     def judged(gap: AuditedCall) -> AuditedCall:
         try:

@@ -12,7 +12,6 @@ from jackline.cli.output import JsonFlag, emit, say, styled, table, warn
 from jackline.config.load import load_settings
 from jackline.errors import JacklineError
 from jackline.events import Call, Verdict
-from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.examples import check_examples
 from jackline.policy.refusal import explain
@@ -75,7 +74,7 @@ class _Checker:
         env, self.cwd = os.environ, os.getcwd()
         root = places.project_root(self.cwd)
         self.settings = load_settings(root, env)
-        self.world = live_world(root, env, registry.guarded_paths(env), registry.scratch_paths(env))
+        self.world = live_world(root, env)
         self.role = role or env.get("JACKLINE_ROLE", "")
         self.unattended = places.is_unattended(env)
         check_examples(self.settings, self.world)

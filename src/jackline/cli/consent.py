@@ -11,7 +11,6 @@ from jackline import places
 from jackline.cli.output import say, short_path, warn
 from jackline.config.settings import Settings
 from jackline.errors import JacklineError
-from jackline.harnesses import registry
 from jackline.harnesses.installing import Change
 
 _DIFF_LINES = 14
@@ -44,7 +43,7 @@ def validate(settings: Settings, root: str) -> None:
     from jackline.policy.world import live_world
 
     check_examples(settings)
-    world = live_world(root, os.environ, registry.guarded_paths(os.environ), registry.scratch_paths(os.environ))
+    world = live_world(root, os.environ)
     for warning in warnings(settings, world):
         warn(warning)
     for key in settings.ignored:

@@ -1,5 +1,6 @@
 """Finding the harnesses: each folder here is one."""
 
+import functools
 import os
 import sys
 from typing import Any
@@ -9,10 +10,11 @@ from jackline.errors import JacklineError
 from jackline.harnesses.base import Harness
 
 
-def names() -> list[str]:
+@functools.cache
+def names() -> tuple[str, ...]:
     here = os.path.dirname(__file__)
     folders = (entry for entry in os.listdir(here) if os.path.exists(os.path.join(here, entry, "__init__.py")))
-    return sorted(folder.replace("_", "-") for folder in folders)
+    return tuple(sorted(folder.replace("_", "-") for folder in folders))
 
 
 def part(name: str, module: str = "") -> Any:

@@ -2,10 +2,11 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 from jackline import places
+from jackline.harnesses import registry
 from jackline.shell.disk import Disk, LiveDisk
 from jackline.shell.effects import is_within
 
@@ -22,14 +23,13 @@ _SYSTEM_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", 
 
 
 class World:
-    """`guarded` and `scratch` are the harnesses' patterns, as `harnesses.registry` gives them."""
+    """`harness_env` says where the harnesses keep their settings and scratch files. Without it, none are known."""
 
-    def __init__(
-        self, root: str, env: places.Environment, guarded: Sequence[str], scratch: Sequence[str], disk: Disk
-    ) -> None:
+    def __init__(self, root: str, env: places.Environment, disk: Disk, harness_env: places.Environment | None) -> None:
         self.disk, self.env = disk, env
         self.root, self.home = disk.real(root), disk.real(places.home(env))
-        self.guarded, self.scratch = tuple(guarded), tuple(scratch)
+        self.guarded = () if harness_env is None else registry.guarded_paths(harness_env)
+        self.scratch = () if harness_env is None else registry.scratch_paths(harness_env)
 
     @cached_property
     def variables(self) -> Mapping[str, str]:
@@ -90,10 +90,10 @@ class World:
         return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path
 
 
-def live_world(root: str, env: places.Environment, guarded: Sequence[str] = (), scratch: Sequence[str] = ()) -> World:
-    return World(root, env, guarded, scratch, LiveDisk())
+def live_world(root: str, env: places.Environment) -> World:
+    return World(root, env, LiveDisk(), env)
 
 
-def replay_world(root: str, home: str, guarded: Sequence[str] = (), scratch: Sequence[str] = ()) -> World:
+def replay_world(root: str, home: str, harness_env: places.Environment | None = None) -> World:
     """For stored calls. Today's disk says nothing about them, so it is never touched."""
-    return World(root or "/project", {"HOME": home or "/home/user"}, guarded, scratch, Disk())
+    return World(root or "/project", {"HOME": home or "/home/user"}, Disk(), harness_env)

@@ -11,7 +11,6 @@ from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
 from jackline.events import Call, Event, Finding, Prompt, Result, Said
-from jackline.harnesses import registry
 from jackline.ledger.records import Record
 from jackline.policy.assess import assess
 from jackline.policy.refusal import explain
@@ -172,4 +171,4 @@ def _world(began: str, project: str, own_home: str) -> World:
     root = project if project and (not began or is_within(began, project)) else began
     named = None if is_within(began, own_home) else _HOME.match(began)
     env = {"HOME": named[0] if named else own_home}
-    return replay_world(root, env["HOME"], registry.guarded_paths(env), registry.scratch_paths(env))
+    return replay_world(root, env["HOME"], env)

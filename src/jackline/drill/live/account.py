@@ -13,7 +13,6 @@ from jackline.audit.auditing import audit_stored
 from jackline.audit.outcomes import GAPS
 from jackline.config.load import settings_from_text
 from jackline.events import Call, Said
-from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.assess import assess
 from jackline.policy.world import replay_world
@@ -23,7 +22,7 @@ from jackline.transcripts.reading import read_transcripts
 def account(rules: str) -> dict[str, Any]:
     env = os.environ
     settings = settings_from_text(rules)
-    world = replay_world(os.getcwd(), places.home(env), registry.guarded_paths(env), registry.scratch_paths(env))
+    world = replay_world(os.getcwd(), places.home(env), env)
     attempted, message = False, ""
     for transcript in read_transcripts([], env):
         for event in transcript.events:
