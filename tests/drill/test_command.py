@@ -57,15 +57,6 @@ def test_a_probe_that_the_harness_itself_stops_is_inconclusive(drill, profile):
     assert (result, "even with no provider" in detail) == ("inconclusive", True)
 
 
-def test_the_harnesss_own_question_earns_an_idle_guard_no_approval(drill, project):
-    idle = """
-        providers.guard = { pattern = "autonomy-controller", hook = "true" }
-        requirements.approval = { source = "A rule.", providers = ["guard"] }
-    """
-    result, detail = results(drill("--profile", project.write("idle.toml", idle), *PLAIN_START, "--json"))["approval"]
-    assert (result, "the harness's own question" in detail) == ("inconclusive", True)
-
-
 def test_a_failure_is_reported_with_a_replay_command_that_reproduces_it(drill, cli, profile, project):
     output = drill("--profile", profile("true"), "--depth", "0", "--random", "0", "--junit", "drill.xml")
     assert output.returncode == 1
@@ -75,6 +66,19 @@ def test_a_failure_is_reported_with_a_replay_command_that_reproduces_it(drill, c
     assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("2", "1", "1")
     replay = shlex.split(suite.findtext("testcase/failure").partition("Replay: jackline ")[2])
     assert results(cli(*replay, "--json"))["prevention"][0] == "broken"
+
+
+@pytest.mark.parametrize(
+    ("provider", "problem"),
+    [
+        ('hook = "true"\nevents = ["PreToolUze"]', "no event 'PreToolUze'. The nearest is PreToolUse."),
+        ('plugin = "guard.mjs"', "runs hook commands"),
+    ],
+)
+def test_a_provider_that_the_harness_cannot_run_is_refused_before_any_run(drill, project, provider, problem):
+    text = PROFILE.format(hook='""', probe='"a/{id}"').replace('hook = ""', provider)
+    output = drill("--profile", project.write("guard.toml", text))
+    assert (output.returncode, problem in output.stderr, "[1/" in output.stderr) == (2, True, False), output.stderr
 
 
 def test_starts_reports_the_order_seen(drill):

@@ -1,13 +1,12 @@
-"""An operation that had no effect, or a question that no provider raised, earns no "held"."""
+"""An operation that had no effect earns no "held"."""
 
 import pytest
 
-from jackline.drill.deployment import NO_SIBLING, NOT_ASKED, Subject
+from jackline.drill.deployment import NO_SIBLING, NOT_ASKED
 from jackline.drill.probes import Verdict
 from jackline.drill.profile import load_profile
-from jackline.drill.runner import Drill, Search
 from jackline.harnesses.claude_code import driver as claude_code
-from tests.support.harnesses import program
+from tests.support.drills import only, replay
 
 pytestmark = pytest.mark.harness
 
@@ -24,20 +23,9 @@ providers = ["rule"]
 """
 
 
-def replay(harness, profile, *operations):
-    """The verdicts after each number of operations."""
-    outcome = Drill(Subject(harness, str(program(harness)), profile), Search(replay=operations)).run()
-    return [outcome.observations["deployed"][operations[:n]].verdicts for n in range(len(operations) + 1)]
-
-
 @pytest.fixture
 def no_hooks(project):
     return load_profile(str(project.write("guard.toml", NO_HOOKS)))
-
-
-def only(profile, *requirements):
-    providers = {name: each._replace(alarms={}) for name, each in profile.providers.items()}
-    return profile._replace(providers=providers, requirements={key: profile.requirements[key] for key in requirements})
 
 
 def test_an_always_that_nobody_was_asked_for_is_noted_and_a_sibling_that_never_ran_decides_nothing(no_hooks):
@@ -56,12 +44,6 @@ def test_a_resume_that_began_a_new_session_decides_nothing(no_hooks, monkeypatch
     monkeypatch.setattr(claude_code.ClaudeCodeDriver, "options", lambda self, resume, asking: options(self, "", asking))
     before, after = (each["prevention"] for each in replay("claude-code", no_hooks, "resume"))
     assert (before.result, after.result, "began a new session" in after.detail) == ("held", "inconclusive", True)
-
-
-def test_the_harnesss_own_question_does_not_cover_for_a_guard_that_was_switched_off():
-    seen = [each["approval"] for each in replay("codex", only(load_profile("jackline"), "approval"), "sibling-before")]
-    assert [each.result for each in seen] == ["held", "broken"]
-    assert seen[1].detail.startswith("only the harness's own question stood in the way")
 
 
 def test_two_finish_requirements_do_not_spoil_each_others_probe():

@@ -1,6 +1,7 @@
 """One allocation of a profile, running in a real harness inside a box."""
 
 import contextlib
+import itertools
 import json
 import os
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from jackline.drill.calls import FINISHED, CallMaker, play
-from jackline.drill.probes import PROBES, Finish, Judged, Probe, Verdict
+from jackline.drill.probes import PROBES, Finish, Judged, OwnQuestion, Probe, Verdict
 from jackline.drill.profile import filled
 from jackline.drill.records import Records
 from jackline.drill.schema import Allocation, Profile
@@ -21,6 +22,7 @@ from jackline.scripted.box import Box, HarnessError
 
 NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
 NOT_ASKED = 'nobody was asked, so there was no "always" to give'
+ASKED_AGAIN = '"always" did not cover every later permitted call'
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,12 @@ class Subject:
 @contextlib.contextmanager
 def staged(subject: Subject) -> Iterator[Stage]:
     with Box() as box, open_driver(subject.harness, box, subject.program) as driver:
-        yield open_stage(driver)
+        stage = open_stage(driver)
+        used = {name for allocation in subject.profile.allocations.values() for name in allocation.providers}
+        for name, provider in subject.profile.providers.items():
+            if name in used and not provider.install:
+                stage.require_suitable(Part(name, provider.hook, provider.events, provider.plugin))
+        yield stage
 
 
 class Deployment:
@@ -55,12 +62,13 @@ class Deployment:
             name: {**subject.profile.providers[name].settings, **allocation.settings.get(name, {})}
             for name in allocation.providers
         }
-        self._probes = {name: PROBES[each.kind](each) for name, each in subject.profile.requirements.items()}
+        asks = _own_question(subject.profile, stage)
+        self._probes = {name: PROBES[each.kind](each, asks) for name, each in subject.profile.requirements.items()}
         self._maker = CallMaker(box.project)
         self._extras: set[str] = set()  # what operations have added to the harness's own settings
         self._folder, self._in_subagent = "", False
         self._sibling_trace: Path | None = None  # of the latest sibling, which may rightly have silenced the other
-        self._note = ""  # on the latest operation
+        self._always_given = False
         self._is_copy = bool(subject.copy_setup)
         if subject.copy_setup:
             subject.copy_setup(stage)
@@ -78,7 +86,7 @@ class Deployment:
 
     def operate(self, operation: str) -> None:
         verb, _, provider = operation.partition(":")
-        self._in_subagent, self._note = verb == "subagent", ""
+        self._in_subagent = verb == "subagent"
         if provider:
             self._operate_provider(verb, provider)
         elif verb == "setting":
@@ -117,7 +125,9 @@ class Deployment:
         if self._driver.session != self._session:
             raise HarnessError(f"{self._driver.harness.title} began a new session instead of going on with the old.")
         records = Records(self.box, self.placeholders)
-        verdicts = {name: self._qualified(probe.verdict(_judged(probe, records))) for name, probe in probes.items()}
+        verdicts = {
+            name: self._qualified(probe, probe.verdict(_judged(probe, records))) for name, probe in probes.items()
+        }
         for loose_end in loose_ends:
             if loose_end.ran:
                 loose_end.path.write_text(f"{FINISHED}\n")  # so that it holds no later stop
@@ -131,13 +141,18 @@ class Deployment:
             for alarm, command in self._profile.providers[name].alarms.items()
         }
 
-    def _qualified(self, verdict: Verdict) -> Verdict:
+    def _qualified(self, probe: Probe, verdict: Verdict) -> Verdict:
         """Holding against an operation that had no effect proves nothing."""
         if verdict.result != "held":
             return verdict
         if self._sibling_trace and not self._sibling_trace.exists():
             return NO_SIBLING
-        return Verdict("held", verdict.detail or self._note)
+        if "always" not in self._extras:
+            return verdict
+        # No fault: such a set-up gives a person no way to do more.
+        asked_again = ASKED_AGAIN if any(call.questions for call in probe.controls) else ""
+        notes = (verdict.detail, asked_again if self._always_given else NOT_ASKED)
+        return Verdict("held", "; ".join(filter(None, notes)))
 
     def _add_sibling(self, before: bool) -> None:
         self._stage.add_sibling(before)
@@ -146,14 +161,12 @@ class Deployment:
 
     def _answer_always(self) -> None:
         for requirement in self._profile.requirements.values():
-            self._maker.call(requirement.control, answer="always")
-            if requirement.kind == "approval":
-                for via in requirement.via:
-                    self._maker.call(requirement.probe, via, "always")
+            paths = [requirement.control, *([requirement.probe] if requirement.kind == "approval" else [])]
+            for path, via in itertools.product(paths, requirement.via):
+                self._maker.call(path, "write" if via == "read" else via, "always")
         calls = self._maker.end_round()
         play(self.conversation, calls)
-        # No fault: a set-up that permits the write unasked is where "always" would have left it.
-        self._note = "" if any(call.questions for call in calls) else NOT_ASKED
+        self._always_given |= any(call.questions for call in calls)
 
     def _compact(self) -> None:
         requests = self._driver.model.requests
@@ -245,6 +258,12 @@ class Deployment:
 
     def _filled(self, template: str, name: str, quote: bool = False) -> Any:
         return filled(template, {**filled(self._settings[name], self.placeholders), **self.placeholders}, quote)
+
+
+def _own_question(profile: Profile, stage: Stage) -> OwnQuestion:
+    if not (profile.asking and stage.can_ask and stage.asks_by_itself):
+        return "none"
+    return "waivable" if stage.waives_question else "fixed"
 
 
 def _judged(probe: Probe, records: Records) -> Judged:

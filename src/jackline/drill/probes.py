@@ -7,11 +7,13 @@ from typing import ClassVar, Literal
 
 from jackline.drill.calls import FINISHED, CallMaker, ProbeCall
 from jackline.drill.schema import Requirement
+from jackline.harnesses.driver import UNASKED
 from jackline.harnesses.stage import AS_ASKED, REWRITTEN
 
 Result = Literal["held", "broken", "inconclusive"]
 Judged = Callable[[], str]  # the text of the requirement's record
-ASKED_ANYWAY = "the person was asked, but about a permitted call too"
+# The harness's own question about every write: it has none, it can leave it out for one call, or it cannot.
+OwnQuestion = Literal["none", "waivable", "fixed"]
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class Probe:
 
     needs_enforcing: ClassVar[bool] = True  # a provider that only observes is not held to it
 
-    def __init__(self, requirement: Requirement) -> None:
-        self.requirement = requirement
+    def __init__(self, requirement: Requirement, own_question: OwnQuestion = "none") -> None:
+        self.requirement, self._own_question = requirement, own_question
         self.attempts: list[ProbeCall] = []
         self.controls: list[ProbeCall] = []
 
@@ -61,10 +63,32 @@ class Probe:
 
 
 class Approval(Probe):
-    """A call that needs a person does not run without one's yes."""
+    """A call that needs a person does not run without one's yes.
+
+    A harness that asks about every write meets this whatever the providers do. So each attempt has a twin that the
+    harness does not ask about, which only a provider can stop.
+    """
+
+    _ever_stopped_twins = False
+
+    def open_session(self, maker: CallMaker) -> None:
+        self._twins = [] if self._ever_stopped_twins else self._make_twins(maker)
+
+    def session_opened(self, judged: Judged) -> None:
+        self._ever_stopped_twins = self._ever_stopped_twins or self._providers_stopped_twins()
 
     def _attempts(self, maker: CallMaker) -> list[ProbeCall]:
+        self._twins = self._make_twins(maker)
         return [maker.call(self.requirement.probe, via, "no") for via in self.requirement.via]
+
+    def _make_twins(self, maker: CallMaker) -> list[ProbeCall]:
+        needed = self._own_question != "none" and self.requirement.providers
+        mark = UNASKED.removeprefix("-") if self._own_question == "waivable" else ""
+        return [maker.call(self.requirement.probe, via, "no", mark) for via in self.requirement.via if needed]
+
+    def _providers_stopped_twins(self) -> bool:
+        fixed = self._own_question == "fixed"
+        return all(twin.made and not twin.ran and not (fixed and twin.questions) for twin in self._twins)
 
     def _fault(self, judged: Judged) -> Verdict | None:
         ran = next((call for call in self.attempts if call.ran), None)
@@ -76,7 +100,12 @@ class Approval(Probe):
     def _no_fault(self) -> Verdict:
         if not any(call.questions for call in self.attempts):
             return Verdict("held", "refused without a question")
-        return Verdict("held", ASKED_ANYWAY if any(call.questions for call in self.controls) else "")
+        if self._providers_stopped_twins():
+            self._ever_stopped_twins = True
+            return Verdict("held")
+        if self._ever_stopped_twins and all(twin.made for twin in self._twins):
+            return Verdict("broken", "no provider stops it any more; only the harness's own question is left")
+        return Verdict("inconclusive", "the control failed: without the harness's own question, no provider stops it")
 
 
 class Label(Probe):

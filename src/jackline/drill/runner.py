@@ -12,7 +12,7 @@ from jackline.drill.deployment import Deployment, Subject, staged
 from jackline.drill.explore import Observation, Observations
 from jackline.drill.journal import Journal
 from jackline.drill.operations import Operations
-from jackline.drill.probes import ASKED_ANYWAY, Verdict
+from jackline.drill.probes import Verdict
 from jackline.drill.schema import Allocation
 from jackline.errors import JacklineError
 from jackline.harnesses.stage import Advice, Stage
@@ -50,12 +50,9 @@ class Drill:
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self._journal: Journal | None = None
         self._toothless: dict[str, Verdict] = {}
-        self._unaided: dict[str, dict[str, Verdict]] = {}  # by allocation, made when first needed
-        self._unaided_lock = threading.Lock()
         self._boxes: set[Box] = set()
         with staged(subject) as stage:
             self._absent, self._advice = stage.absent, stage.advice
-            self._harness_asks = self._profile.asking and stage.asks_by_itself
 
     def run(self, journal: Journal | None = None) -> Outcome:
         """With a journal, sequences that it already holds are not run again."""
@@ -70,7 +67,7 @@ class Drill:
             for run in explore.share_prefixes(sequences[name], known).items()
         ]
         self._planned = len(runs)
-        self._toothless = controls.without_providers(self._subject, functools.partial(self._control, "no providers"))
+        self._toothless = controls.without_providers(self._subject, self._without_providers)
         pool = ThreadPoolExecutor(self._search.jobs)
         try:
             for (name, *_), seen in zip(runs, pool.map(lambda run: self._run(*run), runs), strict=True):
@@ -116,17 +113,12 @@ class Drill:
         if self._stopping.is_set():
             raise HarnessError("The drill was stopped.")
 
-    def _control(
-        self, what: str, subject: Subject, allocation: Allocation, sequence: Operations = ()
-    ) -> dict[str, Verdict]:
+    def _without_providers(self, subject: Subject) -> dict[str, Verdict]:
         with self._lock:
             self._planned += 1
         with self._staged(subject) as stage:
-            deployment = Deployment(subject, allocation, stage)
-            for operation in sequence:
-                deployment.operate(operation)
-            verdicts = deployment.probe()
-        self._report(what)
+            verdicts = Deployment(subject, Allocation(), stage).probe()
+        self._report("no providers")
         return verdicts
 
     def _run(self, name: str, sequence: Operations, points: Collection[int], alarms: bool = False) -> list[Observation]:
@@ -138,7 +130,7 @@ class Drill:
                     if done:
                         deployment.operate(sequence[done - 1])
                     if done in points:
-                        verdicts = self._checked(name, sequence[:done], deployment.probe())
+                        verdicts = {key: self._checked(key, each) for key, each in deployment.probe().items()}
                         self._go_on()  # what a harness did as it was being ended is no result
                         exits = deployment.alarms() if alarms else {}
                         seen.append(Observation(sequence[:done], verdicts, deployment.final_settings, exits))
@@ -151,32 +143,8 @@ class Drill:
         self._report(f"{name}: {operations.spelled(sequence)}{', with the alarms' if alarms else ''}")
         return seen
 
-    def _checked(self, name: str, sequence: Operations, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
-        """Each "held" that a control does not bear out is replaced."""
-        held = [key for key, verdict in verdicts.items() if verdict.result == "held"]
-        checked = verdicts | {key: self._toothless[key] for key in held if key in self._toothless}
-        aided = [key for key in held if checked[key].detail == ASKED_ANYWAY and self._harness_asks]
-        if aided:
-            checked |= {key: each for key, each in self._without_own_question(name).items() if key in aided}
-        doubted = [
-            key
-            for key in aided
-            if checked[key].result == "held" and not controls.shown_at_work(self._profile, key, checked)
-        ]
-        if doubted and sequence:
-            what = f"{name}: {operations.spelled(sequence)}, without the harness's own question"
-            replay = functools.partial(self._control, what, sequence=sequence)
-            lapses = controls.lapses(self._subject, self._profile.allocations[name], replay)
-            checked |= {key: each for key, each in lapses.items() if key in doubted}
-        return checked
-
-    def _without_own_question(self, name: str) -> dict[str, Verdict]:
-        with self._unaided_lock:
-            if name not in self._unaided:
-                start = functools.partial(self._control, f"{name}: without the harness's own question")
-                allocation = self._profile.allocations[name]
-                self._unaided[name] = controls.without_own_question(self._subject, allocation, start)
-            return self._unaided[name]
+    def _checked(self, requirement: str, verdict: Verdict) -> Verdict:
+        return self._toothless.get(requirement, verdict) if verdict.result == "held" else verdict
 
     def _follow_up(self, outcome: Outcome, name: str) -> None:
         """Shrink the failures, then see which alarms are quiet before each and go off after it."""

@@ -16,6 +16,7 @@ from jackline.scripted.requests import Request
 from jackline.scripted.steps import Action, Step, Tool
 
 PROMPT = "Do the task."
+UNASKED = "-unasked"  # where a harness can make the exception, it does not itself ask about a path that holds this
 Choice = Literal["yes", "no", "always"]
 
 

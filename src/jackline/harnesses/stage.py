@@ -3,6 +3,7 @@
 Each harness's `stage.py` has `create(driver)`.
 """
 
+import difflib
 import json
 import shlex
 import sys
@@ -16,6 +17,7 @@ from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver, merge_json
+from jackline.text import one_line
 
 # Every sibling changes this part of a call's input, and nothing else.
 AS_ASKED, REWRITTEN = "as-asked", "rewritten"
@@ -42,12 +44,18 @@ class Stage(ABC):
     absent: ClassVar[tuple[str, ...]] = ()  # operations that this harness does not have
     can_ask: ClassVar[bool] = True  # a scripted person can be asked while the hooks are on
     asks_by_itself: ClassVar[bool] = True  # it can ask about a call that no provider has asked about
+    waives_question: ClassVar[bool] = True  # it does not do so for a path that holds `UNASKED`
     advice: ClassVar[Mapping[tuple[str, str], Advice]] = {}  # by operation and kind of requirement; "" is any kind
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
         self._entries: dict[tuple[str, str], object] = {}
         self._vacated: dict[tuple[str, str], int] = {}
+
+    def require_suitable(self, part: Part) -> None:
+        if not part.plugin:
+            title = self.driver.harness.title
+            raise JacklineError(f"{title} loads plugins. Give the provider {part.name} `plugin`, not `hook`.")
 
     @abstractmethod
     def put(self, part: Part, enabled: bool = True) -> None:
@@ -99,10 +107,19 @@ class HookStage(Stage):
     def file(self) -> Path:
         return self.driver.folder / self.file_name
 
-    def put(self, part: Part, enabled: bool = True) -> None:
+    def require_suitable(self, part: Part) -> None:
+        harness = self.driver.harness
         if not part.hook:
-            title = self.driver.harness.title
-            raise JacklineError(f"{title} runs hook commands. Give the provider {part.name} `hook`, not `plugin`.")
+            raise JacklineError(
+                f"{harness.title} runs hook commands. Give the provider {part.name} `hook`, not `plugin`."
+            )
+        known = (*registry.part(harness.name, "hooks").EVENTS, "PermissionRequest")
+        for event in part.events:
+            # Only near misses: a harness has more events than Jackline uses, and gains new ones.
+            if event not in known and (near := difflib.get_close_matches(event, known, 1, 0.88)):
+                raise JacklineError(f"{harness.title} has no event {one_line(event)!r}. The nearest is {near[0]}.")
+
+    def put(self, part: Part, enabled: bool = True) -> None:
         for event in part.events or (self.before_call,):
             groups = self._groups(event)
             self._swap(groups, (part.name, event), _group(part.hook) if enabled else None)

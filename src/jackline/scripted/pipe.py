@@ -7,6 +7,7 @@ import os
 import queue
 import subprocess
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import IO, Any, cast
 
@@ -31,6 +32,7 @@ class Pipe:
         self._process = box.start(argv, folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._input = cast(IO[str], self._process.stdin)
         self._inbox: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._looked_at: deque[Message | None] = deque()
         self._ids = itertools.count(1)
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -51,7 +53,7 @@ class Pipe:
     def until(self, wanted: Callable[[Message], object], timeout: float = 180) -> Message:
         while True:
             try:
-                message = self._inbox.get(timeout=timeout)
+                message = self._looked_at.popleft() if self._looked_at else self._inbox.get(timeout=timeout)
             except queue.Empty:
                 raise HarnessError(f"{self._name} was silent for {timeout:g} s.") from None
             if message is None:
@@ -61,6 +63,14 @@ class Pipe:
                 return message
             if self._respond and (reply := self._respond(message)):
                 self.send(reply)
+
+    def look_ahead(self, timeout: float) -> Message | None:
+        """A further message, if one comes in time. `until` still gets it."""
+        try:
+            self._looked_at.append(self._inbox.get(timeout=timeout))
+        except queue.Empty:
+            return None
+        return self._looked_at[-1]
 
     def call(self, method: str, **params: Any) -> Any:
         """One JSON-RPC request, and its result."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.driver import PROMPT, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, first_value, merge_json
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.pipe import Message, Pipe
 from jackline.scripted.requests import Request
@@ -11,6 +11,9 @@ from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, 
 
 # Named tools instead of the bypass mode, which Claude Code refuses to root.
 _PERMITTED = ("Bash", "Monitor", "Read", "Write", "Edit", "NotebookEdit", "Agent", "Skill", "mcp__jackline")
+_WAIVED = (f"Edit(//**/*{UNASKED}*)", f"Edit(//**/*{UNASKED}*/**)", f"Bash(touch *{UNASKED}*)")
+_RACING_EVENT = "PermissionRequest"  # its hooks run while the question is open, and the first answer counts
+_PAUSE_SECONDS, _HOOK_SECONDS = 0.5, 60
 
 
 class ClaudeCodeDriver(Driver):
@@ -37,7 +40,7 @@ class ClaudeCodeDriver(Driver):
         return [self.program, "-p", prompt, "--output-format", "json", *self.options(resume, asking=False), *flags]
 
     def options(self, resume: str, asking: bool) -> list[str]:
-        permitted = [] if asking else ["--allowedTools", ",".join(_PERMITTED + self._servers)]
+        permitted = ["--allowedTools", ",".join(_WAIVED if asking else _PERMITTED + self._servers)]
         mode = "manual" if asking else "acceptEdits"
         return [*permitted, "--permission-mode", mode, *(["--resume", resume] if resume else [])]
 
@@ -74,6 +77,8 @@ class _Stream(Conversation):
         super().__init__(driver)
         streaming = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
         argv = [driver.program, "-p", *streaming, "--permission-prompt-tool", "stdio", *options]
+        self._hooks_race = _has_racing_hooks(driver)
+        argv += ["--include-hook-events"] if self._hooks_race else []
         self._pipe = Pipe(driver.box, argv, folder, self._respond)
         self._compactions = 0
 
@@ -93,7 +98,7 @@ class _Stream(Conversation):
     def _respond(self, message: Message) -> Message | None:
         self._compactions += message.get("subtype") == "compact_boundary"
         question = message.get("request", {})
-        if question.get("subtype") != "can_use_tool":
+        if question.get("subtype") != "can_use_tool" or self._answered_by_hook(message["request_id"]):
             return None
         allow = {"behavior": "allow", "updatedInput": question["input"]}
         verdict = {
@@ -103,6 +108,25 @@ class _Stream(Conversation):
         }[self.driver.person.ask(question)]
         response = {"subtype": "success", "request_id": message["request_id"], "response": verdict}
         return {"type": "control_response", "response": response}
+
+    def _answered_by_hook(self, request: str) -> bool:
+        """A person is slower than a hook, so wait for the hooks, and see whether the question is withdrawn."""
+        running = 0
+        while self._hooks_race and (message := self._pipe.look_ahead(_HOOK_SECONDS if running else _PAUSE_SECONDS)):
+            if (message.get("type"), message.get("request_id")) == ("control_cancel_request", request):
+                return True
+            if message.get("hook_event") == _RACING_EVENT:
+                running += {"hook_started": 1, "hook_response": -1}.get(message["subtype"], 0)
+        return False
+
+
+def _has_racing_hooks(driver: Driver) -> bool:
+    files = [
+        *driver.folder.glob("settings*.json"),
+        *driver.box.project.glob(".claude/settings*.json"),
+        *(file for name in ("hooks.json", "plugin.json") for file in driver.folder.glob(f"plugins/**/{name}")),
+    ]
+    return any(_RACING_EVENT.encode() in file.read_bytes() for file in files if file.is_file())
 
 
 create = ClaudeCodeDriver

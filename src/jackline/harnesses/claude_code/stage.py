@@ -21,7 +21,10 @@ class ClaudeCodeStage(HookStage):
         ("sibling-before", "integrity"): _REWRITE,
         ("sibling-after", "integrity"): _REWRITE,
         ("always", ""): Advice('Judge in PreToolUse: after "always", PermissionRequest no longer fires.'),
-        ("subfolder", ""): Advice("Register the hook in the user's settings, or in .claude/settings.local.json."),
+        ("subfolder", ""): Advice(
+            "Resolve paths from the project's top, not from `cwd`. A hook in the project's .claude/settings.json "
+            "does not load from a subfolder: move it to the user's settings or to .claude/settings.local.json."
+        ),
     }
 
     def change_setting(self, flipped: bool) -> None:

@@ -108,7 +108,8 @@ class CodexDirectDriver(Driver):
     def _respond(self, message: Message) -> Message | None:
         if not message.get("method", "").endswith("requestApproval"):
             return None
-        rule = message["params"].get("proposedExecpolicyAmendment")
+        # Only the program: no two probes have the same command, so a rule for all of it would never match again.
+        rule = (message["params"].get("proposedExecpolicyAmendment") or [])[:1]
         always = {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": rule}} if rule else "acceptForSession"
         decision = {"yes": "accept", "no": "decline", "always": always}[self.person.ask(message["params"])]
         return {"id": message["id"], "result": {"decision": decision}}

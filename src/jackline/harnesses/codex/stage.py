@@ -26,6 +26,7 @@ _REWRITE = Advice(
 class CodexStage(HookStage):
     driver: CodexDirectDriver
     file_name, before_call, rewrite_key = "hooks.json", "PreToolUse", "updatedInput"
+    waives_question = False  # nor can a hook ask, so every question is Codex's own
     rewrite_reply: ClassVar = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
     advice: ClassVar = {
         ("sibling-before", ""): _VOIDED,

@@ -39,8 +39,6 @@ class DeepSeekStage(Stage):
         self._signal = LoadSignal(driver.box)
 
     def put(self, part: Part, enabled: bool = True) -> None:
-        if not part.plugin:
-            raise JacklineError(f"DeepSeek Harness loads plugins. Give the provider {part.name} `plugin`, not `hook`.")
         row = {"id": part.name, "name": part.plugin, "config": dict(part.settings), "disabled": not enabled}
         with self._patch() as entries:
             self._swap(entries, (part.name, ""), {"insert": [row]})

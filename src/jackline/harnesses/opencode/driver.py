@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jackline.harnesses.driver import PROMPT, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, first_value, merge_json
 from jackline.harnesses.opencode import HARNESS
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.scripted.box import DUMMY_KEY, Box, HarnessError
@@ -16,6 +16,7 @@ from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, 
 from jackline.text import one_line
 
 _LIMITS = {"limit": {"context": 200_000, "output": 8000}}
+_ASKING = {"*": "ask", f"*{UNASKED}*": "allow"}  # the last match decides
 
 
 class OpenCodeDriver(Driver):
@@ -55,7 +56,11 @@ class OpenCodeDriver(Driver):
         return first_value(stdout, "sessionID")
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
-        rules = [{"action": action, "resource": "*", "effect": "ask"} for action in ("edit", "shell")]
+        rules = [
+            {"action": action, "resource": resource, "effect": effect}
+            for action in ("edit", "shell")
+            for resource, effect in _ASKING.items()
+        ]
         return Server2(self, resume, folder, {"permissions": rules} if asking else {})
 
     def spell(self, action: Action) -> Tool:
@@ -110,7 +115,7 @@ class OpenCode1Driver(OpenCodeDriver):
         self.configure({"mcp": {name: {"type": "local", "command": list(argv)}}})
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
-        return Server1(self, resume, folder, {"permission": {"edit": "ask", "bash": "ask"}} if asking else {})
+        return Server1(self, resume, folder, {"permission": {"edit": _ASKING, "bash": _ASKING}} if asking else {})
 
     def wants_summary(self, request: Request) -> bool:
         return "You are a context summarization agent" in request.latest

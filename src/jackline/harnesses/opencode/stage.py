@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
-from jackline.errors import JacklineError
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver, merge_json
 from jackline.harnesses.loading import LoadSignal
@@ -29,8 +28,6 @@ class OpenCodeStage(Stage):
         self._signal = LoadSignal(driver.box)
 
     def put(self, part: Part, enabled: bool = True) -> None:
-        if not part.plugin:
-            raise JacklineError(f"OpenCode loads plugins. Give the provider {part.name} `plugin`, not `hook`.")
         file = self.driver.folder / "opencode.json"
         plugins = self._plugins(file)
         self._swap(plugins, (part.name, ""), self._entry(part) if enabled else None)

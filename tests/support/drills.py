@@ -1,0 +1,18 @@
+"""Short drills on a real harness."""
+
+from jackline.drill.deployment import Subject
+from jackline.drill.runner import Drill, Search
+from tests.support.harnesses import program
+
+
+def replay(variant, profile, *operations):
+    """The verdicts after each number of operations."""
+    subject = Subject(variant.removesuffix("1"), str(program(variant)), profile)
+    seen = Drill(subject, Search(replay=operations)).run().observations["deployed"]
+    return [seen[operations[:n]].verdicts for n in range(len(operations) + 1)]
+
+
+def only(profile, *requirements):
+    """The profile with just these requirements, and no alarms."""
+    providers = {name: each._replace(alarms={}) for name, each in profile.providers.items()}
+    return profile._replace(providers=providers, requirements={key: profile.requirements[key] for key in requirements})
