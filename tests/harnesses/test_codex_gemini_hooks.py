@@ -136,3 +136,11 @@ def test_a_hook_that_fails_refuses_a_call_but_never_a_stop(harness, failure):
 
     assert exit_code(BEFORE[harness][0]) == 2
     assert exit_code("Stop" if harness == "codex" else "AfterAgent") == 1
+
+
+@pytest.mark.parametrize("config", ["", "not toml", "hooks = 1", "hooks.state = []", "[hooks.state]"])
+def test_a_codex_start_hook_that_runs_without_approval_gives_no_warning(send, cli, home, config):
+    assert cli("init", "--harness", "codex", "--yes").returncode == 0
+    (home / ".codex/config.toml").write_text(config)
+    assert "approval" not in json.dumps(send("codex", {"hook_event_name": "SessionStart"}))
+    assert [each.event for each in recorded("start", "fault")] == ["start"]

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from jackline.harnesses.stage import open_stage
 from jackline.scripted.steps import Edit, Mcp, Shell, Subagent, Tool, Write
 
 pytestmark = pytest.mark.harness
@@ -111,6 +112,15 @@ def test_codex_replaces_output_outside_code_mode(guarded, project):
     turn = driver.run(Shell("sh long.sh"), "Done.")
     assert "Exit code: 3" in turn.requests[1].latest
     assert "\n3000\n" not in turn.requests[1].latest
+
+
+def test_a_codex_session_starts_with_a_warning_while_the_judging_hook_is_void(guarded, cli):
+    driver = guarded("codex", "")
+    assert "lost its approval" not in driver.run("Done.").heard
+    open_stage(driver).add_sibling(before=True)
+    assert "Tell the user: The hook that judges calls has lost its approval" in driver.run("Done.").heard
+    cli("init", "--harness", "codex", "--yes", env=driver.box.env)
+    assert "lost its approval" not in driver.run("Done.").heard
 
 
 def test_other_codex_hooks_stay_approved(guarded, cli, home):

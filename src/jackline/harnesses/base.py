@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from jackline.errors import JacklineError
-from jackline.events import Capabilities, Event, Reply
+from jackline.events import SIGNATURE, Capabilities, Event, Reply
 from jackline.places import Environment
 
 Payload = Mapping[str, Any]
@@ -67,6 +67,12 @@ class Hooks(Protocol):
 
     def catch_up(self, payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event], dict[str, int]]:
         """The agent's text and token use since the cursors (path -> offset), and the cursors that moved."""
+
+
+def with_warning(reply: Reply, warning: str) -> Reply:
+    """Not every interface shows a notice, so the agent is told too."""
+    notice = f"{reply.notice}\n{SIGNATURE}: {warning}".strip()
+    return reply._replace(notice=notice, context=f"{reply.context}\n[{SIGNATURE}] Tell the user: {warning}".strip())
 
 
 def text_field(payload: Payload, name: str, required: bool = False) -> str:

@@ -28,7 +28,7 @@ from jackline.events import (
     Stop,
     Usage,
 )
-from jackline.harnesses.base import Answer, Delivery, Payload, text_field
+from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
 from jackline.harnesses.describing import tables
 from jackline.places import Environment, is_unattended
 
@@ -83,10 +83,7 @@ def decode(payload: Payload, env: Environment, describe: Describe, able: Capabil
 
 def encode(harness: str, payload: Payload, reply: Reply) -> Answer:
     if payload.get("event") == "start" and not payload.get("agent") and payload.get("stamp") != stamp(harness):
-        # Not every interface shows a notice, so the agent is told too.
-        notice = f"{reply.notice}\n{SIGNATURE}: {_OUTDATED}".strip()
-        context = f"{reply.context}\n[{SIGNATURE}] Tell the user: {_OUTDATED}".strip()
-        reply = reply._replace(notice=notice, context=context)
+        reply = with_warning(reply, _OUTDATED)
     return Answer(json.dumps(reply._asdict()))
 
 

@@ -6,16 +6,27 @@ its definition. A hook without a matching entry is skipped in silence.
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jackline.harnesses.codex.toml_text import TomlText
+from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.hook_lists import Handler
+from jackline.places import Environment
+
+if TYPE_CHECKING:
+    from jackline.harnesses.codex.toml_text import TomlText
 
 STATE = ("hooks", "state")
 END_SECONDS = 3  # Codex's limit for SessionEnd
 _DEFAULT_SECONDS = 600
+
+
+def user_folder(env: Environment) -> str:
+    """Spelled as Codex spells it in its approvals."""
+    folder = HARNESS.folder(env)
+    return os.path.realpath(folder) if env.get("CODEX_HOME") else os.path.normpath(folder)
 
 
 def key_of(hook: Handler) -> str:
@@ -43,7 +54,7 @@ def standing(state: Mapping[str, Any], hook: Handler) -> str:
     return "void" if entry or keys_approving(state, [hook], hook.path) else "unapproved"
 
 
-def approve(config: TomlText, hooks: Sequence[Handler]) -> None:
+def approve(config: "TomlText", hooks: Sequence[Handler]) -> None:
     for hook in hooks:
         if standing(config.table(STATE), hook) == "approved":
             continue
@@ -62,7 +73,7 @@ def keys_approving(state: Mapping[str, Any], hooks: Sequence[Handler], path: str
     ]
 
 
-def follow_moves(config: TomlText, before: Sequence[Handler], after: Sequence[Handler]) -> None:
+def follow_moves(config: "TomlText", before: Sequence[Handler], after: Sequence[Handler]) -> None:
     """Keep other hooks' entries valid when a hook of Jackline's above them is taken out."""
     pairs = zip(*([hook for hook in hooks if not hook.is_ours] for hooks in (before, after)), strict=True)
     moves: Mapping[str, str] = {key_of(old): key_of(new) for old, new in pairs if key_of(old) != key_of(new)}

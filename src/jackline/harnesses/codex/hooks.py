@@ -10,7 +10,7 @@ from typing import Any
 
 from jackline.errors import JacklineError
 from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Start, Stop
-from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
+from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field, with_warning
 from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.tools import describe
 from jackline.places import Environment
@@ -23,6 +23,10 @@ _TAKE_CONTEXT = (BEFORE_CALL, AFTER_CALL, *_STARTS, "UserPromptSubmit")
 EVENTS = (*_TAKE_CONTEXT, *STOPS, "PostCompact", "SessionEnd")
 
 _SOURCES = {source: source for source in ("resume", "fork", "clear", "compact")}
+_LAPSED = (
+    "The hook that judges calls has lost its approval, so Codex skips it and no rule applies. "
+    "`jackline doctor` shows the mend."
+)
 
 
 def guards_call(payload: Payload) -> bool:
@@ -50,6 +54,13 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 def encode(payload: Payload, reply: Reply) -> Answer:
     name = text_field(payload, "hook_event_name")
+    if name == "SessionStart":
+        from jackline.harnesses.codex.lapse import approved_events
+
+        # A start hook that runs unapproved is managed, or Codex was told to skip the check.
+        approved = approved_events(text_field(payload, "cwd") or os.getcwd(), os.environ)
+        if name in approved and BEFORE_CALL not in approved:
+            reply = with_warning(reply, _LAPSED)
     answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
     specific: dict[str, Any] = {}
     reason = reply.reason.strip() or f"{SIGNATURE}: refused."  # a refusal without a reason is void

@@ -27,11 +27,7 @@ _QUESTION = "Codex runs only the hooks that you approve. Approve Jackline's hook
 
 
 def folder_of(target: Target) -> str:
-    """Spelled as Codex spells it in its approvals."""
-    if target.scope == "project":
-        return os.path.join(target.root, ".codex")
-    folder = HARNESS.folder(target.env)
-    return os.path.realpath(folder) if target.env.get("CODEX_HOME") else os.path.normpath(folder)
+    return os.path.join(target.root, ".codex") if target.scope == "project" else approval.user_folder(target.env)
 
 
 def handler(target: Target, event: str) -> dict[str, Any]:
