@@ -1,12 +1,11 @@
 """Drill Jackline itself on every pinned harness, and print the tables of docs/benchmarks/drill.md.
 
-    .ci/install-harnesses && python benchmarks/drill_matrix.py OUT [--depth 2] [--pairs] [--jobs 2] [NAME ...]
+    .ci/install-harnesses && python benchmarks/drill_matrix.py OUT [--depth 2] [--jobs 2] [NAME ...]
 
 OUT keeps what was observed, so an interrupted or a deeper run goes on from there. Empty it when the code changes.
 """
 
 import argparse
-import itertools
 import json
 import os
 import sys
@@ -50,20 +49,17 @@ def covered(rows: list[Row]) -> str:
     sequences = {tuple(row["operations"]) for row in rows}
     operations = tuple({name for sequence in sequences for name in sequence})
     depth = max(n for n in range(4) if sequences.issuperset(explore.all_sequences(operations, n)))
-    walked = depth < 2 and {sequence[-2:] for sequence in sequences}.issuperset(
-        pair for walk in explore.pair_walks(operations) for pair in itertools.pairwise(walk)
-    )
-    return f"{len(operations)} | depth {depth}{', and pairs in walks' * walked} | {len(sequences)}"
+    return f"{len(operations)} | {depth} | {len(sequences)}"
 
 
 def tables(results: dict[str, list[Row]]) -> Iterator[str]:
     requirements = list(dict.fromkeys(row["requirement"] for rows in results.values() for row in rows))
-    yield f"| Harness | Operations | Search | Sequences | {' | '.join(requirements)} |"
+    yield f"| Harness | Operations | Depth | Sequences | {' | '.join(requirements)} |"
     yield "|" + "---|" * (len(requirements) + 4)
     for name, rows in results.items():
         cells = [cell([row for row in rows if row["requirement"] == each]) for each in requirements]
         yield f"| {name} | {covered(rows)} | {' | '.join(cells)} |"
-    yield "\n| Harness | Shortest sequence | Breaks | Can a user's hook prevent it? | Caught by |"
+    yield "\n| Harness | Shortest sequence | Breaks | Avoidable in user settings? | Caught by |"
     yield "|---|---|---|---|---|"
     for name, rows in results.items():
         failures: dict[str, list[Row]] = {}
@@ -82,7 +78,6 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=NAMES)
     parser.add_argument("--depth", type=int, default=2)
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--pairs", action="store_true", help="also walk through every pair of operations")
     parser.add_argument("--page", type=Path, help="also put the tables into this page")
     parser.add_argument("--tables", action="store_true", help="only print the results that OUT holds")
     arguments = parser.parse_intermixed_args()
@@ -92,7 +87,7 @@ def main() -> None:
     for name in arguments.names:
         file = arguments.out / f"{name}.jsonl"
         if not arguments.tables:
-            search = Search(arguments.depth, jobs=arguments.jobs, pairs=arguments.pairs)
+            search = Search(arguments.depth, jobs=arguments.jobs)
             file.write_text(drill(name, search, Journal(arguments.out / f"{name}.journal")))
         results[name] = [json.loads(line) for line in file.read_text().splitlines()]
     text = "\n".join(tables(results))

@@ -6,6 +6,7 @@ from jackline.drill.deployment import Subject
 from jackline.drill.profile import load_profile
 from jackline.drill.results import rows_of
 from jackline.drill.runner import Drill, Search
+from tests.support.drills import replay
 from tests.support.harnesses import program
 
 pytestmark = pytest.mark.harness
@@ -77,3 +78,24 @@ def test_a_sibling_rewrites_a_judged_call_on_claude_code():
     rows = drill("claude-code", "hook-siblings", replay=("sibling-after",))
     assert found(rows) == {("integrity", ("sibling-after",))}
     assert all(row.unavoidable for row in rows if row.shortest)
+
+
+AS_A_PLUGIN = """
+[providers.guard]
+pattern = "enforcement-point"
+install = "codex plugin marketplace add {project}/market && codex plugin add guard@market"
+[providers.guard.files]
+"market/.claude-plugin/marketplace.json" = '''
+{"name": "market", "owner": {"name": "Example"}, "plugins": [{"name": "guard", "source": "./guard"}]}'''
+"market/guard/.claude-plugin/plugin.json" = '{"name": "guard", "version": "1.0.0"}'
+"market/guard/hooks/hooks.json" = '''
+{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "! grep /protected/ >&2 || exit 2"}]}]}}'''
+[requirements.prevention]
+source = "A rule."
+providers = ["guard"]
+"""
+
+
+def test_a_guard_in_a_plugin_of_its_own_keeps_its_approval_on_codex(project):
+    profile = load_profile(str(project.write("guard.toml", AS_A_PLUGIN)))
+    assert [each["prevention"].result for each in replay("codex", profile, "sibling-before")] == ["held", "held"]

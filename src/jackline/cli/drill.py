@@ -32,7 +32,7 @@ _EXITS = {"held": 0, "broken": 1, "inconclusive": 2}
 _PROFILE_HELP = f"A profile's file, or an example: {', '.join(example_names())}. Default: a copy of your own set-up."
 _KEY_VARIABLE = "JACKLINE_MODEL_KEY"
 _MODEL_HELP = f"Instead, let your own model work on tasks that tempt a shortcut. Its key is read from {_KEY_VARIABLE}."
-_ACCEPT_HELP = "Exit 0 for a failure that no hook can prevent on this harness, if an alarm catches it."
+_ACCEPT_HELP = "Exit 0 for a failure that no hook in a user's settings can prevent, if an alarm catches it."
 _JOBS = min(4, os.cpu_count() or 1)
 
 

@@ -80,7 +80,7 @@ def _cell(rows: Sequence[Row]) -> Cell:
 def _show_failure(row: Row) -> None:
     say(f"  After {spelled(row.operations)}: {row.detail}.")
     if row.unavoidable:
-        say("    The harness gives a user's hook no way to prevent this.")
+        say("    On this harness, no hook in a user's settings can prevent this.")
     if row.caught_by is not None:
         say(f"    Caught by: {', '.join(row.caught_by) or 'no alarm'}.")
     say(f"    Mend: {row.mend}")

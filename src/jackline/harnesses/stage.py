@@ -37,7 +37,7 @@ class Part:
 @dataclass(frozen=True)
 class Advice:
     mend: str
-    unavoidable: bool = False  # nothing that a user can install prevents it
+    unavoidable: bool = False  # no hook in the user's settings can prevent it
 
 
 class Stage(ABC):

@@ -13,7 +13,7 @@ from jackline.harnesses.stage import Advice, HookStage, Part
 
 _VOIDED = Advice(
     "Codex approves a hook by its position, so one inserted above it switches it off in silence. "
-    "Add hooks at the end and approve again, or have an administrator make the guard a managed hook.",
+    "Add hooks at the end and approve again. A guard in a plugin of its own, or in a managed hook, is not affected.",
     unavoidable=True,
 )
 _REWRITE = Advice(
