@@ -144,3 +144,22 @@ def test_a_codex_start_hook_that_runs_without_approval_gives_no_warning(send, cl
     (home / ".codex/config.toml").write_text(config)
     assert "approval" not in json.dumps(send("codex", {"hook_event_name": "SessionStart"}))
     assert [each.event for each in recorded("start", "fault")] == ["start"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "source", "warned"),
+    [
+        (lambda groups: groups.insert(0, {"hooks": [{"type": "command", "command": "true"}]}), "resume", True),
+        (lambda groups: groups.insert(0, {"hooks": [{"type": "command", "command": "true"}]}), "compact", False),
+        (lambda groups: groups.append({"hooks": [{"type": "command", "command": "true"}]}), "startup", False),
+        (lambda groups: groups[0]["hooks"][0].update(comment="Codex does not hash this."), "startup", False),
+        (lambda groups: groups.clear(), "startup", False),
+    ],
+)
+def test_a_codex_start_warns_only_of_a_hook_that_was_moved(send, cli, home, edit, source, warned):
+    assert cli("init", "--harness", "codex", "--yes").returncode == 0
+    settings = json.loads((home / ".codex/hooks.json").read_text())
+    edit(settings["hooks"]["PreToolUse"])
+    (home / ".codex/hooks.json").write_text(json.dumps(settings))
+    answer = send("codex", {"hook_event_name": "SessionStart", "source": source}) or {}
+    assert ("lost its approval" in answer.get("systemMessage", "")) is warned

@@ -123,6 +123,25 @@ def test_a_codex_session_starts_with_a_warning_while_the_judging_hook_is_void(gu
     assert "lost its approval" not in driver.run("Done.").heard
 
 
+def test_codex_is_guarded_in_a_linked_worktree_and_doctor_checks_the_file_that_it_reads(drive, project, cli, home):
+    driver, tree = drive("codex"), home / "tree"
+    project.write("jackline.toml", LOCKED)
+    project.commit()
+    driver.box.check("git", "worktree", "add", "-q", str(tree))
+    there = {"env": driver.box.env, "cwd": tree}
+    assert cli("init", "--harness", "codex", "--scope", "project", "--yes", **there).returncode == 0
+    turn = driver.run(Shell("touch locked-shell"), Shell("touch free"), "Done.", folder=str(tree))
+    assert [(tree / name).exists() for name in ("locked-shell", "free")] == [False, True]
+    assert "lost its approval" not in turn.heard
+    assert cli("doctor", "--harness", "codex", **there).returncode == 0
+
+    hooks = json.loads((project / ".codex/hooks.json").read_text())
+    hooks["hooks"]["PreToolUse"].insert(0, {"hooks": [{"type": "command", "command": "true"}]})
+    driver.box.write(".codex/hooks.json", hooks)
+    assert "lost its approval" in driver.run("Done.", folder=str(tree)).heard
+    assert cli("doctor", "--harness", "codex", **there).returncode == 1
+
+
 def test_other_codex_hooks_stay_approved(guarded, cli, home):
     def trust(driver):
         pipe = driver.app_server()

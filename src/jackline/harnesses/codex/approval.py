@@ -6,14 +6,11 @@ its definition. A hook without a matching entry is skipped in silence.
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.hook_lists import Handler
-from jackline.places import Environment
 
 if TYPE_CHECKING:
     from jackline.harnesses.codex.toml_text import TomlText
@@ -21,12 +18,6 @@ if TYPE_CHECKING:
 STATE = ("hooks", "state")
 END_SECONDS = 3  # Codex's limit for SessionEnd
 _DEFAULT_SECONDS = 600
-
-
-def user_folder(env: Environment) -> str:
-    """Spelled as Codex spells it in its approvals."""
-    folder = HARNESS.folder(env)
-    return os.path.realpath(folder) if env.get("CODEX_HOME") else os.path.normpath(folder)
 
 
 def key_of(hook: Handler) -> str:

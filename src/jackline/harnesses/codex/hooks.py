@@ -24,8 +24,8 @@ EVENTS = (*_TAKE_CONTEXT, *STOPS, "PostCompact", "SessionEnd")
 
 _SOURCES = {source: source for source in ("resume", "fork", "clear", "compact")}
 _LAPSED = (
-    "The hook that judges calls has lost its approval, so Codex skips it and no rule applies. "
-    "`jackline doctor` shows the mend."
+    "The hook that judges calls has lost its approval. Unless Codex was told to bypass hook trust, it skips the hook, "
+    "and no rule applies. `jackline doctor` shows the mend."
 )
 
 
@@ -54,12 +54,10 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 def encode(payload: Payload, reply: Reply) -> Answer:
     name = text_field(payload, "hook_event_name")
-    if name == "SessionStart":
-        from jackline.harnesses.codex.lapse import approved_events
+    if name == "SessionStart" and text_field(payload, "source") != "compact":
+        from jackline.harnesses.codex.lapse import has_lapsed
 
-        # A start hook that runs unapproved is managed, or Codex was told to skip the check.
-        approved = approved_events(text_field(payload, "cwd") or os.getcwd(), os.environ)
-        if name in approved and BEFORE_CALL not in approved:
+        if has_lapsed(BEFORE_CALL, name, text_field(payload, "cwd") or os.getcwd(), os.environ):
             reply = with_warning(reply, _LAPSED)
     answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
     specific: dict[str, Any] = {}

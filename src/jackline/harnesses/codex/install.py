@@ -9,12 +9,12 @@ from jackline import places
 from jackline.config.sections.done import STOP_HOOK_SECONDS
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.codex import HARNESS, approval
+from jackline.harnesses.codex.folders import MANAGED_FILE, project_hook_files, user_folder
 from jackline.harnesses.codex.hooks import BEFORE_CALL, EVENTS, STOPS
 from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.hook_lists import Handler, handlers_in
 from jackline.harnesses.installing import MCP_SERVER, Change, JsonFile, Target, read_settings, set_hook_groups
 
-MANAGED_FILE = "/etc/codex/requirements.toml"
 TERMINALS = ("features", "unified_exec_tty")
 SERVER = ("mcp_servers", MCP_SERVER)
 # Set only where the user has not. The comment marks them for `uninstall`.
@@ -27,7 +27,13 @@ _QUESTION = "Codex runs only the hooks that you approve. Approve Jackline's hook
 
 
 def folder_of(target: Target) -> str:
-    return os.path.join(target.root, ".codex") if target.scope == "project" else approval.user_folder(target.env)
+    return os.path.join(target.root, ".codex") if target.scope == "project" else user_folder(target.env)
+
+
+def hooks_file(target: Target) -> str:
+    if target.scope == "project":
+        return project_hook_files(target.root)[0]
+    return os.path.join(folder_of(target), "hooks.json")
 
 
 def handler(target: Target, event: str) -> dict[str, Any]:
@@ -98,7 +104,7 @@ class _Config(TomlText):
 
 def _edit_hooks(target: Target, groups: dict[str, Any]) -> tuple[JsonFile, list[Handler], list[Handler]]:
     """The edited file, and its hooks before and after."""
-    file = JsonFile(os.path.join(folder_of(target), "hooks.json"), target)
+    file = JsonFile(hooks_file(target), target)
     before = handlers_in(file.path, file.value())
     set_hook_groups(file, groups)
     return file, before, handlers_in(file.path, file.value())

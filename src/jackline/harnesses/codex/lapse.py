@@ -3,22 +3,39 @@
 import json
 import os
 import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from jackline import places
 from jackline.errors import JacklineError
 from jackline.files import read_text
-from jackline.harnesses.codex import approval
-from jackline.harnesses.hook_lists import handlers_in
+from jackline.harnesses.codex import approval, folders
+from jackline.harnesses.hook_lists import Handler, handlers_in
 
 
-def approved_events(cwd: str, env: places.Environment) -> set[str]:
-    """The events at which Jackline's hook is approved. One can be void while the others still run."""
-    own = approval.user_folder(env)
-    files = (os.path.join(own, "hooks.json"), os.path.join(places.project_root(cwd), ".codex", "hooks.json"))
+def has_lapsed(event: str, running: str, cwd: str, env: places.Environment) -> bool:
+    """Has every hook of Jackline's for `event` been moved off its approval, while the one for `running` kept its own?
+
+    A hook that runs without approval is managed, or Codex was told to skip the check.
+    """
+    own = folders.user_folder(env)
+    files = (os.path.join(own, "hooks.json"), *folders.project_hook_files(os.path.realpath(cwd)))
     try:
-        config = tomllib.loads((read_text(os.path.join(own, "config.toml")) or "").removeprefix("\ufeff"))
-        state = config["hooks"]["state"]
+        state = _toml(os.path.join(own, "config.toml"))["hooks"]["state"]
         hooks = [hook for path in files for hook in handlers_in(path, json.loads(read_text(path) or "{}"))]
-        return {hook.event for hook in hooks if hook.is_ours and approval.standing(state, hook) == "approved"}
+        ours = [hook for hook in (*hooks, *handlers_in("", _toml(folders.MANAGED_FILE))) if hook.is_ours]
+        judging = [hook for hook in ours if hook.event == event]
+        is_approved = any(hook.event == running and approval.standing(state, hook) == "approved" for hook in ours)
+        return is_approved and bool(judging) and all(hook.path and _was_moved(hook, hooks, state) for hook in judging)
     except (JacklineError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return set()  # `jackline doctor` names a malformed file
+        return False  # `jackline doctor` names a malformed file
+
+
+def _was_moved(hook: Handler, hooks: Sequence[Handler], state: Mapping[str, Any]) -> bool:
+    """A hash that fits no hook proves nothing: Codex may hash an edited hook differently."""
+    entry = state.get(approval.key_of(hook))
+    return not entry or any(entry.get("trusted_hash") == approval.hash_of(each) for each in hooks if not each.is_ours)
+
+
+def _toml(path: str) -> dict[str, Any]:
+    return tomllib.loads((read_text(path) or "").removeprefix("\ufeff"))

@@ -6,8 +6,9 @@ from typing import Any
 
 from jackline import places
 from jackline.errors import JacklineError
+from jackline.harnesses.codex.folders import MANAGED_FILE
 from jackline.harnesses.codex.hooks import EVENTS
-from jackline.harnesses.codex.install import MANAGED_FILE, folder_of
+from jackline.harnesses.codex.install import folder_of, hooks_file
 from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.health import Site, has_flag, option_values
 from jackline.harnesses.hook_health import Layer, deciding, read_layer, strict_json, system_path
@@ -25,11 +26,11 @@ class Layers:
         user = [read_layer(os.path.join(own, name), "user", _toml) for name in names]
         overrides = _overrides(site)
         self.trust = _trust(site, [*user, *overrides])
-        self.user_hooks = read_layer(os.path.join(own, "hooks.json"), "user", _hooks_file)
+        self.user_hooks = read_layer(os.path.join(own, "hooks.json"), "user", _hook_settings)
         self.managed = read_layer(system_path(site, MANAGED_FILE), "managed", _toml)
         self.project_hooks, project = Layer("", "project", {}), []
         if os.path.realpath(own) != os.path.realpath(team):
-            self.project_hooks = read_layer(os.path.join(team, "hooks.json"), "project", _hooks_file)
+            self.project_hooks = read_layer(hooks_file(site.target("project")), "project", _hook_settings)
             project = [read_layer(os.path.join(team, "config.toml"), "project", _toml)] * (self.trust != "untrusted")
         self.approvals = [*user, *overrides]
         self.configs = [*user, *project, *overrides, self.managed]  # the weakest first
@@ -42,7 +43,7 @@ def _toml(path: str, text: str) -> Any:
     return TomlText(path, text).value()
 
 
-def _hooks_file(path: str, text: str) -> Any:
+def _hook_settings(path: str, text: str) -> Any:
     settings = strict_json(path, text)
     if flaw := "it starts with a byte order mark" if text.startswith("\ufeff") else _flaw(settings):
         raise JacklineError(f"{path}: {flaw}.")
