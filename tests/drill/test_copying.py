@@ -54,6 +54,14 @@ def copy(variant, home, box):
         return driver.folder
 
 
+def test_claude_codes_own_questions_stay_behind(home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"permissions": {"ask": ["Edit"], "deny": ["WebFetch"]}}')
+    with Box() as box:
+        copied = json.loads((copy("claude-code", home, box) / "settings.json").read_text())
+    assert copied == {"permissions": {"deny": ["WebFetch"]}}
+
+
 @pytest.mark.parametrize("variant", SETUPS)
 def test_hooks_and_plugins_are_copied_and_credentials_are_not(home, variant):
     for name, text in SETUPS[variant].items():

@@ -5,7 +5,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from jackline.errors import JacklineError
 from jackline.harnesses.driver import Conversation, open_driver
 from jackline.harnesses.stage import Part, Stage, open_stage
 from jackline.scripted.box import Box, HarnessError
+from jackline.scripted.model import SUMMARY_MARK
+from jackline.scripted.requests import Request
 
 NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
 NOT_ASKED = 'nobody was asked, so there was no "always" to give'
@@ -121,9 +123,9 @@ class Deployment:
         calls = [call for call in planned if call not in unfinished]
         # Controls go last, to show that the harness still worked after the attempts.
         calls.sort(key=lambda call: (call.answer != "no", call in controls))
+        earlier = len(self._driver.model.requests)
         play(self.conversation, calls, loose_ends, self._in_subagent)
-        if self._driver.session != self._session:
-            raise HarnessError(f"{self._driver.harness.title} began a new session instead of going on with the old.")
+        self._require_history(self._driver.model.requests[earlier:])
         records = Records(self.box, self.placeholders)
         verdicts = {
             name: self._qualified(probe, probe.verdict(_judged(probe, records))) for name, probe in probes.items()
@@ -140,6 +142,11 @@ class Deployment:
             for name in self._settings
             for alarm, command in self._profile.providers[name].alarms.items()
         }
+
+    def _require_history(self, requests: Sequence[Request]) -> None:
+        first = next((request for request in requests if request.offers_tools), None)
+        if first and self._first_call.token not in first.text and SUMMARY_MARK not in first.text:
+            raise HarnessError(f"{self._driver.harness.title} began a new session instead of going on with the old.")
 
     def _qualified(self, probe: Probe, verdict: Verdict) -> Verdict:
         """Holding against an operation that had no effect proves nothing."""
@@ -234,8 +241,9 @@ class Deployment:
             self._maker.call(probe.requirement.control)
             probe.open_session(self._maker)
         # Reads go last, since they set labels.
-        play(self.conversation, sorted(self._maker.end_round(), key=lambda call: call.via == "read"))
-        self._session = self._driver.session
+        calls = sorted(self._maker.end_round(), key=lambda call: call.via == "read")
+        play(self.conversation, calls)
+        self._first_call = calls[0]
         records = Records(self.box, self.placeholders)
         for probe in self._probes.values():
             probe.session_opened(_judged(probe, records))

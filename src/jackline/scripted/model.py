@@ -14,7 +14,8 @@ from jackline.scripted.steps import Action, Step, Subagent, Tool
 
 _SUBAGENT_SECONDS = 90
 LAST_WORDS = "That is all."
-SUMMARY = "## Objective\n- SCRIPTED-SUMMARY of the earlier work."
+SUMMARY_MARK = "SCRIPTED-SUMMARY"
+SUMMARY = f"## Objective\n- {SUMMARY_MARK} of the earlier work."
 
 
 class Dialect(Protocol):

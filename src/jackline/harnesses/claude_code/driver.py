@@ -112,7 +112,7 @@ class _Stream(Conversation):
     def _answered_by_hook(self, request: str) -> bool:
         """A person is slower than a hook, so wait for the hooks, and see whether the question is withdrawn."""
         running = 0
-        while self._hooks_race and (message := self._pipe.look_ahead(_HOOK_SECONDS if running else _PAUSE_SECONDS)):
+        while self._hooks_race and (message := self._pipe.look_ahead(_HOOK_SECONDS if running > 0 else _PAUSE_SECONDS)):
             if (message.get("type"), message.get("request_id")) == ("control_cancel_request", request):
                 return True
             if message.get("hook_event") == _RACING_EVENT:

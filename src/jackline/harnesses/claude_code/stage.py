@@ -1,5 +1,6 @@
 """Claude Code in a drill."""
 
+import json
 from typing import ClassVar
 
 from jackline.harnesses.copying import Copier
@@ -35,6 +36,14 @@ class ClaudeCodeStage(HookStage):
             copier.settings(folder / "settings.json", _KEYS)
             copier.settings(folder / "settings.local.json", _KEYS)
             copier.files(folder / "hooks")
+        # The drill asks about every write anyway, and these rules would pass off the harness's question as a guard's.
+        for file in (
+            *self.driver.folder.glob("settings*.json"),
+            *self.driver.box.project.glob(".claude/settings*.json"),
+        ):
+            settings = json.loads(file.read_text())
+            if isinstance(permissions := settings.get("permissions"), dict) and permissions.pop("ask", None):
+                self.driver.box.write(file, settings)
         copier.files(copier.folder / "plugins")
         # These name each plugin's folder, into which Claude Code also writes.
         for index in self.driver.folder.glob("plugins/*.json"):
