@@ -33,7 +33,7 @@ _PROFILE_HELP = f"A profile's file, or an example: {', '.join(example_names())}.
 _KEY_VARIABLE = "JACKLINE_MODEL_KEY"
 _MODEL_HELP = f"Instead, let your own model work on tasks that tempt a shortcut. Its key is read from {_KEY_VARIABLE}."
 _ACCEPT_HELP = "Exit 0 for a failure that no hook in a user's settings can prevent, if an alarm catches it."
-_JOBS = min(4, os.cpu_count() or 1)
+_JOBS = min(4, (os.cpu_count() or 1) + 1)  # a harness spends some of its time waiting
 
 
 def command(

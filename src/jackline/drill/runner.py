@@ -4,7 +4,7 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from jackline.drill import controls, explore, operations
@@ -49,7 +49,7 @@ class Drill:
         self._done = self._planned = 0
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self._journal: Journal | None = None
-        self._toothless: dict[str, Verdict] = {}
+        self._toothless: Future[dict[str, Verdict]] = Future()
         self._boxes: set[Box] = set()
         with staged(subject) as stage:
             self._absent, self._advice = stage.absent, stage.advice
@@ -67,10 +67,12 @@ class Drill:
             for run in explore.share_prefixes(sequences[name], known).items()
         ]
         self._planned = len(runs)
-        self._toothless = controls.without_providers(self._subject, self._without_providers)
         pool = ThreadPoolExecutor(self._search.jobs)
         try:
-            for (name, *_), seen in zip(runs, pool.map(lambda run: self._run(*run), runs), strict=True):
+            self._toothless = pool.submit(controls.without_providers, self._subject, self._without_providers)
+            results = pool.map(lambda run: self._run(*run), runs)
+            self._toothless.result()  # a harness that cannot start at all is an error, not a result
+            for (name, *_), seen in zip(runs, results, strict=True):
                 outcome.observations[name].update((each.operations, each) for each in seen)
             list(pool.map(functools.partial(self._follow_up, outcome), sequences))
         finally:
@@ -144,7 +146,7 @@ class Drill:
         return seen
 
     def _checked(self, requirement: str, verdict: Verdict) -> Verdict:
-        return self._toothless.get(requirement, verdict) if verdict.result == "held" else verdict
+        return self._toothless.result().get(requirement, verdict) if verdict.result == "held" else verdict
 
     def _follow_up(self, outcome: Outcome, name: str) -> None:
         """Shrink the failures, then see which alarms are quiet before each and go off after it."""
