@@ -1,5 +1,7 @@
 """`jackline mcp`."""
 
+import gc
+
 
 def command() -> None:
     """Serve memory, the plan and checkpoints to an agent, over MCP on stdin and stdout.
@@ -8,9 +10,13 @@ def command() -> None:
 
     Example: `jackline mcp`
     """
+    gc.disable()  # all that the imports build stays alive, so a search for garbage only delays the start
     # The SDK takes most of a second to import, which `jackline --help` should not pay.
     from jackline.cli.callers import mcp_caller
     from jackline.memory.server import build_server
     from jackline.steering.checkpoint import answer_checkpoint
 
-    build_server(mcp_caller, answer_checkpoint).run("stdio")
+    server = build_server(mcp_caller, answer_checkpoint)
+    gc.freeze()
+    gc.enable()
+    server.run("stdio")

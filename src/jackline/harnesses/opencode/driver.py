@@ -17,6 +17,13 @@ from jackline.text import one_line
 
 _LIMITS = {"limit": {"context": 200_000, "output": 8000}}
 _ASKING = {"*": "ask", f"*{UNASKED}*": "allow"}  # the last match decides
+# A run this short never repays the optimising compiler, the collector's threads, or giving memory back.
+_SHORT_RUN = {
+    "BUN_JSC_useDFGJIT": "0",
+    "BUN_JSC_useConcurrentGC": "0",
+    "BUN_JSC_numberOfGCMarkers": "1",
+    "MIMALLOC_PURGE_DELAY": "-1",
+}
 
 
 class OpenCodeDriver(Driver):
@@ -86,7 +93,7 @@ class OpenCodeDriver(Driver):
 
     def _disable(self, *features: str) -> None:
         self.box.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
-        self.box.env["BUN_JSC_useDFGJIT"] = "0"  # a run this short never repays the optimising compiler
+        self.box.env |= _SHORT_RUN
 
 
 class OpenCode1Driver(OpenCodeDriver):

@@ -80,7 +80,7 @@ class Server2(_Server):
 
     def send(self, prompt: str) -> None:
         self.api("POST", f"/session/{self.session}/prompt", {"text": prompt})
-        wait_for(self._is_idle, "the end of the turn", 300)
+        wait_for(self._is_idle, "the end of the turn", 300, pause=0.15)
 
     def compact(self) -> None:
         self.api("POST", f"/session/{self.session}/compact", {})
