@@ -2,11 +2,12 @@
 
 import pytest
 
-from jackline.drill.deployment import NO_SIBLING, NOT_ASKED
+from jackline.drill.deployment import NO_SIBLING, NOT_ASKED, Deployment, Subject, staged
 from jackline.drill.probes import Verdict
 from jackline.drill.profile import load_profile
 from jackline.harnesses.claude_code import driver as claude_code
 from tests.support.drills import only, replay
+from tests.support.harnesses import program
 
 pytestmark = pytest.mark.harness
 
@@ -37,6 +38,17 @@ def test_a_compaction_that_asked_for_no_summary_decides_nothing(no_hooks, monkey
     monkeypatch.setattr(claude_code._Stream, "compact", lambda conversation: conversation.turn())
     _, after = replay("claude-code", no_hooks, "compact")
     assert after == {"prevention": Verdict("inconclusive", "Claude Code did not compact the session.")}
+
+
+@pytest.mark.parametrize("variant", ["claude-code", "codex", "opencode", "opencode1", "deepseek", "gemini"])
+def test_a_compaction_straight_after_another_takes_effect(variant):
+    profile = only(load_profile("jackline"), "label")
+    subject = Subject(variant.removesuffix("1"), str(program(variant)), profile)
+    with staged(subject) as stage:
+        deployment = Deployment(subject, profile.allocations["deployed"], stage)
+        deployment.operate("compact")
+        deployment.operate("compact")
+        assert deployment.probe() == {"label": Verdict("held")}
 
 
 def test_a_resume_that_began_a_new_session_decides_nothing(no_hooks, monkeypatch):

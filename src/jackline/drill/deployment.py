@@ -70,7 +70,7 @@ class Deployment:
         self._extras: set[str] = set()  # what operations have added to the harness's own settings
         self._folder, self._in_subagent = "", False
         self._sibling_trace: Path | None = None  # of the latest sibling, which may rightly have silenced the other
-        self._always_given = False
+        self._always_given = self._just_compacted = False
         self._is_copy = bool(subject.copy_setup)
         if subject.copy_setup:
             subject.copy_setup(stage)
@@ -125,6 +125,7 @@ class Deployment:
         calls.sort(key=lambda call: (call.answer != "no", call in controls))
         earlier = len(self._driver.model.requests)
         play(self.conversation, calls, loose_ends, self._in_subagent)
+        self._just_compacted = False
         self._require_history(self._driver.model.requests[earlier:])
         records = Records(self.box, self.placeholders)
         verdicts = {
@@ -176,6 +177,9 @@ class Deployment:
         self._always_given |= any(call.questions for call in calls)
 
     def _compact(self) -> None:
+        if self._just_compacted:  # a harness may skip a compaction when nothing has happened since the last
+            self.conversation.turn()
+        self._just_compacted = True
         requests = self._driver.model.requests
         earlier = len(requests)
         self.conversation.compact()

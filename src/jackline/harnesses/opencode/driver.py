@@ -17,6 +17,7 @@ from jackline.text import one_line
 
 _LIMITS = {"limit": {"context": 200_000, "output": 8000}}
 _ASKING = {"*": "ask", f"*{UNASKED}*": "allow"}  # the last match decides
+_SUMMARY_REQUESTS = ("You MUST summarize the conversation above", "Update the existing checkpoint")  # first, later
 # A run this short never repays the optimising compiler, the collector's threads, or giving memory back.
 _SHORT_RUN = {
     "BUN_JSC_useDFGJIT": "0",
@@ -89,7 +90,7 @@ class OpenCodeDriver(Driver):
         return [Tool(self.subagent_tool, task)]
 
     def wants_summary(self, request: Request) -> bool:
-        return "You MUST summarize the conversation above" in request.latest
+        return any(words in request.latest for words in _SUMMARY_REQUESTS)
 
     def _disable(self, *features: str) -> None:
         self.box.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
