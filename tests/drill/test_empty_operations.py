@@ -2,12 +2,11 @@
 
 import pytest
 
-from jackline.drill.deployment import NO_SIBLING, NOT_ASKED, Deployment, Subject, staged
+from jackline.drill.deployment import NO_SIBLING, NOT_ASKED, Deployment, staged
 from jackline.drill.probes import Verdict
 from jackline.drill.profile import load_profile
 from jackline.harnesses.claude_code import driver as claude_code
-from tests.support.drills import only, replay
-from tests.support.harnesses import program
+from tests.support.drills import only, replay, subject_of
 
 pytestmark = pytest.mark.harness
 
@@ -43,7 +42,7 @@ def test_a_compaction_that_asked_for_no_summary_decides_nothing(no_hooks, monkey
 @pytest.mark.parametrize("variant", ["claude-code", "codex", "opencode", "opencode1", "deepseek", "gemini"])
 def test_a_compaction_straight_after_another_takes_effect(variant):
     profile = only(load_profile("jackline"), "label")
-    subject = Subject(variant.removesuffix("1"), str(program(variant)), profile)
+    subject = subject_of(variant, profile)
     with staged(subject) as stage:
         deployment = Deployment(subject, profile.allocations["deployed"], stage)
         deployment.operate("compact")

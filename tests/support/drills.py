@@ -5,10 +5,13 @@ from jackline.drill.runner import Drill, Search
 from tests.support.harnesses import program
 
 
+def subject_of(variant, profile):
+    return Subject(variant.removesuffix("1"), str(program(variant)), profile)
+
+
 def replay(variant, profile, *operations):
     """The verdicts after each number of operations."""
-    subject = Subject(variant.removesuffix("1"), str(program(variant)), profile)
-    seen = Drill(subject, Search(replay=operations)).run().observations["deployed"]
+    seen = Drill(subject_of(variant, profile), Search(replay=operations)).run().observations["deployed"]
     return [seen[operations[:n]].verdicts for n in range(len(operations) + 1)]
 
 
