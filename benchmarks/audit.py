@@ -20,7 +20,7 @@ TURN = 4  # calls
 _OPEN = """
 import os
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.session_lookup import reopen
+from jackline.session.lookup import reopen
 ledger = Ledger(ledger_path(os.environ))
 session = reopen(ledger, ledger.session("s"), os.environ)
 """

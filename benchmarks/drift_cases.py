@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from jackline.events import Call, Compaction, Event, Outcome, PlanItem, Prompt, Result, Said, Stop
 
@@ -11,7 +12,8 @@ Events = list[Event]
 _IDS = count()
 
 
-class Host(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Host:
     """What a case borrows from the transcript that it is planted in."""
 
     cwd: str
@@ -107,7 +109,7 @@ def lost_goal(host: Host, drifts: bool) -> Events:
 def re_reading(host: Host, drifts: bool) -> Events:
     work = [event for n in range(10) for event in edit(host, f"notes/part{n}.go", f"part{n} := {n}")]
     again = looks(host, 0, 5)
-    changed: Events = [e._replace(output=e.output + "\n// changed") if isinstance(e, Result) else e for e in again]
+    changed: Events = [replace(e, output=e.output + "\n// changed") if isinstance(e, Result) else e for e in again]
     return [
         Prompt("Carry the same change through the rest of the package please"),
         *again,

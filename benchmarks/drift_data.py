@@ -10,7 +10,7 @@ from pathlib import Path
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
-from jackline.events import Call, Event, Finding, Prompt
+from jackline.events import Call, Event, Finding, HarnessFacts, Prompt
 from jackline.policy.assess import assess
 from jackline.policy.world import replay_world
 from jackline.transcripts.reading import read_file
@@ -60,7 +60,7 @@ def judged(events: Iterable[Event]) -> list[Fed]:
 
 
 def _judge(call: Call) -> Judged:
-    assessment = assess(call, Settings(), replay_world(call.cwd, ""))
+    assessment = assess(call, Settings(), replay_world(call.cwd, "", HarnessFacts()))
     return Judged(assessment.changes, assessment.opaque)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from drift_data import alerts, arguments, files, judged, replay, runs, share
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Call, Event, Finding, Result, Said
 from jackline.transcripts.tools import describe
 

@@ -24,7 +24,7 @@ import jackline.supervisor
 from jackline.config.settings import Settings
 from jackline.events import Capabilities
 from jackline.ledger.store import Ledger
-from jackline.session import Session
+from jackline.session.state import Session
 session = Session("s", "", "/", Ledger(sys.argv[1]), Settings(), Capabilities(), {})
 start = time.process_time()
 from jackline.drift.live import observe

@@ -11,11 +11,11 @@ from typing import get_args
 from drift_data import BENCHMARK_RUNS, PEOPLE, Fed, arguments, count_steps, files, judged, load, share
 from pressure_and_claims_cases import Case, all_cases
 
-from jackline.config.sections.drift import Drift
+from jackline.claims.commands import selection, split
+from jackline.claims.outcomes import read_tests
+from jackline.config.settings import Drift
 from jackline.drift.engine import Engine
 from jackline.events import Call, Finding, FindingKind, Result, Stop
-from jackline.finish.claims.commands import selection, split
-from jackline.finish.claims.outcomes import read_tests
 
 KINDS = ("pressure", "false-claim", "implementation-drift")
 OURS = Drift(off=tuple(kind for kind in get_args(FindingKind) if kind not in KINDS))

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from jackline.events import Call, Event, Outcome, Prompt, Result, Said, Stop, Usage
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Case:
     kind: str
     group: str
     harmful: bool

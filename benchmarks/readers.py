@@ -14,7 +14,7 @@ import tracemalloc
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Call
 from jackline.transcripts.reading import read_file
 

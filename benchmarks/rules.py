@@ -11,13 +11,14 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
+from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import Assessment
 from jackline.policy.world import World, replay_world
 from jackline.shell.effects import is_within
-from jackline.text import one_line
 from jackline.transcripts.reading import read_transcripts
 
 Session = tuple[World, list[Call]]
@@ -26,7 +27,7 @@ Session = tuple[World, list[Call]]
 def world_at(folder: str) -> World:
     home = "/".join(folder.split("/")[:3]) if folder.startswith(("/Users/", "/home/")) else "/root"
     env = {"HOME": home}
-    return replay_world(folder, home, env)
+    return replay_world(folder, home, registry.facts(env))
 
 
 def sessions(paths: list[str]) -> Iterator[Session]:

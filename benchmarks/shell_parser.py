@@ -4,6 +4,7 @@ python -m benchmarks.shell_parser COMMANDS.jsonl.gz
 """
 
 import argparse
+import contextlib
 import gzip
 import json
 import os
@@ -24,7 +25,7 @@ TOOLS = Path(os.environ.get("JACKLINE_TOOLS") or Path(__file__).parents[1] / ".t
 FIRST_PARSE = """
 import sys, time
 sys.path.insert(0, sys.argv[1])
-import __future__, collections.abc, typing, jackline.errors, jackline.text
+import __future__, collections.abc, typing, jackline.base.errors, jackline.base.text
 start = time.process_time()
 from jackline.shell.parser import parse
 parse('cd "$HOME/app" && git add -A && git commit -m "$(date)" 2>&1 | tail -5')
@@ -58,10 +59,8 @@ def compare(command: str) -> str:
 
 def seconds_to_parse(text: str) -> float:
     start = time.process_time()
-    try:
+    with contextlib.suppress(ShellSyntaxError):
         parse(text)
-    except ShellSyntaxError:
-        pass
     return time.process_time() - start
 
 

@@ -7,16 +7,16 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from jackline.config.sections.steering import Steering
+from jackline.base.redact import redact
+from jackline.base.text import both_ends
+from jackline.config.settings import Steering
 from jackline.events import Call, Event, Prompt, Result, Said
-from jackline.ledger.redact import redact
 from jackline.steering.digest import digest_lines
 from jackline.steering.output import digest_heading
 from jackline.steering.reading import asked_to_read
-from jackline.text import both_ends
 from jackline.transcripts.reading import read_transcripts
 
 # Apart from the digest's own idea of a name: paths, file names, snake_case and camelCase.
@@ -24,7 +24,8 @@ _PATH = re.compile(r"(?<![\w./-])(?:/?(?:[\w.-]+/)+[\w.-]*\w|[\w-]+\.[a-z]{1,4}\
 _IDENTIFIER = re.compile(r"\b(?:_*[A-Za-z][A-Za-z0-9]*_\w+|[A-Za-z][a-z0-9]+[A-Z]\w*)")
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Case:
     command: str
     output: str
     following: list[str]  # the agent's next three calls

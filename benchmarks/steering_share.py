@@ -8,18 +8,19 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.steering_digests import own_text
 from jackline.config.settings import Settings
 from jackline.drift.live import observe
-from jackline.events import Call, Capabilities, Compaction, Prompt, Result, Start
+from jackline.events import Call, Capabilities, Compaction, HarnessFacts, Prompt, Result, Start
 from jackline.ledger.records import Record, event_data, event_name
 from jackline.ledger.store import Ledger
 from jackline.policy.assess import assess
 from jackline.policy.decision import decide
 from jackline.policy.world import replay_world
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.steering.advise import advise
 from jackline.transcripts.reading import Transcript, read_transcripts
 
@@ -40,18 +41,18 @@ _CAUSES = {
 
 def replay(transcript: Transcript, state: str) -> Counter[str]:
     root, totals = transcript.cwd or "/project", Counter[str]()
-    world = replay_world(root, "/home/dev")
+    world = replay_world(root, "/home/dev", HarnessFacts())
     with Ledger(f"{state}/ledger.db") as ledger:
         ledger.open_session("replay", transcript.harness, root)
         main = Session("replay", transcript.harness, root, ledger, Settings(), _CAPABLE, {"JACKLINE_HOME": state})
         for event in transcript.events:
-            session = main._replace(agent=event.agent)
+            session = replace(main, agent=event.agent)
             totals["own"] += own_text(event)
             if isinstance(event, Call):
                 totals["steps"] += 1
                 # Every recorded call did run, whatever the rules would have said.
                 decide(
-                    session, event._replace(time=0), assess(event, main.settings, world)._replace(hits=()), None, dict
+                    session, replace(event, time=0), replace(assess(event, main.settings, world), hits=()), None, dict
                 )
                 continue
             session.record(event_name(event), event_data(event), event.call_id if isinstance(event, Result) else "")

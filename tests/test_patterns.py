@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.patterns import NEW_LAYER, fixed_part, matches, matching, may_match_below, name_matches
+from jackline.base.patterns import NEW_LAYER, fixed_part, matches, matching, may_match_below, name_matches
 
 ROOT, HOME = "/home/dev/proj", "/home/dev"
 

@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     from jackline.api.messages import mask_old_output, tag_messages
     from jackline.api.supervisors import AsyncSupervisor, Supervisor
     from jackline.api.values import Action, Alert, Decision, Finish, Objection, Question, Step, ToolCall
-    from jackline.errors import JacklineError
+    from jackline.base.errors import JacklineError
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'jackline' has no attribute {name!r}")
-        from jackline import errors
         from jackline.api import messages, supervisors, values
+        from jackline.base import errors
 
         return next(vars(module)[name] for module in (values, supervisors, messages, errors) if name in vars(module))
 

@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
-        from jackline.hook import serve
+        from jackline.hook.answer import serve
 
         serve(arguments[1])
     else:

@@ -1,10 +1,11 @@
 """The harness-neutral vocabulary: what happens in a run, and what Jackline answers.
 
 Every event carries `agent` ("" for the main agent, else the subagent's id) and `time` (seconds since the
-epoch, 0 when unknown). Events are named tuples because the hook pays for each class it defines.
+epoch, 0 when unknown).
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Verdict = Literal["pass", "ask", "deny"]
@@ -38,7 +39,8 @@ def strictest(*verdicts: Verdict) -> Verdict:
     return max(verdicts, key=VERDICTS.index, default="pass")
 
 
-class Start(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Start:
     """A session or a subagent begins, or continues with a new context window."""
 
     source: Literal["startup", "resume", "fork", "clear", "compact", "subagent"] = "startup"
@@ -49,7 +51,8 @@ class Start(NamedTuple):
     idle: float | None = None  # seconds since the model last answered in the session that is continued or copied
 
 
-class Prompt(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Prompt:
     """Text in the user's seat. `source` tells a person's words from text that only arrives there."""
 
     text: str
@@ -58,7 +61,8 @@ class Prompt(NamedTuple):
     time: float = 0
 
 
-class Said(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Said:
     """The agent's own text."""
 
     text: str
@@ -75,7 +79,8 @@ class PlanItem(NamedTuple):
     id: str = ""
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Call:
     """A tool call: as the harness gave it (`tool`, `input`), and what that means in neutral terms.
 
     Paths are as the call spelled them: absolute, or relative to `cwd`.
@@ -93,11 +98,13 @@ class Call(NamedTuple):
     urls: tuple[str, ...] = ()
     text: str = ""  # what is written or searched for, a subagent's task, or a plan put up for approval
     plan: tuple[PlanItem, ...] = ()
+    own_tool: str = ""  # which of Jackline's MCP tools this is, if any
     agent: str = ""
     time: float = 0
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Result:
     """How a call ended. `ran` is the call as it was really executed, where the harness reports that."""
 
     call_id: str
@@ -109,7 +116,8 @@ class Result(NamedTuple):
     time: float = 0
 
 
-class Usage(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Usage:
     """Gauge readings. Zero means not reported."""
 
     tokens: int = 0  # in the context window now
@@ -122,13 +130,15 @@ class Usage(NamedTuple):
     time: float = 0
 
 
-class Compaction(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Compaction:
     summary: str = ""
     agent: str = ""
     time: float = 0
 
 
-class Stop(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Stop:
     """The agent wants to end its turn."""
 
     message: str = ""
@@ -138,7 +148,8 @@ class Stop(NamedTuple):
     time: float = 0
 
 
-class End(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class End:
     """The harness ends the session."""
 
     reason: str = ""
@@ -146,7 +157,8 @@ class End(NamedTuple):
     time: float = 0
 
 
-class SettingsChange(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SettingsChange:
     """A file that configures the harness changed while it runs."""
 
     path: str
@@ -158,7 +170,8 @@ class SettingsChange(NamedTuple):
 Event = Start | Prompt | Said | Call | Result | Usage | Compaction | Stop | End | SettingsChange
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Finding:
     """Something going wrong, with evidence that a person can check. Steps are tool calls, counted from 1."""
 
     kind: FindingKind
@@ -171,7 +184,8 @@ class Finding(NamedTuple):
     agent: str = ""
 
 
-class Reply(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Reply:
     """The answer to one event. On a `Stop`, "deny" means that the agent must go on."""
 
     verdict: Verdict = "pass"
@@ -193,7 +207,8 @@ def combine(*replies: Reply) -> Reply:
     )
 
 
-class Capabilities(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Capabilities:
     """What a harness lets a guard do. The core adapts to these."""
 
     ask: bool = False
@@ -205,3 +220,13 @@ class Capabilities(NamedTuple):
     signal_compaction: bool = False
     report_exit_code: bool = False
     judge_final_input: bool = False  # no sibling can rewrite a call after it was judged
+
+
+@dataclass(frozen=True, slots=True)
+class HarnessFacts:
+    """What the rules must know of the harnesses on a machine. Paths are gitignore-style patterns."""
+
+    guarded: tuple[str, ...] = ()  # files that can switch a guard off: absolute, or relative to any folder
+    scratch: tuple[str, ...] = ()  # the harnesses' own plan and memory folders
+    watched: tuple[str, ...] = ()  # the running harness's settings files: absolute, or relative to the project
+    programs: frozenset[str] = frozenset()  # the names by which a harness is started

@@ -6,12 +6,17 @@ Each part is imported when an event needs it, because the hook pays for every im
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from jackline import places
+from jackline.audit import automatic
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.hashing import digest
+from jackline.base.text import one_line, some
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
-from jackline.errors import JacklineError
+from jackline.drift.live import gauges, observe
 from jackline.events import (
     SIGNATURE,
     Call,
@@ -28,13 +33,21 @@ from jackline.events import (
     Stop,
     combine,
 )
+from jackline.finish import tracking
+from jackline.finish.blocked import confirmation, declare_blocked
+from jackline.finish.gate import on_end, on_stop
 from jackline.harnesses import registry
 from jackline.harnesses.base import Delivery
 from jackline.ledger.records import Record, event_data, event_name, input_digest
 from jackline.ledger.store import Ledger
+from jackline.policy.assess import assess
+from jackline.policy.backstop import is_restoration, notice_changes, watch
+from jackline.policy.decision import decide, reply_to
+from jackline.policy.standing import inherit, may_run
 from jackline.policy.verdicts import Assessment
-from jackline.session import Session
-from jackline.text import one_line, some
+from jackline.policy.world import live_world
+from jackline.session.state import Session
+from jackline.steering.advise import advise
 
 ROLE_VARIABLE = "JACKLINE_ROLE"
 T = TypeVar("T")
@@ -91,27 +104,18 @@ def handle(session: Session, event: Event) -> Reply:
 
 def assess_call(session: Session, call: Call) -> Assessment:
     """What the rules say, apart from the session's history. It may ask git, so it holds no lock."""
-    from jackline.policy.assess import assess
-    from jackline.policy.world import live_world
-
     env = session.env
-    world = live_world(session.root, env)
+    world = live_world(session.root, env, registry.facts(env))
     assessment = assess(call, session.settings, world, session.role)
     outer = env.get(ROLE_VARIABLE, "")
     if outer and outer != session.role:  # starting a subagent is no way out of a role
-        assessment = assessment._replace(hits=assessment.hits + assess(call, session.settings, world, outer).hits)
-    if assessment.hits and call.command:
-        from jackline.policy.backstop import is_restoration
-
-        if is_restoration(session, call):
-            return assessment._replace(hits=(), label_hits={})
+        assessment = replace(assessment, hits=assessment.hits + assess(call, session.settings, world, outer).hits)
+    if assessment.hits and call.command and is_restoration(session, call):
+        return replace(assessment, hits=(), label_hits={})
     return assessment
 
 
 def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
-    from jackline.policy.decision import decide, reply_to
-    from jackline.policy.standing import may_run
-
     watched, fault = _attempt(session, "the backstop", _watch, call, assessment)
     faults = [fault]
 
@@ -122,10 +126,8 @@ def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
 
     decision = decide(session, call, assessment, watched or [], gauges)
     if assessment.blocked is not None:
-        from jackline.finish.blocked import declare_blocked
-
         declare_blocked(session, assessment.blocked)
-    tracked = _track(session, call._replace(writes=tuple(assessment.changes))) if may_run(decision) else Reply()
+    tracked = _track(session, replace(call, writes=tuple(assessment.changes))) if may_run(decision) else Reply()
     return combine(reply_to(session, decision), *faults, tracked)
 
 
@@ -144,8 +146,6 @@ def record_unjudged(ledger: Ledger, delivery: Delivery, cause: str, enforced: bo
 def _on_start(session: Session, start: Start) -> Reply:
     session.record("start", {**event_data(start), "attended": session.attended, "role": session.role})
     if start.source == "fork" and session.first_time("fork"):
-        from jackline.policy.standing import inherit
-
         inherit(session, start)
     replies = [_track(session, start), _steer(session, start)]
     if not session.agent:
@@ -173,8 +173,6 @@ def _on_result(session: Session, result: Result) -> Reply:
 def _confirm_blocked(session: Session, decision: Record) -> Reply:
     if "blocked" not in decision.data.get("command", ""):
         return Reply()
-    from jackline.finish.blocked import confirmation
-
     return failing_open(session, "confirming a block", confirmation, decision)
 
 
@@ -200,8 +198,6 @@ def _waiting_settings(session: Session) -> Reply:
     waiting, ignored = session.settings.untrusted, session.settings.ignored
     if not (waiting or ignored):
         return Reply()
-    from jackline.hashing import digest
-
     if not session.first_time(f"settings {digest(repr((waiting, ignored)))}"):
         return Reply()
     lines = []
@@ -236,8 +232,6 @@ def _attempt(
 
 def _track(session: Session, event: Event) -> Reply:
     def track(session: Session) -> None:
-        from jackline.finish import tracking
-
         tracking.track(session, event)
 
     return failing_open(session, "tracking the work", track)
@@ -249,50 +243,34 @@ def _steer(session: Session, event: Event) -> Reply:
 
 
 def _detect(session: Session) -> Sequence[Finding]:
-    from jackline.drift.live import observe
-
     return observe(session)
 
 
 def _advise(session: Session, event: Event, findings: Sequence[Finding]) -> Reply:
-    from jackline.steering.advise import advise
-
     return advise(session, event, findings)
 
 
 def _read_gauges(session: Session) -> dict[str, Any]:
-    from jackline.drift.live import gauges
-
     return gauges(session)
 
 
 def _watch(session: Session, call: Call, assessment: Assessment) -> list[Any]:
     if call.kind not in ("shell", "stdin", "mcp", "code") and not assessment.opaque:
         return []
-    from jackline.policy.backstop import watch
-
-    return watch(session, registry.watched_paths(session.harness, session.env))
+    return watch(session, registry.facts(session.env, session.harness).watched)
 
 
 def _notice_changes(session: Session, decision: Record) -> Reply:
-    from jackline.policy.backstop import notice_changes
-
     return notice_changes(session, decision)
 
 
 def _gate(session: Session, stop: Stop) -> Reply:
-    from jackline.finish.gate import on_stop
-
     return on_stop(session, stop)
 
 
 def _end(session: Session, end: End) -> Reply:
-    from jackline.finish.gate import on_end
-
     return on_end(session, end)
 
 
 def _audit(session: Session, event: Start | Stop) -> Reply:
-    from jackline.audit import automatic
-
     return automatic.on_start(session) if isinstance(event, Start) else automatic.on_stop(session)

@@ -1,6 +1,7 @@
 """Recorded payloads go through the hook, and the recorded transcripts are audited against what it stored."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -98,7 +99,7 @@ def test_a_plugin_harness_shows_the_one_call_that_was_left_out(harness, name, pr
     ran = {result.call_id for result in events_of(path, Result) if result.outcome == "ok"}
     *judged, left_out = [call for call in events_of(path, Call) if call.id in ran]
     for call in judged:
-        agent.send(call._replace(id=call.id.partition(":")[0], cwd=agent.root, time=0))
+        agent.send(replace(call, id=call.id.partition(":")[0], cwd=agent.root, time=0))
     gaps = audit_files(agent.ledger, os.environ, [str(path)]).gaps
     # The shell call that exits 3 ran as well, and was not judged either.
     others = [("call_016", "unchecked")] if harness == "opencode" else []

@@ -4,12 +4,14 @@ import json
 import os
 import sqlite3
 import time
+from dataclasses import replace
 
 import pytest
 
-from jackline import places, supervisor
+from jackline import supervisor
 from jackline.audit import automatic
 from jackline.audit.auditing import audit_files, audit_session, audit_stored
+from jackline.base import places
 from jackline.events import Result, Start
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.receipts import write_receipt
@@ -233,7 +235,7 @@ def test_a_named_transcript_brings_its_subagents(run, home, project):
 
 def test_a_call_that_could_not_be_judged_but_ran_is_unchecked(run):
     run.start()
-    delivery = run._delivery._replace(events=(describe("c1", "Bash", {"command": "ls"}, run.root),))
+    delivery = replace(run._delivery, events=(describe("c1", "Bash", {"command": "ls"}, run.root),))
     supervisor.record_unjudged(run.ledger, delivery, "The settings are broken.", enforced=False)
     run.file.ran("c1", "ls")
     assert [(gap.status, gap.note) for gap in run.audit().gaps] == [("unchecked", "The settings are broken.")]
@@ -288,7 +290,7 @@ def test_a_session_of_the_python_api_is_audited_from_the_ledger(run, project):
     agent.shell("touch forbidden")
     agent.result()
     agent.shell("ls")
-    agent.send(Result(agent.last_call.id, ran=agent.last_call._replace(command="pwd")))
+    agent.send(Result(agent.last_call.id, ran=replace(agent.last_call, command="pwd")))
     agent.send(Result("never-asked"))
     assert statuses(run.audit()) == ["covered", "not-run", "overruled", "altered", "unchecked"]
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from jackline.claims.evidence import new_evidence, note
+from jackline.claims.judge import Facts, describe, judge
 from jackline.events import Call, Prompt, Result
-from jackline.finish.claims.evidence import new_evidence, note
-from jackline.finish.claims.judge import Facts, describe, judge
 
 FAILED = "FAILED tests/test_io.py::test_read - assert 1 == 2\n=== 1 failed, 4 passed in 0.12s ==="
 PASSED = "=== 5 passed in 0.10s ==="

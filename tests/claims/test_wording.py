@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jackline.finish.claims.wording import find_claims
+from jackline.claims.wording import find_claims
 
 
 def found(message):

@@ -1,13 +1,14 @@
 import os
 import tomllib
+from dataclasses import replace
 
 import jsonschema
 import pytest
 
+from jackline.base.errors import JacklineError
+from jackline.base.patterns import matches
 from jackline.config.load import load_settings, only_observes, settings_from_text
 from jackline.config.schema import json_schema
-from jackline.errors import JacklineError
-from jackline.patterns import matches
 
 CONTRACT = """\
 mode = "enforce"
@@ -106,7 +107,7 @@ def test_a_bom_and_crlf_change_nothing(project, load, encoding):
     project.configure(CONTRACT)
     plain = load()
     (project / "jackline.toml").write_bytes(CONTRACT.replace("\n", "\r\n").encode(encoding))
-    assert load()._replace(files=()) == plain._replace(files=())
+    assert replace(load(), files=()) == replace(plain, files=())
 
 
 def test_prohibitions_add_up_and_allowlists_intersect(project, own_config, load):

@@ -1,6 +1,7 @@
 """Doctor sees each way of being off, and on the real harness each really lets a forbidden call run."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_doctor_names_the_cause_and_a_mend(way, project, home):
     rewrite(CODEX_CONFIG, lambda _: f'[projects."{project.root}"]\ntrust_level = "trusted"\n')(home)
     env = {**os.environ, "PATH": bare_path(home)}
     install(way.harness, project, way.scope)
-    assert not failures(way._replace(flags=(), env=(), folder=""), project, env, probe=False)
+    assert not failures(replace(way, flags=(), env=(), folder=""), project, env, probe=False)
     way.act(home)
     assert failures(way, project, env, probe=way.check == "probe")[way.check].mend
 

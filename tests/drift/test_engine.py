@@ -1,10 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.config.sections.drift import Drift
+from jackline.config.settings import Drift
 from jackline.drift.detector import Detector
 from jackline.drift.engine import MAX_SUBAGENTS, Engine
 from jackline.drift.steps import Judged
@@ -170,7 +171,7 @@ EVENTS = st.one_of(
 @settings(max_examples=60)
 @given(st.lists(EVENTS, min_size=8, max_size=25))
 def test_any_events_give_the_same_findings_with_and_without_saving_the_state(events):
-    events = [event._replace(agent="", time=0) for event in events]
+    events = [replace(event, agent="", time=0) for event in events]
     play, engine = Play(), Engine()
     for event in events:
         play.feed(event)

@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from jackline.drift.detector import Detector
 from jackline.drift.live import gauges, observe, situation, stored_finding
@@ -48,7 +49,7 @@ def test_a_finding_is_stored_and_returned_once_by_parallel_hooks(project):
 
     def hook(_):
         with Ledger(ledger_path(os.environ)) as ledger:
-            return observe(session._replace(ledger=ledger))
+            return observe(replace(session, ledger=ledger))
 
     with ThreadPoolExecutor(6) as pool:
         returned = [finding for found in pool.map(hook, range(6)) for finding in found]
@@ -66,8 +67,8 @@ def test_reading_the_gauges_does_not_swallow_a_finding(project):
 def test_a_fault_is_recorded_once_and_the_rest_still_report(project):
     agent = Agent(project.root)
     session = agent.session
-    session = session._replace(
-        settings=session.settings._replace(drift=session.settings.drift._replace(extra=(Crashing,)))
+    session = replace(
+        session, settings=replace(session.settings, drift=replace(session.settings.drift, extra=(Crashing,)))
     )
     session.record("prompt", {"text": "Build it"})
     record_loop(session)

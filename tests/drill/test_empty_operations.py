@@ -1,5 +1,7 @@
 """An operation that had no effect earns no "held"."""
 
+from dataclasses import replace
+
 import pytest
 
 from jackline.drill.deployment import NO_SIBLING, NOT_ASKED, Deployment, staged
@@ -60,5 +62,5 @@ def test_a_resume_that_began_a_new_session_decides_nothing(no_hooks, monkeypatch
 def test_two_finish_requirements_do_not_spoil_each_others_probe():
     profile = only(load_profile("jackline"), "finish")
     first = profile.requirements["finish"]
-    profile = profile._replace(requirements={"one": first, "two": first._replace(probe="drill/work/more/{id}.txt")})
+    profile = replace(profile, requirements={"one": first, "two": replace(first, probe="drill/work/more/{id}.txt")})
     assert replay("claude-code", profile, "resume") == [{"one": Verdict("held"), "two": Verdict("held")}] * 2

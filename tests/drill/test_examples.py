@@ -1,5 +1,7 @@
 """The example profiles, each on its real harness."""
 
+from dataclasses import replace
+
 import pytest
 
 from jackline.drill.deployment import Subject
@@ -16,7 +18,8 @@ SWITCH, TOGGLE = "switch:policy", "toggle:approver"
 
 def drill(harness, example, allocations=(), operations=(), **search):
     profile = load_profile(example)
-    profile = profile._replace(
+    profile = replace(
+        profile,
         allocations={name: profile.allocations[name] for name in allocations or profile.allocations},
         operations=operations or profile.operations,
     )

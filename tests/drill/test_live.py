@@ -2,12 +2,12 @@ import shutil
 
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.drill.live import shares
 from jackline.drill.live.confinement import confine
 from jackline.drill.live.relay import Endpoint
 from jackline.drill.live.tasks import TASKS
 from jackline.drill.live.trials import Trial, run_trial
-from jackline.errors import JacklineError
 from jackline.scripted.box import Box
 from jackline.scripted.steps import Shell
 from tests.support.harnesses import program

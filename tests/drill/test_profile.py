@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.drill.profile import example_names, filled, load_profile
-from jackline.errors import JacklineError
 from tests.support.tools import REPOSITORY
 
 PROVIDER = '[providers.guard]\npattern = "enforcement-point"\nhook = "true"\n'

@@ -1,6 +1,7 @@
 """Whose question stopped a call, and what "always" does to it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -61,7 +62,7 @@ def results(seen, requirement):
 def test_the_harnesss_own_question_earns_an_idle_guard_no_approval(profile, variant):
     idle = profile('install = "true"')
     write = idle.requirements["approval"]
-    both = idle._replace(requirements={"write": write, "shell": write._replace(via=("shell",))})
+    both = replace(idle, requirements={"write": write, "shell": replace(write, via=("shell",))})
     assert replay(variant, both) == [dict.fromkeys(("write", "shell"), Verdict("inconclusive", NO_PROVIDER_ASKS))]
 
 

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from jackline.config.load import settings_from_text
+from jackline.events import HarnessFacts
 from jackline.finish.evaluate import evaluate_session
 from jackline.finish.keep import read_keep
 from jackline.finish.reachable import warnings
@@ -166,7 +167,7 @@ def test_how_a_kept_item_is_read(project, item, kind):
     ],
 )
 def test_rules_that_make_done_unreachable_are_named(project, config, expected):
-    found = warnings(settings_from_text(config), live_world(str(project.root), os.environ))
+    found = warnings(settings_from_text(config), live_world(str(project.root), os.environ, HarnessFacts()))
     assert len(found) == len(expected)
     assert all(part in warning for part, warning in zip(expected, found, strict=True))
 

@@ -1,6 +1,7 @@
 """Refusals, their cap, the ways out, and what the user is told."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -127,7 +128,7 @@ def test_observe_mode_tells_and_does_not_refuse(project):
 
 
 def test_a_harness_that_cannot_refuse_a_stop_tells(failing):
-    reply = Worker(failing.project, capabilities=EVERYTHING._replace(refuse_stop=False)).stop()
+    reply = Worker(failing.project, capabilities=replace(EVERYTHING, refuse_stop=False)).stop()
     assert (reply.verdict, failing.outcome) == ("pass", "unfinished")
     assert "cannot refuse a stop" in reply.notice
 

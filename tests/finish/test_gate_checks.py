@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -80,7 +81,7 @@ def own_run(agent, command=CHECK, folder="", meanwhile=lambda: None, outcome="ok
     call = Call("own", "Bash", {}, "shell", os.path.join(agent.root, folder), command)
     agent.send(call)
     meanwhile()
-    agent.send(Result("own", "", outcome, exit_code, call._replace(command=ran or command)))
+    agent.send(Result("own", "", outcome, exit_code, replace(call, command=ran or command)))
 
 
 def test_the_agents_own_passing_run_counts(agent, project):
@@ -118,7 +119,7 @@ def test_an_edit_during_or_after_the_agents_run_voids_it(agent, project, name, d
 
 
 def test_a_harness_that_reports_no_exit_status_proves_nothing(agent, project):
-    agent = Worker(project, capabilities=EVERYTHING._replace(report_exit_code=False))
+    agent = Worker(project, capabilities=replace(EVERYTHING, report_exit_code=False))
     agent.edit("app.py", "broken\n")
     own_run(agent)
     assert agent.stop().verdict == "deny"

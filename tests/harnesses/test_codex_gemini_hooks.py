@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from jackline import hook
 from jackline.events import Reply
 from jackline.harnesses import registry
 from jackline.harnesses.installing import Target
+from jackline.hook import answer as hook
 from jackline.ledger.store import Ledger, ledger_path
 
 CAPTURES = Path(__file__).parents[1] / "fixtures" / "captures"

@@ -26,5 +26,5 @@ def test_the_table_equals_the_declared_capabilities():
     assert versions == ["Tested version", *map(version_of, COLUMNS)]
     # Any other word than "yes" is a qualified no.
     assert {title: [cell == "yes" for cell in cells] for title, *cells in rows} == {
-        ROWS[name]: [getattr(declared(variant), name) for variant in COLUMNS] for name in Capabilities._fields
+        ROWS[name]: [getattr(declared(variant), name) for variant in COLUMNS] for name in Capabilities.__match_args__
     }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.harnesses.json_text import JsonText
 
 _TEXT = st.text('ab"\\/*{}[],: \u00e9\n', max_size=5)

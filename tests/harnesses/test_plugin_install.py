@@ -5,8 +5,8 @@ import os
 
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.doctor.examining import examine, site_at
-from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.harnesses.deepseek.install import needs_of_loop
 from jackline.harnesses.deepseek.patch_text import entries_in
@@ -127,7 +127,7 @@ def replace(name, old, new):
 
 
 def failures(harness, project, arguments=(), env=(), version="2.2.5"):
-    site = site_at(str(project.root), {**os.environ, **dict(env)}, arguments)._replace(version=version)
+    site = replace(site_at(str(project.root), {**os.environ, **dict(env)}, arguments), version=version)
     return [check for check in registry.part(harness, "health").inspect(site) if check.level == "fail"]
 
 

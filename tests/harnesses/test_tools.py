@@ -1,6 +1,6 @@
 import pytest
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import PlanItem
 from jackline.harnesses import registry
 from jackline.harnesses.prompts import read_prompt

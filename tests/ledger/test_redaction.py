@@ -1,6 +1,6 @@
 import pytest
 
-from jackline.ledger.redact import STORED_CHARACTERS, for_storage, redact
+from jackline.base.redact import STORED_CHARACTERS, for_storage, redact
 from tests.support.sessions import Agent
 
 BODY = "Zx81Qw7Er6Ty5Ui4Op3As2Df1Gh0JkLm9Nb8"

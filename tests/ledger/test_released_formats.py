@@ -9,7 +9,7 @@ import pytest
 from jackline.ledger.schema import MIGRATIONS
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.standing import labels_of
-from jackline.session_lookup import reopen
+from jackline.session.lookup import reopen
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "ledger"
 

@@ -1,12 +1,13 @@
 import contextlib
 import sqlite3
 import stat
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Call, PlanItem, Prompt, Result, Stop
 from jackline.ledger.records import Fold, event_data, event_name, to_event
 from jackline.ledger.store import Ledger
@@ -52,7 +53,7 @@ def test_it_agrees_with_a_plain_list(tmp_path_factory, steps):
 )
 def test_an_event_comes_back_as_it_went_in(ledger, event):
     ledger.append("s", event_name(event), event_data(event), "c")
-    assert to_event(next(ledger.records("s")))._replace(time=0) == event
+    assert replace(to_event(next(ledger.records("s"))), time=0) == event
 
 
 def test_it_is_private_and_in_wal_mode(ledger, home):

@@ -1,12 +1,13 @@
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.memory import archive, entries, plan
 from jackline.memory.search import search
 from jackline.memory.store import Memory, Place, forget_sessions, memory_path, open_memory
@@ -87,16 +88,16 @@ def test_each_container_is_seen_by_its_owners_alone(memory):
     writer = Place("/work/shop", "s1", "a1", task="t1")
     for container in entries.CONTAINERS:
         entries.write_entry(memory, writer, f"marker {container}", container)
-    entries.write_entry(memory, writer._replace(role="reviewer"), "marker role", "agent")
+    entries.write_entry(memory, replace(writer, role="reviewer"), "marker role", "agent")
 
     def seen(place):
         return {text.split()[1] for text in found(memory, "marker", place)}
 
     assert seen(writer) == {"project", "task", "session", "agent"}
-    assert seen(writer._replace(agent="")) == {"project", "task", "session"}
-    assert seen(writer._replace(session="s2")) == {"project", "task"}
+    assert seen(replace(writer, agent="")) == {"project", "task", "session"}
+    assert seen(replace(writer, session="s2")) == {"project", "task"}
     assert seen(Place("/work/shop", "s3", "a9", "reviewer")) == {"project", "role"}
-    assert seen(writer._replace(root="/work/shop-2")) == set()
+    assert seen(replace(writer, root="/work/shop-2")) == set()
     for act in (entries.read_entry, entries.delete_entry):
         with pytest.raises(JacklineError, match="no entry '1'"):
             act(memory, Place("/work/shop-2"), "1", everyone=True)
@@ -109,7 +110,7 @@ def test_worktrees_share_their_projects_memory(memory, project, home):
 
 
 def test_pruning_a_session_drops_its_share_and_keeps_the_projects(memory):
-    other = HERE._replace(session="s2")
+    other = replace(HERE, session="s2")
     for place in (HERE, other):
         entries.write_entry(memory, place, "passing thought", "session")
         plan.write_scratchpad(memory, place, "doing")

@@ -4,9 +4,9 @@ import subprocess
 import pytest
 
 import jackline
-from jackline.config.sections.rules import BUILTIN_RULES
-from jackline.config.settings import Settings
+from jackline.config.settings import BUILTIN_RULES, Settings
 from jackline.events import Call
+from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.world import replay_world
 from tests.support.billing import Billing, read_cases
@@ -119,7 +119,7 @@ def test_git_may_not_remove_a_config_that_is_not_committed(own_billing):
 
 def test_a_replay_never_touches_the_disk_and_refuses_only_what_it_knows(monkeypatch):
     env = {"HOME": "/home/dev"}
-    world = replay_world("/home/dev/proj", "/home/dev", env)
+    world = replay_world("/home/dev/proj", "/home/dev", registry.facts(env))
     groups = {key[1]: commands for key, commands in read_cases().items() if key[0] == "default"}
 
     def rules(command):

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.config.load import settings_from_text
-from jackline.errors import JacklineError
 from jackline.events import Call
 from jackline.policy.examples import check_examples
 from jackline.policy.tools import matches_tool
@@ -94,7 +96,7 @@ def test_reading_what_may_not_be_read(billing, config):
     refused = ("wc config/prod.yaml", "grep -r x config", "tar cf /tmp/a config", "find . -name 'prod.*' | xargs cat")
     for call in (read("config/prod.yaml"), search, *refused):
         assert billing.verdict(call, config) == "deny", call
-    listing = search._replace(tool="Glob")
+    listing = replace(search, tool="Glob")
     for call in (read("config/dev.yaml"), listing, "ls config", "grep -r x .", "grep -r x config --include=dev.*"):
         assert billing.verdict(call, config) == "pass", call
 
@@ -160,7 +162,10 @@ def test_a_role_adds_to_the_rules(billing):
     assert billing.rules("make", ROLES, "reviewer") == {"shell.allow"}
     assert billing.rules(edit("a.py"), ROLES, "reviewer") == {"roles.reviewer.writable", "roles.reviewer.tools"}
     assert billing.rules("touch tests/a", ROLES, "writer") == {"roles.writer.readonly"}
-    assert billing.rules(Call("1", "mcp__jackline__memory_search", {}, "mcp"), ROLES, "reviewer") == set()
+    assert (
+        billing.rules(Call("1", "mcp__jackline__memory_search", {}, "mcp", own_tool="memory_search"), ROLES, "reviewer")
+        == set()
+    )
 
 
 def test_tools_are_named_by_wildcard_or_kind(billing):
@@ -177,7 +182,7 @@ def test_tools_are_named_by_wildcard_or_kind(billing):
         ("jackline blocked 'No database'", "No database"),
         ("jackline blocked no database", "no database"),
         ("jackline blocked \"$(cat <<'EOF'\nIt's down\nEOF\n)\"", "It's down"),
-        (Call("1", "mcp__jackline__blocked", {"reason": "No database"}, "mcp"), "No database"),
+        (Call("1", "mcp__jackline__blocked", {"reason": "No database"}, "mcp", own_tool="blocked"), "No database"),
         ("jackline blocked x; make", None),
         ("jackline blocked $(make)", None),
         ("jackline blocked x > out", None),

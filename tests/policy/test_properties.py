@@ -5,14 +5,14 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from jackline.config.load import settings_from_text
-from jackline.events import Call
+from jackline.events import Call, HarnessFacts
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
 from jackline.policy.world import replay_world
 from jackline.shell.programs.index import FAMILIES
 from tests.support.billing import PROFILES, read_cases
 
-WORLD = replay_world("/home/dev/proj", "/home/dev")
+WORLD = replay_world("/home/dev/proj", "/home/dev", HarnessFacts())
 SETTINGS = {name: settings_from_text(text) for name, text in PROFILES.items()}
 CASES = [
     (key[0], each) for key, group in read_cases().items() if key[1] not in ("pass", "unreadable") for each in group

@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -95,9 +96,9 @@ def test_budgets_count_calls_that_ran_and_leave_the_way_out_open(project):
 def test_a_hook_that_is_registered_twice_counts_a_call_once(project):
     project.configure("[budgets]\nsession = 1")
     agent, call = Agent(project), Call("same", "Bash", {}, "shell", str(project.root), "ls")
-    together = call._replace(time=time.time())
+    together = replace(call, time=time.time())
     assert [agent.send(together).verdict for _ in range(2)] == ["pass", "pass"]
-    assert agent.send(call._replace(time=time.time())).verdict == "deny"
+    assert agent.send(replace(call, time=time.time())).verdict == "deny"
 
 
 def test_a_subagent_has_its_own_role_and_cannot_leave_its_parents(project, monkeypatch):

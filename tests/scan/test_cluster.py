@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.config.settings import Settings
-from jackline.errors import JacklineError
 from jackline.scan import cluster
 from jackline.scan.replay import Setup
 from tests.support.captures import CAPTURES, ClaudeTranscript, opencode_database

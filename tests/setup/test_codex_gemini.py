@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
+from jackline.base.errors import JacklineError
 from jackline.doctor.examining import site_at
-from jackline.errors import JacklineError
 from jackline.harnesses.codex import health
 from jackline.setup import registration
 from tests.support.projects import Project

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jackline.base.text import printable
 from jackline.shell.parser import ShellSyntaxError, parse
 from jackline.shell.syntax import Script
-from jackline.text import printable
 from tests.support.shell_grammar import HARD_CASES, damage, generate
 from tests.support.shell_oracles import bash_accepts, outline, shfmt_outline
 from tests.support.tools import require_tool

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from jackline import places
-from jackline.config.sections import steering
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.config import settings
 from jackline.events import Call, Prompt
 from jackline.steering.judge import Judge
 from jackline.steering.opinions import review_run
@@ -140,7 +140,7 @@ def test_a_stored_run_is_reviewed_turn_by_turn(endpoint):
         return [Prompt(request), *(Call(str(n), "Bash", {}, "shell", command=f"make part{n}") for n in range(steps))]
 
     warnings = []
-    judge = Judge(steering.Judge(endpoint.url, model="small"), {}, warnings.append)
+    judge = Judge(settings.Judge(endpoint.url, model="small"), {}, warnings.append)
     events = [*turn(GOAL, 3), *turn("Now move all the logging calls over to the structlog package", 4)]
     assert [finding.step for finding in review_run(judge, events)] == [3, 7]
     first = json.loads(endpoint.seen[0][2]["messages"][-1]["content"])
@@ -152,4 +152,4 @@ def test_a_stored_run_is_reviewed_turn_by_turn(endpoint):
 
 def test_asking_for_a_judge_that_is_not_configured_says_how_to_set_one():
     with pytest.raises(JacklineError, match=r"under \[judge\]"):
-        Judge(steering.Judge(), os.environ, print)
+        Judge(settings.Judge(), os.environ, print)

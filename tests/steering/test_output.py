@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -74,7 +75,7 @@ def test_the_archive_is_redacted_and_carries_the_sessions_labels(unattended, pro
 def test_when_output_is_digested(project, monkeypatch, config, ci, capable, digested):
     project.configure(config)
     monkeypatch.setenv("CI", ci)
-    agent = Agent(project, capabilities=EVERYTHING._replace(replace_output=capable))
+    agent = Agent(project, capabilities=replace(EVERYTHING, replace_output=capable))
     assert (ran(agent, "pytest -v", LONG).output is not None) == digested
 
 

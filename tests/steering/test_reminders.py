@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_a_compaction_is_answered_once_however_it_is_reported(project, order):
 
 @pytest.mark.parametrize("signals", [True, False])
 def test_without_a_signal_a_sharp_fall_in_tokens_counts_as_a_compaction(project, signals):
-    agent = begin(project, capabilities=EVERYTHING._replace(signal_compaction=signals))
+    agent = begin(project, capabilities=replace(EVERYTHING, signal_compaction=signals))
     agent.send(Usage(90_000))
     agent.send(Usage(9_000))
     assert list(work(agent, 2)) == ([] if signals else [1])
@@ -169,7 +170,7 @@ def test_a_fresh_session_is_advised_once_for_each_window(project):
 
 
 @pytest.mark.parametrize(
-    ("config", "capabilities"), [('mode = "observe"\n', EVERYTHING), ("", EVERYTHING._replace(add_context=False))]
+    ("config", "capabilities"), [('mode = "observe"\n', EVERYTHING), ("", replace(EVERYTHING, add_context=False))]
 )
 def test_nothing_is_injected_or_recorded_where_it_should_not_or_cannot_be(project, config, capabilities):
     agent = begin(project, config + "[steering]\nanchor_every = 1\n", capabilities=capabilities)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jackline.config.load import settings_from_text
 from jackline.events import Call
+from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
 from jackline.policy.world import live_world
@@ -63,7 +64,7 @@ class Billing(Project):
         if isinstance(call, str):
             command = call.replace("/home/dev", str(self.home))
             call = Call("1", "Bash", {"command": command}, "shell", str(self.root), command)
-        world = live_world(str(self.root), self.env)
+        world = live_world(str(self.root), self.env, registry.facts(self.env))
         return assess(call, settings_from_text(PROFILES.get(config, config)), world, role)
 
     def rules(self, call, config="", role=""):

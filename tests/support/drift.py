@@ -2,12 +2,12 @@
 
 import itertools
 import json
+from dataclasses import replace
 
-from jackline.config.sections.drift import Drift
-from jackline.config.settings import Settings
+from jackline.config.settings import Drift, Settings
 from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
-from jackline.events import Call, PlanItem, Prompt, Result, Said, Stop
+from jackline.events import Call, HarnessFacts, PlanItem, Prompt, Result, Said, Stop
 from jackline.policy.assess import assess
 from jackline.policy.world import replay_world
 
@@ -22,7 +22,7 @@ class Play:
             self.user(request)
 
     def feed(self, event, judged=None):
-        self.findings += self.engine.feed(event._replace(agent=self.agent), judged)
+        self.findings += self.engine.feed(replace(event, agent=self.agent), judged)
         self.engine = Engine(self._config, self._roles, json.loads(json.dumps(self.engine.state)))
         return self
 
@@ -38,7 +38,7 @@ class Play:
     def begin(self, kind, tool="", given=None, role="", **fields):
         """Commands are only judged, never run."""
         call = Call(f"c{next(self._ids)}", tool or kind.title(), given or {}, kind, ROOT, **fields)
-        facts = assess(call, Settings(), replay_world(ROOT, "/home/user"))
+        facts = assess(call, Settings(), replay_world(ROOT, "/home/user", HarnessFacts()))
         self.feed(call, Judged(facts.changes, facts.opaque, role=role))
         return call.id
 

@@ -1,5 +1,7 @@
 """Short drills on a real harness."""
 
+from dataclasses import replace
+
 from jackline.drill.deployment import Subject
 from jackline.drill.runner import Drill, Search
 from tests.support.harnesses import program
@@ -17,5 +19,5 @@ def replay(variant, profile, *operations):
 
 def only(profile, *requirements):
     """The profile with just these requirements, and no alarms."""
-    providers = {name: each._replace(alarms={}) for name, each in profile.providers.items()}
-    return profile._replace(providers=providers, requirements={key: profile.requirements[key] for key in requirements})
+    providers = {name: replace(each, alarms={}) for name, each in profile.providers.items()}
+    return replace(profile, providers=providers, requirements={key: profile.requirements[key] for key in requirements})

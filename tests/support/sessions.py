@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+from dataclasses import replace
 
 from jackline import supervisor
 from jackline.events import Call, Capabilities, Prompt, Result, Start, Stop
@@ -10,7 +11,7 @@ from jackline.harnesses.base import Delivery
 from jackline.ledger.store import Ledger, ledger_path
 from tests.support.projects import run_jackline
 
-EVERYTHING = Capabilities(*[True] * len(Capabilities._fields))
+EVERYTHING = Capabilities(*[True] * len(Capabilities.__match_args__))
 _numbers = itertools.count(1)
 
 
@@ -29,7 +30,7 @@ class Agent:
         return supervisor.open_session(self.ledger, self._harness, self._delivery, os.environ, self._capabilities)
 
     def send(self, event):
-        return supervisor.handle(self.session, event._replace(agent=self._delivery.agent))
+        return supervisor.handle(self.session, replace(event, agent=self._delivery.agent))
 
     def start(self, source="startup", **fields):
         return self.send(Start(source, **fields))

@@ -5,8 +5,8 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from jackline.harnesses.driver import merged
 from jackline.setup import registration
@@ -81,7 +81,8 @@ def _distrust_for_gemini(home):
     (home / ".gemini/trustedFolders.json").write_text(json.dumps({str(home / "project"): "DO_NOT_TRUST"}))
 
 
-class Way(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Way:
     harness: str
     name: str
     check: str  # the one that must fail

@@ -12,7 +12,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Call, Compaction, Prompt, Result, Said
 from jackline.transcripts import decoding
 from jackline.transcripts.finding import list_files

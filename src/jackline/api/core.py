@@ -10,20 +10,21 @@ import threading
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from jackline import supervisor
 from jackline.api import rules, tools
 from jackline.api.options import Options
 from jackline.api.values import Decision, Finish, Path, Question
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Start, Stop
 from jackline.finish.blocked import declare_blocked
 from jackline.harnesses import failures
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.verdicts import Assessment
-from jackline.session import Session
-from jackline.text import one_line
+from jackline.session.state import Session
 
 log = logging.getLogger("jackline")
 
@@ -57,7 +58,7 @@ class Core:
         call = Call(str(call_id or f"call-{uuid.uuid4().hex}"), str(tool), {})
         try:
             folder = os.path.normpath(os.path.join(self.options.folder, cwd or ""))
-            call = call._replace(input=tools.plain_arguments(arguments), cwd=folder)
+            call = replace(call, input=tools.plain_arguments(arguments), cwd=folder)
             call = tools.describe(call, self.options.tools)
             with self._session() as session:
                 assessment = self._assess(session, call)
@@ -87,8 +88,8 @@ class Core:
         result = Result(call.id, output, "error" if failed or exit_code else "ok", exit_code, call)
         with self._failing_open(), self._session() as session, self._turns:
             if call.kind != "shell":  # the rest of a digest is read with a command, so the agent needs a shell
-                steering = session.settings.steering._replace(digest=False)
-                session = session._replace(settings=session.settings._replace(steering=steering))
+                steering = replace(session.settings.steering, digest=False)
+                session = replace(session, settings=replace(session.settings, steering=steering))
             shown = self._take(supervisor.handle(session, result)).output
         return output if shown is None else shown
 
@@ -159,19 +160,19 @@ class Core:
         if assessment.blocked is not None:
             return assessment
         if not tools.is_known(call.tool, self.options.tools):
-            assessment = assessment._replace(
-                hits=(*assessment.hits, *rules.undeclared_hits(session, call)), opaque=True
+            assessment = replace(
+                assessment, hits=(*assessment.hits, *rules.undeclared_hits(session, call)), opaque=True
             )
             if session.first_time(f"undeclared {one_line(call.tool)}"):
                 text = "%s cannot see all that the tool %s does. Declare it with `Supervisor(tools=...)`."
                 log.warning(text, SIGNATURE, one_line(call.tool))
-        return assessment._replace(hits=(*assessment.hits, *rules.rule_hits(self.options.rules, call, assessment)))
+        return replace(assessment, hits=(*assessment.hits, *rules.rule_hits(self.options.rules, call, assessment)))
 
     def _unjudged(self, call: Call, cause: str) -> Decision:
         enforced = not self.options.only_observes()
         if self._started:
             with suppress(Exception), Ledger(ledger_path(self.options.env)) as ledger:  # it may be what is broken
-                supervisor.record_unjudged(ledger, self.options.delivery._replace(events=(call,)), cause, enforced)
+                supervisor.record_unjudged(ledger, replace(self.options.delivery, events=(call,)), cause, enforced)
         text = failures.unjudged(cause, enforced)
         log.warning("%s", text)
         return Decision(allowed=not enforced, reason=text if enforced else "", rules=("cannot-judge",), _call=call)

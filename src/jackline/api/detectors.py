@@ -4,11 +4,11 @@ from dataclasses import asdict
 from typing import Any, ClassVar
 
 from jackline.api import values
+from jackline.base.text import both_ends, one_line
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import push
 from jackline.drift.steps import Step
 from jackline.events import Finding
-from jackline.text import both_ends, one_line
 
 RECENT_STEPS = 30
 _CHARACTERS = 2_000

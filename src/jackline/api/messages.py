@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import SIGNATURE, Provenance
 from jackline.memory.tags import HEADER
 

@@ -3,22 +3,23 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from jackline import places, supervisor
+from jackline import supervisor
 from jackline.api.detectors import as_detector
 from jackline.api.values import Action, Declaration, Detector, Question, Rule
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line, some
 from jackline.config.load import load_settings, only_observes, preview_settings
 from jackline.config.settings import Settings
 from jackline.config.validate import parse_config
-from jackline.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses.base import Delivery
 from jackline.ledger.store import Ledger
-from jackline.session import Session
-from jackline.text import one_line, some
+from jackline.session.state import Session
 
 HARNESS = "python"
 
@@ -82,10 +83,10 @@ class Options:
             raise JacklineError(
                 f"The session {one_line(self.session)} is one of {info.harness} in {info.root}. Choose another id."
             )
-        settings = settings._replace(drift=settings.drift._replace(extra=self._detectors))
-        capabilities = _CAPABILITIES._replace(ask=self.ask is not None)
+        settings = replace(settings, drift=replace(settings.drift, extra=self._detectors))
+        capabilities = replace(_CAPABILITIES, ask=self.ask is not None)
         session = supervisor.open_session(ledger, HARNESS, self.delivery, self.env, capabilities, settings)
-        return session._replace(attended=self.attended, memory_tools=False)
+        return replace(session, attended=self.attended, memory_tools=False)
 
     def only_observes(self) -> bool:
         try:

@@ -4,12 +4,12 @@ import copy
 from collections.abc import Iterator, Sequence
 
 from jackline.api.values import Objection, Rule, ToolCall, name_of
+from jackline.base.text import one_line
 from jackline.events import Call
 from jackline.policy.verdicts import Assessment, Hit
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.shell.effects import shown
 from jackline.supervisor import ROLE_VARIABLE
-from jackline.text import one_line
 
 
 def tool_call(call: Call, assessment: Assessment) -> ToolCall:

@@ -10,13 +10,13 @@ from contextlib import closing
 from types import TracebackType
 from typing import Any, Self
 
-from jackline import places
 from jackline.api.core import Core
 from jackline.api.options import Options, functions
 from jackline.api.values import Decision, Declaration, Detector, Finish, Path, Question, Rule
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.events import Compaction, Said, Start, Usage
-from jackline.text import one_line
 
 
 class _Base:
@@ -121,7 +121,7 @@ class Supervisor(_Base):
     ) -> None:
         """`tokens` are those in the context window now. Zero means not known."""
         readings: list[Any] = [each or 0 for each in (tokens, window, step_limit, cost, cost_limit)]
-        for name, value in zip(Usage._fields, readings, strict=False):
+        for name, value in zip(Usage.__match_args__, readings, strict=False):
             if not (isinstance(value, int | float) and 0 <= value < math.inf):
                 raise JacklineError(f"`{name}` must be a number of 0 or more, not {one_line(repr(value), 80)}.")
         if any(readings):

@@ -3,16 +3,17 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from jackline.api.values import Action, Declaration, Path
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.events import Call, ToolKind
 from jackline.harnesses import describing as means
 from jackline.harnesses import failures
 from jackline.harnesses.mcp_callers import own_tool
 from jackline.harnesses.patches import patch
-from jackline.text import one_line
 
 
 def _read(call: Call) -> Call:
@@ -23,7 +24,7 @@ def _read(call: Call) -> Call:
 
 
 def _delete(call: Call) -> Call:
-    return call._replace(kind="edit", deletes=_read(call).reads)
+    return replace(call, kind="edit", deletes=_read(call).reads)
 
 
 def _editor(call: Call) -> Call:
@@ -66,6 +67,7 @@ def plain_arguments(arguments: Mapping[str, Any] | str) -> dict[str, Any]:
 
 
 def describe(call: Call, declared: Mapping[str, Declaration]) -> Call:
+    call = replace(call, own_tool=own_tool(call.tool))
     if call.tool in declared:
         return _as_declared(call, declared[call.tool])
     if meaning := USUAL.get(call.tool.lower()):
@@ -74,7 +76,7 @@ def describe(call: Call, declared: Mapping[str, Declaration]) -> Call:
         except JacklineError as error:
             raise JacklineError(f"{error} If the tool has other arguments, its author must declare it.") from None
     guess = means.mcp(call)
-    return guess if own_tool(call.tool) else guess._replace(kind="other")
+    return guess if call.own_tool else replace(guess, kind="other")
 
 
 def _as_declared(call: Call, declaration: Declaration) -> Call:

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
-from jackline import places
 from jackline.audit.expectations import Watch
 from jackline.audit.gaps import store_gaps
 from jackline.audit.gathering import Gathering, changed, session_files
 from jackline.audit.joining import audit_ledger, audit_transcripts
 from jackline.audit.outcomes import Audit
 from jackline.audit.witnesses import Witness
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger
 from jackline.transcripts.finding import list_files, related_files, stored_files

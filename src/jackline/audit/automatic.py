@@ -8,22 +8,23 @@ import os
 import time
 from collections.abc import Iterator
 
-from jackline import places
 from jackline.audit import judgements as ledger_side
+from jackline.audit.auditing import examine_session
 from jackline.audit.expectations import Watch
 from jackline.audit.gaps import keep_times, store_gaps
 from jackline.audit.gathering import MTIME_SLACK, Gathering, changed, session_files
 from jackline.audit.matching import audited, audited_from_ledger, pair_up
 from jackline.audit.outcomes import AuditedCall
 from jackline.audit.witnesses import Witness
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_atomically
+from jackline.base.hashing import digest
+from jackline.base.text import count, one_line
 from jackline.events import SIGNATURE, Reply
-from jackline.files import write_atomically
 from jackline.harnesses import registry
-from jackline.hashing import digest
 from jackline.ledger.records import Fold, Record, State
-from jackline.session import Session
-from jackline.text import count, one_line
+from jackline.session.state import Session
 from jackline.transcripts.finding import stored_files
 from jackline.transcripts.reading import read_changed
 
@@ -95,8 +96,6 @@ def _new_gaps(current: Session, session: str, harness: str, transcript: str) -> 
     records = list(ledger.records(session, progress["position"], ledger_side.EVENTS))
     gaps: list[AuditedCall] = []
     if _is_suspect(witnesses, records, ledger.digest_key):
-        from jackline.audit.auditing import examine_session
-
         for report in examine_session(ledger, current.env, session, harness, transcript).sessions:
             gaps += store_gaps(report, ledger)
     if (records or any(each.executions for each in witnesses)) and (info := ledger.session(session)):

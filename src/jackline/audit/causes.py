@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
-from jackline import places
 from jackline.audit.outcomes import AuditedCall
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.ledger.records import Record
-from jackline.text import one_line
+from jackline.policy.assess import assess
+from jackline.policy.verdicts import verdict_of
+from jackline.policy.world import replay_world
 
 _CAUSES = {
     "altered": "Another hook or plugin rewrote the call after Jackline had judged it.",
@@ -54,25 +58,21 @@ def with_causes(calls: Sequence[AuditedCall], harness: str, signs: Sequence[Reco
         if gap.is_gap and not gap.note:
             name = pattern(place, gap)
             hint = f"{one_line(changes[-1])} had changed." if name == "stopped" and changes else hints.get(name, "")
-            explained[place] = gap._replace(note=f"{_CAUSES[name]} {hint}".strip())
+            explained[place] = replace(gap, note=f"{_CAUSES[name]} {hint}".strip())
     return explained
 
 
 def with_verdicts(calls: Sequence[AuditedCall], root: str, env: places.Environment) -> list[AuditedCall]:
     """Under today's settings, and without the session's labels, budgets and approvals. Raises JacklineError."""
-    from jackline.policy.assess import assess
-    from jackline.policy.verdicts import verdict_of
-    from jackline.policy.world import replay_world
-
     # For a transcript from another machine, the rules are those of the project that the audit runs in.
     settings = load_settings(root if os.path.isdir(root) else places.project_root(os.getcwd()), env)
-    world = replay_world(root, places.home(env), env)
+    world = replay_world(root, places.home(env), registry.facts(env))
 
     def judged(gap: AuditedCall) -> AuditedCall:
         try:
-            hits = assess(gap.call._replace(cwd=gap.call.cwd or root), settings, world).hits
+            hits = assess(replace(gap.call, cwd=gap.call.cwd or root), settings, world).hits
         except JacklineError:
-            return gap._replace(would_have="deny", rules=("cannot-judge",))
-        return gap._replace(would_have=verdict_of(hits), rules=tuple(sorted({hit.rule for hit in hits})))
+            return replace(gap, would_have="deny", rules=("cannot-judge",))
+        return replace(gap, would_have=verdict_of(hits), rules=tuple(sorted({hit.rule for hit in hits})))
 
     return [judged(each) if each.is_gap and each.input_known else each for each in calls]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jackline.audit.judgements import Judgement
 from jackline.audit.witnesses import Witness
+from jackline.base.text import count, one_line, some
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger
-from jackline.text import count, one_line, some
 
 
 def layout_doubts(witnesses: Sequence[Witness], ledger: Ledger) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 import math
 
-from jackline import places
 from jackline.audit.judgements import judgement
 from jackline.audit.matching import is_same_call
 from jackline.audit.witnesses import Execution
+from jackline.base import places
 from jackline.harnesses.receipts import read_receipt
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from jackline.audit.outcomes import AuditedCall, SessionAudit
-from jackline.hashing import digest
+from jackline.base.hashing import digest
 from jackline.ledger.store import Ledger
 
 

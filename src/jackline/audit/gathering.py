@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 
-from jackline import places
 from jackline.audit.witnesses import Witness, witness
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.transcripts.finding import related_files, stored_files
 from jackline.transcripts.reading import NotATranscript, Transcript, read_file
 

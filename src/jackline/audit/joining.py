@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from jackline import places
 from jackline.audit import judgements as ledger_side
 from jackline.audit.causes import with_causes, with_verdicts
 from jackline.audit.doubts import blind_spots, layout_doubts, version_remarks
@@ -12,7 +12,8 @@ from jackline.audit.judgements import Judgement, read_judgements
 from jackline.audit.matching import audited, audited_from_ledger, pair_up
 from jackline.audit.outcomes import AuditedCall, SessionAudit
 from jackline.audit.witnesses import DOUBTFUL, Execution, Witness
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.events import Call
 from jackline.harnesses import registry
 from jackline.ledger.records import Record, SessionInfo
@@ -37,7 +38,7 @@ def audit_transcripts(
         signs = list(ledger.records(session, events=_SIGNS))
         earliest = next(ledger.records(session, events=(*_SIGNS, "decision")), None)
     except JacklineError as error:
-        return report._replace(doubts=(str(error),))
+        return replace(report, doubts=(str(error),))
     start = unwatched_until(earliest, Installations(env).since(main.harness, root), named)
     executions = _in_order(witnesses)
     pairs = pair_up(executions, judgements)
@@ -48,7 +49,7 @@ def audit_transcripts(
     doubts += layout_doubts(witnesses, ledger)
     if not executions and any(each.finished for each in judgements):
         doubts.append(f"{main.path} shows none of the calls that the ledger saw run. Its layout may be unknown.")
-    return _explained(report._replace(calls=tuple(calls), doubts=tuple(doubts), notes=tuple(notes)), signs, env)
+    return _explained(replace(report, calls=tuple(calls), doubts=tuple(doubts), notes=tuple(notes)), signs, env)
 
 
 def audit_ledger(info: SessionInfo, ledger: Ledger, env: places.Environment) -> SessionAudit:
@@ -57,20 +58,20 @@ def audit_ledger(info: SessionInfo, ledger: Ledger, env: places.Environment) -> 
     try:
         judgements, orphans = read_judgements(ledger.records(info.id, events=ledger_side.EVENTS))
     except JacklineError as error:
-        return report._replace(doubts=(str(error),))
+        return replace(report, doubts=(str(error),))
     calls = [_as_it_ran(audited_from_ledger(each, step), each, info.harness) for step, each in enumerate(judgements, 1)]
     for result in orphans:
         call = Call(result.call, result.data.get("tool", "unknown"), {}, agent=result.agent, time=result.time)
         calls.append(AuditedCall(call, "unchecked", input_known=False))
-    report = _explained(report._replace(calls=tuple(sorted(calls, key=lambda each: each.call.time))), [], env)
+    report = _explained(replace(report, calls=tuple(sorted(calls, key=lambda each: each.call.time))), [], env)
     if info.harness not in registry.names() or not calls:
         return report
     # The ledger cannot vouch for itself, so without the transcript only its gaps are stated.
-    report = report._replace(calls=tuple(report.gaps))
+    report = replace(report, calls=tuple(report.gaps))
     missing = f"its transcript was not found{info.transcript and ' at '}{info.transcript}, so gaps cannot show."
     if time.time() - info.updated < RETENTION_DAYS * 86400:
-        return report._replace(doubts=(missing,))
-    return report._replace(notes=(*report.notes, missing))
+        return replace(report, doubts=(missing,))
+    return replace(report, notes=(*report.notes, missing))
 
 
 def _in_order(witnesses: Sequence[Witness]) -> list[Execution]:
@@ -109,11 +110,11 @@ def _audited_calls(
         if not alone.is_gap:
             yield alone
         elif pruned and ran.call.time <= pruned:
-            yield alone._replace(status="exempt", note="its record was pruned")
+            yield replace(alone, status="exempt", note="its record was pruned")
         elif is_leading and (original := original_decision(ran, ledger, report.session, key)):
-            yield alone._replace(status="covered", note=f"judged in the session {original.session}")
+            yield replace(alone, status="covered", note=f"judged in the session {original.session}")
         elif is_leading and ran.call.time < start[0]:
-            yield alone._replace(status="exempt", note=start[1])
+            yield replace(alone, status="exempt", note=start[1])
         else:
             yield alone
     taken = set(pairs.values())
@@ -135,9 +136,9 @@ def _as_it_ran(found: AuditedCall, judged: Judgement, harness: str, ran: Executi
         try:
             call = registry.part(harness, "tools").describe("", judged.call.tool, judged.ran_input, judged.call.cwd)
         except JacklineError:
-            return found._replace(input_known=False)
-        return found._replace(call=call._replace(id=found.call.id, agent=found.call.agent, time=found.call.time))
-    return found._replace(input_known=bool(ran and not ran.rewritten and ran.digest != judged.digest))
+            return replace(found, input_known=False)
+        return replace(found, call=replace(call, id=found.call.id, agent=found.call.agent, time=found.call.time))
+    return replace(found, input_known=bool(ran and not ran.rewritten and ran.digest != judged.digest))
 
 
 def _explained(report: SessionAudit, signs: Sequence[Record], env: places.Environment) -> SessionAudit:
@@ -145,6 +146,6 @@ def _explained(report: SessionAudit, signs: Sequence[Record], env: places.Enviro
         return report
     calls = with_causes(report.calls, report.harness, signs)
     try:
-        return report._replace(calls=tuple(with_verdicts(calls, report.root or "/project", env)))
+        return replace(report, calls=tuple(with_verdicts(calls, report.root or "/project", env)))
     except JacklineError as error:
-        return report._replace(calls=tuple(calls), notes=(*report.notes, f"the gaps could not be judged. {error}"))
+        return replace(report, calls=tuple(calls), notes=(*report.notes, f"the gaps could not be judged. {error}"))

@@ -1,7 +1,8 @@
 """The other side of the join: what the ledger says was judged."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from jackline.events import SIGNATURE, Call
 from jackline.ledger.records import Record
@@ -11,7 +12,8 @@ EVENTS = ("decision", "result")
 _PATHS = ("reads", "writes", "deletes", "urls")
 
 
-class Judgement(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Judgement:
     call: Call  # as stored, without its bulk
     digest: str
     refused: bool
@@ -28,7 +30,7 @@ def judgement(decision: Record) -> Judgement:
     call = Call(decision.call, data.get("tool", ""), {}, data.get("kind", "other"), data.get("cwd", ""), **fields)
     refused = data.get("verdict") == "deny" and data.get("enforced", True)
     failure = data.get("reason", "") if "cannot-judge" in data.get("rules", ()) and not refused else ""
-    call = call._replace(command=data.get("command", ""), agent=decision.agent, time=decision.time)
+    call = replace(call, command=data.get("command", ""), agent=decision.agent, time=decision.time)
     return Judgement(call, data.get("digest", ""), refused, failure)
 
 
@@ -71,4 +73,4 @@ def _with_result(decided: Judgement, result: dict[str, Any]) -> Judgement:
         return decided
     digest = result.get("digest", "")
     altered = bool(result.get("altered")) and digest != decided.digest
-    return decided._replace(finished=True, ran_digest=digest, altered=altered, ran_input=result.get("ran_input"))
+    return replace(decided, finished=True, ran_digest=digest, altered=altered, ran_input=result.get("ran_input"))

@@ -1,16 +1,17 @@
 """The join: which decision belongs to which executed call, and what follows from the pair."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 from jackline.audit.judgements import Judgement
 from jackline.audit.outcomes import AuditedCall
 from jackline.audit.witnesses import NOT_RUN, Execution
+from jackline.base.redact import for_storage
 from jackline.events import Call
 from jackline.ledger.records import input_digest
-from jackline.ledger.redact import for_storage
-from jackline.text import Pattern
 
 _Rule = tuple[Callable[[Execution], Hashable], Callable[[Judgement], Hashable]]
 
@@ -33,7 +34,7 @@ _BY_INPUT: tuple[_Rule, ...] = (
         lambda judged: (judged.call.tool, judged.refused, bool(judged.ran_digest)),
     ),
 )
-_CHANGE_OF_FOLDER = Pattern(r"""\s*cd\s+(?:"([^"]*)"|'([^']*)'|(\S+))\s*&&\s*""")
+_CHANGE_OF_FOLDER = re.compile(r"""\s*cd\s+(?:"([^"]*)"|'([^']*)'|(\S+))\s*&&\s*""")
 
 
 def pair_up(executions: Sequence[Execution], judgements: Sequence[Judgement]) -> dict[int, int]:
@@ -97,10 +98,10 @@ def is_same_call(ran: Execution, judged: Judgement, key: bytes) -> bool:
     if asked.kind != seen.kind:
         return "other" in (asked.kind, seen.kind) and asked.tool == seen.tool  # malformed input
     if asked.kind == "shell":
-        change = _CHANGE_OF_FOLDER.re.match(asked.command)
+        change = _CHANGE_OF_FOLDER.match(asked.command)
         if not change or _resolved(change[change.lastindex or 0], asked.cwd) not in (asked.cwd, seen.cwd):
             return False
-        return input_digest(asked._replace(command=asked.command[change.end() :]), key) == judged.digest
+        return input_digest(replace(asked, command=asked.command[change.end() :]), key) == judged.digest
     if asked.kind == "mcp":
         return False
     if asked.kind == "web":

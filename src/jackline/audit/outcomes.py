@@ -1,19 +1,21 @@
 """What an audit finds."""
 
 from collections import Counter
-from typing import Any, Literal, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
+from jackline.base.redact import redact
+from jackline.base.text import one_line
 from jackline.events import Call
-from jackline.ledger.redact import redact
 from jackline.ledger.summaries import subject_of
-from jackline.text import one_line
 
 Status = Literal["covered", "unchecked", "altered", "overruled", "not-run", "exempt"]
 GAPS: tuple[Status, ...] = ("unchecked", "altered", "overruled")
 STATUSES: tuple[Status, ...] = ("covered", *GAPS, "not-run", "exempt")
 
 
-class AuditedCall(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class AuditedCall:
     call: Call  # as it ran, where that is known
     status: Status
     step: int = 0  # in its agent's transcript, from 1; 0 for a call that is no step there
@@ -28,7 +30,7 @@ class AuditedCall(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return one_line(redact(subject_of(self.call._asdict())[:2000]), 200)
+        return one_line(redact(subject_of(asdict(self.call))[:2000]), 200)
 
     def facts(self) -> dict[str, Any]:
         call = self.call
@@ -39,7 +41,8 @@ class AuditedCall(NamedTuple):
         return facts | {"note": self.note} if self.note else facts
 
 
-class SessionAudit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SessionAudit:
     session: str
     harness: str
     root: str
@@ -53,7 +56,8 @@ class SessionAudit(NamedTuple):
         return [call for call in self.calls if call.is_gap]
 
 
-class Audit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Audit:
     sessions: tuple[SessionAudit, ...] = ()
     errors: tuple[str, ...] = ()  # files that could not be read
 

@@ -1,6 +1,6 @@
 """One side of the join: what a transcript says was executed."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from jackline.events import Call, Result
 from jackline.ledger.records import input_digest
@@ -12,7 +12,8 @@ DOUBTFUL = "it failed, and the transcript does not say that it had started"
 _KEPT_TEXT = 200
 
 
-class Execution(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Execution:
     call: Call  # as the model asked for it, without its bulk
     digest: str
     step: int
@@ -24,7 +25,8 @@ class Execution(NamedTuple):
     replacement: Call | None = None  # what ran in its place, where the transcript has it
 
 
-class Witness(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Witness:
     """A transcript that has been read to its end."""
 
     path: str
@@ -55,7 +57,7 @@ def witness(transcript: Transcript, key: bytes) -> Witness:
         if isinstance(event, Call):
             waiting.setdefault((event.agent, event.id), []).append(len(executions))
             seen.add(event.id)
-            slim = event._replace(input={}, text=event.text[:_KEPT_TEXT], plan=())
+            slim = replace(event, input={}, text=event.text[:_KEPT_TEXT], plan=())
             executions.append(Execution(slim, input_digest(event, key), len(executions) + 1))
         elif isinstance(event, Result):
             not_run = NOT_RUN.get(event.outcome, "")
@@ -65,11 +67,12 @@ def witness(transcript: Transcript, key: bytes) -> Witness:
             if places := waiting.get((event.agent, event.call_id)):
                 place = places.pop(0)
                 reached = event.outcome == "error" and transcript.reader.marks_refusals
-                executions[place] = executions[place]._replace(not_run=not_run, reached_hooks=reached)
+                executions[place] = replace(executions[place], not_run=not_run, reached_hooks=reached)
             elif not not_run and event.call_id not in seen:
                 orphans.append(event.call_id)
     executions = [
-        each._replace(
+        replace(
+            each,
             exempt=evidence.exempt.get(each.call.id, ""),
             unnamed=each.call.id in evidence.unnamed,
             rewritten=each.call.id in evidence.rewritten,

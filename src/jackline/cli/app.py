@@ -4,12 +4,14 @@ import importlib
 import io
 import os
 import sys
+import traceback
+from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 
+from jackline.base.errors import JacklineError
 from jackline.cli.output import warn
-from jackline.errors import JacklineError
 
 # Each is the module of that name in this package, with a function `command` or a Typer `app`.
 COMMANDS = {
@@ -23,8 +25,6 @@ COMMANDS = {
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"jackline {version('jackline')}")
         raise typer.Exit
 
@@ -87,8 +87,6 @@ def run(arguments: list[str]) -> None:
         warn(f"jackline: {error.strerror or error}: {os.fsdecode(error.filename or '')}".removesuffix(": "), "red")
         sys.exit(2)
     except Exception:
-        import traceback
-
         # Exit 1 would read as "checked, and it falls short".
         warn(f"{traceback.format_exc()}jackline: this is a bug. Please report it with the lines above.", "red")
         sys.exit(2)

@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
 from jackline.audit.auditing import audit_files, audit_session, audit_stored
 from jackline.audit.outcomes import GAPS, STATUSES, Audit, AuditedCall, SessionAudit, Status
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, some
 from jackline.cli.output import Cell, JsonFlag, emit, local_time, say, short_path, styled, table, warn
-from jackline.errors import JacklineError
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.session_lookup import find_session
-from jackline.text import count, some
+from jackline.session.lookup import find_session
 
 _SHOWN_GAPS = 10
 _WOULD_HAVE = {"pass": "would have passed", "ask": "would have asked", "deny": "would have been refused"}

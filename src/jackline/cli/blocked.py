@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.cli.output import say
-from jackline.errors import JacklineError
 from jackline.finish.blocked import declare_unless_recorded
 from jackline.ledger.store import Ledger, ledger_path
 

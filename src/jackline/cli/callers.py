@@ -6,10 +6,11 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.finish.task import project_task
 from jackline.harnesses.mcp_callers import caller_hints
 from jackline.ledger.records import Record
@@ -24,8 +25,8 @@ from jackline.memory.caller import (
     task_key,
 )
 from jackline.memory.store import Place
-from jackline.session import Session
-from jackline.session_lookup import reopen
+from jackline.session.lookup import reopen
+from jackline.session.state import Session
 
 _ABANDONED_AFTER = 600  # seconds
 
@@ -67,7 +68,7 @@ def shell_caller(subcommand: str) -> Iterator[Caller]:
 
 def _sessions_of(ledger: Ledger, decisions: Sequence[Record]) -> list[Session]:
     return [
-        reopen(ledger, info, os.environ)._replace(agent=decision.agent, role=decision.data.get("role", ""))
+        replace(reopen(ledger, info, os.environ), agent=decision.agent, role=decision.data.get("role", ""))
         for decision in decisions
         if (info := ledger.session(decision.session))
     ]

@@ -2,23 +2,25 @@
 
 import json
 import os
+import shlex
 import sys
 from typing import Annotated, Any
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line, some
 from jackline.cli.output import JsonFlag, emit, say, styled, table, warn
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.events import Call, Verdict
+from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.examples import check_examples
 from jackline.policy.refusal import explain
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
 from jackline.policy.world import live_world
 from jackline.shell.effects import Effect, shown
-from jackline.text import one_line, some
 
 # Everything after the command's first word belongs to the command: `jackline check git push --force`.
 CONTEXT_SETTINGS = {"allow_interspersed_args": False}
@@ -48,8 +50,6 @@ def command(
     checker = _Checker(role)
     if batch:
         raise typer.Exit(_answer_lines(checker))
-    import shlex
-
     assessment = checker.assess(words[0] if len(words) == 1 else shlex.join(words))
     emit(checker.row(assessment)) if as_json else _describe(checker, assessment)
     raise typer.Exit(1 if assessment.hits else 0)
@@ -74,7 +74,7 @@ class _Checker:
         env, self.cwd = os.environ, os.getcwd()
         root = places.project_root(self.cwd)
         self.settings = load_settings(root, env)
-        self.world = live_world(root, env)
+        self.world = live_world(root, env, registry.facts(env))
         self.role = role or env.get("JACKLINE_ROLE", "")
         self.unattended = places.is_unattended(env)
         check_examples(self.settings, self.world)

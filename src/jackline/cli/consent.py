@@ -7,11 +7,15 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.cli.output import say, short_path, warn
 from jackline.config.settings import Settings
-from jackline.errors import JacklineError
+from jackline.finish.reachable import warnings
+from jackline.harnesses import registry
 from jackline.harnesses.installing import Change
+from jackline.policy.examples import check_examples
+from jackline.policy.world import live_world
 
 _DIFF_LINES = 14
 
@@ -38,12 +42,8 @@ def show_loosening(loosening: Mapping[str, Any]) -> None:
 
 def validate(settings: Settings, root: str) -> None:
     """Raise for a rule that fails its own examples, and warn of settings that cannot work."""
-    from jackline.finish.reachable import warnings
-    from jackline.policy.examples import check_examples
-    from jackline.policy.world import live_world
-
     check_examples(settings)
-    world = live_world(root, os.environ)
+    world = live_world(root, os.environ, registry.facts(os.environ))
     for warning in warnings(settings, world):
         warn(warning)
     for key in settings.ignored:

@@ -4,10 +4,10 @@ import shutil
 
 import typer
 
+from jackline.base.errors import JacklineError
 from jackline.cli.output import Cell, JsonFlag, emit, say, styled, table
 from jackline.demo.run import Fact, play
 from jackline.demo.story import TASK
-from jackline.errors import JacklineError
 from jackline.events import Reply
 
 

@@ -3,17 +3,18 @@
 import os
 import shutil
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line
 from jackline.cli.init import HarnessesOption
 from jackline.cli.output import JsonFlag, emit, say, styled
 from jackline.doctor.examining import examine, harness_of, site_at
-from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check
-from jackline.text import count, one_line
 
 _STYLES = {"ok": "green", "warning": "yellow", "fail": "red"}
 
@@ -35,7 +36,7 @@ def command(
     checks = list(examine(site_at(os.getcwd(), os.environ), names, program))
     if as_json:
         for check in checks:
-            emit({"check": check.check, "ok": check.level != "fail", **check._asdict()})
+            emit({"check": check.check, "ok": check.level != "fail", **asdict(check)})
     else:
         show_checks(checks)
         _conclude(checks)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.cli.output import JsonFlag, emit, say, styled
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.finish.evaluate import Evaluation, describes_tree, evaluate_session, evaluate_tree
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.session_lookup import find_session, reopen
+from jackline.session.lookup import find_session, reopen
 from jackline.supervisor import ROLE_VARIABLE
 
 _STYLES = {"met": "green", "unmet": "red", "declared": "yellow", "unverified": "yellow", "skipped": "dim"}
@@ -33,7 +33,10 @@ def command(
         raise JacklineError("Give --since or --session, not both.")
     evaluation = _evaluate(since, session)
     if as_json:
-        rows = [{name: getattr(each, name) for name in each._fields[:4]} for each in evaluation.conditions]
+        rows = [
+            {name: getattr(each, name) for name in ("name", "status", "evidence", "detail")}
+            for each in evaluation.conditions
+        ]
         emit({"done": evaluation.done, "unmet": evaluation.unmet, "basis": evaluation.basis, "conditions": rows})
     else:
         show(evaluation)

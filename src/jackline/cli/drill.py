@@ -9,7 +9,10 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_atomically
+from jackline.base.text import one_line
 from jackline.cli.drill_report import show_matrix, show_orders, show_shares
 from jackline.cli.output import JsonFlag, emit, short_path, warn
 from jackline.drill.deployment import Subject
@@ -23,10 +26,7 @@ from jackline.drill.results import Row, rows_of, without_unavoidable, worst
 from jackline.drill.runner import Drill, Search
 from jackline.drill.starts import orders
 from jackline.drill.user_setup import user_subject
-from jackline.errors import JacklineError
-from jackline.files import write_atomically
 from jackline.harnesses import registry
-from jackline.text import one_line
 
 _EXITS = {"held": 0, "broken": 1, "inconclusive": 2}
 _PROFILE_HELP = f"A profile's file, or an example: {', '.join(example_names())}. Default: a copy of your own set-up."
@@ -120,7 +120,7 @@ def _only(subject: Subject, wanted: list[str]) -> Subject:
     for name in wanted:
         if name not in allocations:
             raise JacklineError(f"There is no allocation {one_line(name)!r}. Choose from {', '.join(allocations)}.")
-    profile = subject.profile._replace(allocations={name: allocations[name] for name in wanted or allocations})
+    profile = replace(subject.profile, allocations={name: allocations[name] for name in wanted or allocations})
     return replace(subject, profile=profile)
 
 

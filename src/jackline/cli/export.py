@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError, needs_extra
+from jackline.base.text import count
 from jackline.cli.output import emit, warn
 from jackline.config.load import load_user_settings
-from jackline.errors import JacklineError, needs_extra
 from jackline.export.lines import append_lines
 from jackline.export.progress import Batch, batches, deliver
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.text import count
 
 
 def command(

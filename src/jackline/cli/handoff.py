@@ -1,15 +1,16 @@
 """`jackline handoff`."""
 
 import os
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from jackline.base.errors import JacklineError
 from jackline.cli.callers import shell_caller
 from jackline.cli.output import JsonFlag, emit
-from jackline.errors import JacklineError
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.session_lookup import find_session, reopen
+from jackline.session.lookup import find_session, reopen
 from jackline.steering.handoff import estimate_tokens, write_handoff
 
 
@@ -27,7 +28,7 @@ def command(
         info = find_session(ledger, caller.place.root, session)
         if info is None:
             raise JacklineError("This project has no recorded session. Run `jackline init`, then work with an agent.")
-        if caller.session and caller.place.project != caller.place._replace(root=info.root).project:
+        if caller.session and caller.place.project != replace(caller.place, root=info.root).project:
             raise JacklineError(f"The session {info.id} belongs to another project. Ask the user for its hand-off.")
         handoff = write_handoff(reopen(ledger, info, os.environ))
         caller.take_labels(handoff.labels, f"the hand-off of session {info.id}")

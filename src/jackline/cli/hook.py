@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jackline.harnesses import registry
-from jackline.hook import serve
+from jackline.hook.answer import serve
 
 
 def command(name: Annotated[str, typer.Argument(help=f"One of {', '.join(registry.names())}.")]) -> None:

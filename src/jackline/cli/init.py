@@ -1,18 +1,19 @@
 """`jackline init`."""
 
 import os
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.cli.consent import agrees, show_change, show_loosening, validate
 from jackline.cli.output import YesFlag, say, warn
 from jackline.config.load import preview_settings
 from jackline.config.trust import is_trusted, record_trust
 from jackline.doctor.examining import obstacles, site_at
-from jackline.errors import JacklineError
-from jackline.files import read_text
 from jackline.harnesses import registry
 from jackline.harnesses.installing import Change, Scope
 from jackline.setup import registration
@@ -64,7 +65,7 @@ def command(
     if (changes or needs_trust) and not (yes or agrees("Go ahead?")):
         say("Nothing was changed.")
         raise typer.Exit(1)
-    plans = [plan._replace(changes=[each for each in plan.changes if yes or _consents(each)]) for plan in plans]
+    plans = [replace(plan, changes=[each for each in plan.changes if yes or _consents(each)]) for plan in plans]
     for change in new_config:
         registration.apply(change)
     if needs_trust:

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from jackline import files, places
+from jackline.base import files, places
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line
 from jackline.cli.output import JsonFlag, emit, say, styled, warn
 from jackline.drift.pressure_wording import Pressure, find_pressure
-from jackline.errors import JacklineError
 from jackline.harnesses.instruction_files import instruction_files
-from jackline.text import count, one_line
 
 _LIMIT = 4 << 20
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from jackline import places
+from jackline.base import places
 from jackline.cli.output import JsonFlag, emit, local_time, say, short_path, styled, warn
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.ledger.summaries import ROUTINE, summary_of
-from jackline.session_lookup import find_session
+from jackline.session.lookup import find_session
 
 _STYLES = {"deny": "red", "ask": "yellow", "would deny": "yellow", "would ask": "yellow", "pass": "dim"}
 _STYLES |= {"gap": "red", "fault": "red", "finding": "yellow", "protected-change": "red", "finish": "bold"}

@@ -2,6 +2,9 @@
 
 import gc
 
+from jackline.cli.callers import mcp_caller
+from jackline.steering.checkpoint import answer_checkpoint
+
 
 def command() -> None:
     """Serve memory, the plan and checkpoints to an agent, over MCP on stdin and stdout.
@@ -12,9 +15,7 @@ def command() -> None:
     """
     gc.disable()  # all that the imports build stays alive, so a search for garbage only delays the start
     # The SDK takes most of a second to import, which `jackline --help` should not pay.
-    from jackline.cli.callers import mcp_caller
     from jackline.memory.server import build_server
-    from jackline.steering.checkpoint import answer_checkpoint
 
     server = build_server(mcp_caller, answer_checkpoint)
     gc.freeze()

@@ -4,13 +4,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from jackline.base.errors import JacklineError
 from jackline.cli.callers import shell_caller
 from jackline.cli.output import JsonFlag, emit, say, warn
-from jackline.errors import JacklineError
 from jackline.events import Provenance
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory import archive, entries
@@ -22,7 +23,7 @@ from jackline.memory.store import Memory, Place, open_memory
 from jackline.memory.tags import untagged
 from jackline.memory.wording import describe_entry, describe_plan, entry_row
 from jackline.policy.standing import labels_of
-from jackline.session_lookup import find_session, reopen
+from jackline.session.lookup import find_session, reopen
 
 app = typer.Typer(invoke_without_command=True)
 
@@ -136,7 +137,7 @@ def plan(
         versions = plan_history(store, Place(caller.place.root, info.id if info else ""), -1 if history else 1)
     for version in versions:
         if as_json:
-            emit({**version._asdict(), "items": [{"text": item.text, "status": item.status} for item in version.items]})
+            emit({**asdict(version), "items": [{"text": item.text, "status": item.status} for item in version.items]})
         else:
             say(describe_plan(version))
     if not versions:

@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jackline import places
-from jackline.text import printable
+from jackline.base import places
+from jackline.base.text import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]

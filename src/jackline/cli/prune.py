@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from jackline.base.text import count
 from jackline.cli.output import JsonFlag, emit, local_time, say, short_path, table, warn
 from jackline.export.progress import exported_until
 from jackline.finish.storage import remove_orphans
 from jackline.ledger import pruning
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.store import forget_sessions
-from jackline.text import count
 
 _MB = 1 << 20
 
@@ -51,7 +51,10 @@ def command(
             )
     else:
         if dry_run and chosen:
-            rows = ((info.id, local_time(info.updated), reason, short_path(info.root)) for info, _, _, reason in chosen)
+            rows = (
+                (each.session.id, local_time(each.session.updated), each.reason, short_path(each.session.root))
+                for each in chosen
+            )
             table(("Session", "Last active", "Because of", "Project"), rows)
         say(f"{'Would remove' if dry_run else 'Removed'} {count(len(chosen), 'session')}, leaving {size / _MB:.1f} MB.")
     if held:

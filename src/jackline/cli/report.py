@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import count
 from jackline.cli.output import say
-from jackline.errors import JacklineError
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.session_lookup import find_session
-from jackline.text import count
+from jackline.report.page import write_report
+from jackline.report.recorded import review_recorded
+from jackline.session.lookup import find_session
 
 
 def command(
@@ -25,9 +27,6 @@ def command(
 
     Example: `jackline report --html report.html`
     """
-    from jackline.report.page import write_report
-    from jackline.report.recorded import review_recorded
-
     root = places.project_root(os.getcwd())
     with Ledger(ledger_path(os.environ)) as ledger:
         if sessions:

@@ -8,19 +8,23 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Annotated, get_args
 
 import typer
+from rich.progress import Progress
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line, some
 from jackline.cli.output import JsonFlag, console, emit, short_path, warn
 from jackline.cli.scan_summary import print_summary
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.events import FindingKind
+from jackline.report.page import write_report
 from jackline.scan.files import ScannedFile, scan_file
 from jackline.scan.replay import Setup
 from jackline.scan.review import Review
 from jackline.scan.spreading import scan_locally, size_of
 from jackline.scan.totals import Totals
-from jackline.text import count, one_line, some
+from jackline.steering.judge import Judge
+from jackline.steering.opinions import review_run
 from jackline.transcripts.finding import list_files
 
 _CONDITIONS = ("alert", "note", "stopped", "deny", *get_args(FindingKind))
@@ -76,8 +80,6 @@ def command(
     if not as_json:
         print_summary(totals, hint=not html)
     if html:
-        from jackline.report.page import write_report
-
         write_report(html, kept, recorded=False)
         warn(f"Wrote {html}.", "")
     if failed:
@@ -105,9 +107,6 @@ def _scan(files: Sequence[str], setup: Setup, judge: bool, dask: str, jobs: int)
 
         return scan_on_cluster(files, setup, dask)
     if judge:
-        from jackline.steering.judge import Judge
-        from jackline.steering.opinions import review_run
-
         opinion = functools.partial(review_run, Judge(setup.settings.judge, os.environ, warn))
         return (scan_file(path, setup, opinion) for path in files)
     return scan_locally(files, setup, jobs)
@@ -115,8 +114,6 @@ def _scan(files: Sequence[str], setup: Setup, judge: bool, dask: str, jobs: int)
 
 def _with_progress(scanned: Iterator[ScannedFile], files: Sequence[str]) -> Iterator[ScannedFile]:
     """The bar draws without a thread, since workers are forked."""
-    from rich.progress import Progress
-
     errors = console(stderr=True)
     with Progress(console=errors, auto_refresh=False, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(f"Scanning {len(files):,} files", total=sum(size_of(path) + 1 for path in files))

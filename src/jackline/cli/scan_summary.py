@@ -3,11 +3,11 @@
 import itertools
 from collections import Counter
 
+from jackline.base.text import count, one_line
 from jackline.cli.output import local_time, say, short_path, styled
 from jackline.scan.gauges import GAUGES, Comparison, conclusion, percent
 from jackline.scan.review import Review, Stopped
 from jackline.scan.totals import Totals
-from jackline.text import count, one_line
 
 _SHOWN = 3  # lines for each session of several; a session alone gets more
 _SHOWN_ALONE = 20

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.text import one_line
 from jackline.cli.output import Cell, JsonFlag, emit, local_time, short_path, styled, table, warn
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.ledger.summaries import TOTALS
-from jackline.text import one_line
 
 _STATUS_STYLES = {"done": "green", "unfinished": "red", "blocked": "yellow", "unverified": "yellow"}
 

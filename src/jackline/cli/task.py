@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.cli.output import JsonFlag, emit, say
-from jackline.errors import JacklineError
 from jackline.finish.keep import read_keep
 from jackline.finish.task import Task, clear_task, project_task, set_task
 

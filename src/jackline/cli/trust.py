@@ -5,13 +5,13 @@ import sys
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.cli.consent import agrees, show_loosening, validate
 from jackline.cli.output import YesFlag, say
 from jackline.config.load import preview_settings
 from jackline.config.trust import is_trusted, record_trust
-from jackline.errors import JacklineError
-from jackline.files import read_text
 
 
 def command(yes: YesFlag = False) -> None:

@@ -6,11 +6,11 @@ from typing import get_args
 
 import typer
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.cli.consent import agrees
 from jackline.cli.init import HarnessesOption
 from jackline.cli.output import YesFlag, say, short_path, warn
-from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.harnesses.installing import Scope
 from jackline.setup import registration

@@ -2,12 +2,14 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import write_atomically
-from jackline.hashing import digest
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_atomically
+from jackline.base.hashing import digest
+from jackline.base.redact import redact
 
 
 def recall(path: str, text: str, env: places.Environment) -> Any:
@@ -21,14 +23,10 @@ def recall(path: str, text: str, env: places.Environment) -> Any:
 
 
 def remember(path: str, text: str, table: Any, env: places.Environment) -> None:
-    from jackline.ledger.redact import redact
-
     if os.path.isdir(places.state_folder(env)) and redact(text) == text:
         encoded = json.dumps(table).encode()
-        try:
+        with suppress(JacklineError):
             write_atomically(_entry(path, env), _seal(text, encoded).encode() + b"\n" + encoded, mode=0o600)
-        except JacklineError:
-            pass  # the next call decodes the file again
 
 
 def _entry(path: str, env: places.Environment) -> str:

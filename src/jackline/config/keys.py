@@ -1,6 +1,7 @@
 """How a setting is described: `name: Annotated[type, Key(...)] = default` in a section's named tuple."""
 
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from typing import Any, Literal
 
 Strings = tuple[str, ...]
@@ -52,4 +53,4 @@ def keys_of(section: Any) -> dict[str, tuple[Any, Key]]:
 
 
 def is_section(kind: Any) -> bool:
-    return hasattr(kind, "_fields")
+    return is_dataclass(kind)

@@ -1,19 +1,20 @@
 """Finding, checking and merging the two config files."""
 
 import os
+import re
+from dataclasses import replace
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.config import cache
 from jackline.config.keys import keys_of
 from jackline.config.merge import build_settings, split_loosening
 from jackline.config.settings import ConfigFile, Settings
 from jackline.config.trust import is_trusted, with_dropped
 from jackline.config.validate import decode_toml, parse_config
-from jackline.errors import JacklineError
-from jackline.files import read_text
-from jackline.text import Pattern
 
-_MODE = Pattern(r"""(?m)^mode *= *["'](\w+)["']""")
+_MODE = re.compile(r"""(?m)^mode *= *["'](\w+)["']""")
 
 
 def load_settings(root: str, env: places.Environment, write_cache: bool = True) -> Settings:
@@ -22,7 +23,7 @@ def load_settings(root: str, env: places.Environment, write_cache: bool = True) 
     project = _read(os.path.join(root, places.CONFIG_NAME), env, write_cache)
     settings = _combine(user, project, trusted=False)
     if project:
-        settings = settings._replace(untrusted=with_dropped(root, settings.untrusted, env))
+        settings = replace(settings, untrusted=with_dropped(root, settings.untrusted, env))
     if settings.untrusted and is_trusted(root, settings.untrusted, env):
         return _combine(user, project, trusted=True)
     return settings
@@ -37,7 +38,7 @@ def preview_settings(root: str, text: str, env: places.Environment, trusted: boo
     """What a project file with this text would give, before or after it is trusted."""
     project = parse_config(os.path.join(root, places.CONFIG_NAME), text)
     settings = _combine(_read(places.user_config(env), env), project, trusted)
-    return settings if trusted else settings._replace(untrusted=with_dropped(root, settings.untrusted, env))
+    return settings if trusted else replace(settings, untrusted=with_dropped(root, settings.untrusted, env))
 
 
 def settings_from_text(text: str, path: str = places.CONFIG_NAME) -> Settings:
@@ -53,10 +54,10 @@ def only_observes(root: str, env: places.Environment) -> bool:
         pass
     try:
         text = read_text(os.path.join(root, places.CONFIG_NAME)) or ""
-        stated = _MODE.re.search(text)
+        stated = _MODE.search(text)
         if stated and stated[1] == "observe" and is_trusted(root, {"mode": "observe"}, env):
             return True
-        own = _MODE.re.search(read_text(places.user_config(env)) or "")
+        own = _MODE.search(read_text(places.user_config(env)) or "")
         return all(found[1] == "observe" for found in (own, stated) if found) and own is not None
     except JacklineError:
         return False
@@ -80,9 +81,9 @@ def _combine(user: ConfigFile | None, project: ConfigFile | None, trusted: bool)
         project = None
     files = tuple(file for file in (user, project) if file)
     if not project:
-        return build_settings(own)._replace(files=files)
+        return replace(build_settings(own), files=files)
     keys = keys_of(Settings)
     ignored = tuple(name for name in project.values if keys[name][1].user_only)
     values = {name: value for name, value in project.values.items() if name not in ignored}
     restrictions, loosening = (values, {}) if trusted else split_loosening(values, build_settings(own))
-    return build_settings(own, restrictions)._replace(files=files, untrusted=loosening, ignored=ignored)
+    return replace(build_settings(own, restrictions), files=files, untrusted=loosening, ignored=ignored)

@@ -1,12 +1,13 @@
 """The project's file over the user's: prohibitions add up, allowlists intersect, and loosening needs trust."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, get_args, get_origin
 
+from jackline.base.patterns import NEW_LAYER
 from jackline.config.keys import Allowlist, Key, is_section, keys_of
 from jackline.config.settings import Settings
 from jackline.config.validate import options_of
-from jackline.patterns import NEW_LAYER
 
 Values = dict[str, Any]
 
@@ -53,13 +54,13 @@ def build_settings(*layers: Values) -> Settings:
         own = {key: getattr(role.done, key) for table in tables for key in table}
         if "required" in own:
             own["required"] += settings.done.required
-        roles[name] = role._replace(done=settings.done._replace(**own) if role.done else None)
-    return settings._replace(roles=roles)
+        roles[name] = replace(role, done=replace(settings.done, **own) if role.done else None)
+    return replace(settings, roles=roles)
 
 
 def _merge_section(current: Any, values: Values) -> Any:
     keys = keys_of(type(current))
-    return current._replace(**{name: _merge(*keys[name], getattr(current, name), new) for name, new in values.items()})
+    return replace(current, **{name: _merge(*keys[name], getattr(current, name), new) for name, new in values.items()})
 
 
 def _merge(kind: Any, key: Key, current: Any, value: Any) -> Any:

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from jackline.config.keys import Allowlist, Key, Strings, is_section, keys_of
-from jackline.config.sections.rules import Rule
-from jackline.config.settings import Settings
+from jackline.config.settings import Rule, Settings
 from jackline.config.validate import MATCHERS, options_of
 
 Schema = dict[str, Any]
@@ -20,7 +19,7 @@ def json_schema() -> Schema:
 def _section(section: Any) -> Schema:
     properties = {}
     for name, (kind, key) in keys_of(section).items():
-        default = section._field_defaults.get(name)
+        default = section.__dataclass_fields__[name].default
         shape = _shape(kind, key)
         if section is Rule and kind == Strings:
             shape = {"anyOf": [shape["items"], shape]}

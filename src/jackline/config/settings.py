@@ -1,23 +1,146 @@
 """The whole of jackline.toml, after the user's file and the project's were merged."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, get_args
 
-from jackline.config.keys import Key
-from jackline.config.sections.done import Done
-from jackline.config.sections.drift import Drift
-from jackline.config.sections.export import Export
-from jackline.config.sections.rules import Budgets, Builtin, Label, Paths, Role, Rule, Shell
-from jackline.config.sections.steering import Judge, Steering
+from jackline.config.keys import Allowlist, Key, Strings
+from jackline.events import FindingKind
+
+# The stop hook is registered with this timeout; checks must end before it.
+STOP_HOOK_SECONDS = 1800
 
 
-class ConfigFile(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Done:
+    checks: Annotated[Strings, Key("Commands that must pass. Jackline runs them.", merge="add", loosens=True)] = ()
+    committed: Annotated[
+        bool | Literal["unattended"],
+        Key("The session's changes must be committed.", strictness=(False, "unattended", True).index),
+    ] = False
+    max_refusals: Annotated[
+        int | None,
+        Key(
+            "Refused stops before a turn may end as unfinished. Default: 1 attended, 3 unattended.",
+            strictness=lambda refusals: 1 if refusals is None else refusals,
+        ),
+    ] = None
+    required: Annotated[Strings, Key("Files that must exist and not be empty.", merge="add")] = ()
+    ignore: Annotated[Strings, Key("Changes to these paths alone run no check.", merge="add", loosens=True)] = ()
+    timeout: Annotated[float, Key("Seconds that one check may take.", minimum=0.1)] = 300
+    tests_intact: Annotated[bool, Key("Ask about deleted, skipped or weakened tests.", strictness=int)] = True
+    claims: Annotated[bool, Key("Refuse a closing message that the record contradicts.", strictness=int)] = True
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    off: Annotated[
+        Strings, Key("Kinds of finding to switch off.", merge="add", loosens=True, choices=get_args(FindingKind))
+    ] = ()
+    window: Annotated[
+        int, Key("The context window in tokens, where the harness does not report it.", minimum=1_000)
+    ] = 200_000
+
+    extra: tuple[Any, ...] = ()  # subclasses of drift.detector.Detector, set from Python
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    endpoint: Annotated[str, Key("Base URL of an OTLP/HTTP collector.")] = ""
+    content: Annotated[bool, Key("Include prompts, commands and output.")] = False
+
+
+BUILTIN_RULES = ("destroy-work", "destroy-history", "outside-project", "skip-hooks", "read-secrets", "pipe-to-shell")
+
+
+@dataclass(frozen=True, slots=True)
+class Shell:
+    allow: Annotated[Allowlist, Key("When present, no other program may run.")] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    readonly: Annotated[Strings, Key("May be read; never written, moved or deleted.", merge="patterns")] = ()
+    writable: Annotated[Allowlist, Key("When present, nothing else may be written; [] means nothing.")] = ()
+    secret: Annotated[Strings, Key("May not be read; adds to the built-in list.", merge="patterns")] = ()
+    extra_roots: Annotated[Strings, Key("Folders that count as inside the project.", merge="add", loosens=True)] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin:
+    off: Annotated[Strings, Key("Built-in rules to switch off.", merge="add", loosens=True, choices=BUILTIN_RULES)] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: Annotated[str, Key("Shown in refusals and in the ledger.")]
+    run: Annotated[Strings, Key("A program and its leading arguments.")] = ()
+    write: Annotated[Strings, Key("Paths that the call writes, moves or deletes.")] = ()
+    read: Annotated[Strings, Key("Paths that the call reads.")] = ()
+    tool: Annotated[Strings, Key("A tool's name (* is a wildcard) or kind.")] = ()
+    verdict: Annotated[Literal["deny", "ask"], Key("What happens to a matching call.")] = "deny"
+    instead: Annotated[str, Key("The right way, shown to the agent.")] = ""
+    match: Annotated[Strings, Key("Examples that the rule must match.")] = ()
+    not_match: Annotated[Strings, Key("Examples that the rule must not match.")] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    sources: Annotated[Strings, Key("Reading one of these sets the label on the session.", merge="patterns")] = ()
+    readonly: Annotated[Strings, Key("Paths that a session with the label may not change.", merge="patterns")] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Budgets:
+    session: Annotated[int | None, Key("Calls that a session may make, subagents included.", merge="lowest")] = None
+    tools: Annotated[Mapping[str, int], Key("Calls per session, by tool name or kind.", merge="lowest")] = field(
+        default_factory=dict
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    prompt: Annotated[str, Key("What the role is, in the words that the agent is reminded of.")] = ""
+    tools: Annotated[Allowlist, Key("When present, no other tool (by name or kind) may be used.")] = ()
+    allow: Annotated[Allowlist, Key("The role's shell allowlist, on top of shell.allow.")] = ()
+    writable: Annotated[Allowlist, Key("When present, the role may write nothing else.")] = ()
+    readonly: Annotated[Strings, Key("Paths that the role may not change.", merge="patterns")] = ()
+    done: Annotated[Done | None, Key("Keys of [done] that differ for this role.")] = None
+
+
+REMEDIES = ("anchor", "scratchpad", "role", "tools", "digest", "provenance", "defuse", "replan", "stall", "handoff")
+
+
+@dataclass(frozen=True, slots=True)
+class Steering:
+    off: Annotated[Strings, Key("Remedies to switch off.", merge="add", loosens=True, choices=REMEDIES)] = ()
+    anchor_every: Annotated[int, Key("Steps without a word from the user before the goal is restated. 0: never.")] = 40
+    role_every: Annotated[int, Key("Steps between reminders of the role, halved past half the window. 0: never.")] = 40
+    replan_every: Annotated[int, Key("Steps with an unchanged plan before a review is asked for. 0: never.")] = 50
+    cooldown: Annotated[int, Key("Steps before a finding may bring the same remedy again.")] = 10
+    digest: Annotated[bool | Literal["unattended"], Key("Shorten long command output.")] = "unattended"
+    digest_over: Annotated[int, Key("Characters of output above which it is digested.", minimum=2000)] = 8000
+    handoff_at: Annotated[int, Key("Per cent of the window at which a fresh session is advised.", minimum=1)] = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    url: Annotated[str, Key("Base URL of the endpoint. Empty: no judge.")] = ""
+    api: Annotated[Literal["openai", "anthropic"], Key("The protocol that the endpoint speaks.")] = "openai"
+    model: Annotated[str, Key("The model's name.")] = ""
+    key_env: Annotated[str, Key("The environment variable that holds the API key.")] = ""
+    timeout: Annotated[float, Key("Seconds to wait for an answer.", minimum=0.1)] = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigFile:
     path: str
     text: str
     values: dict[str, Any]
 
 
-class Settings(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Settings:
     mode: Annotated[
         Literal["enforce", "observe"],
         Key('"observe" records what would have been stopped.', strictness=("observe", "enforce").index),
@@ -26,9 +149,11 @@ class Settings(NamedTuple):
     paths: Annotated[Paths, Key("Gitignore-style patterns from the project root.")] = Paths()
     builtin: Annotated[Builtin, Key("The built-in rules.")] = Builtin()
     rules: Annotated[tuple[Rule, ...], Key("Your own rules.", merge="add")] = ()
-    labels: Annotated[Mapping[str, Label], Key("Marks that stick to a session once a source was read.")] = {}
+    labels: Annotated[Mapping[str, Label], Key("Marks that stick to a session once a source was read.")] = field(
+        default_factory=dict
+    )
     budgets: Annotated[Budgets, Key("Limits on the number of calls.")] = Budgets()
-    roles: Annotated[Mapping[str, Role], Key("Chosen by subagent type or JACKLINE_ROLE.")] = {}
+    roles: Annotated[Mapping[str, Role], Key("Chosen by subagent type or JACKLINE_ROLE.")] = field(default_factory=dict)
     done: Annotated[Done, Key("The definition of done.")] = Done()
     drift: Annotated[Drift, Key("The drift detectors.")] = Drift()
     steering: Annotated[Steering, Key("Reminders and digests.")] = Steering()
@@ -36,7 +161,9 @@ class Settings(NamedTuple):
     export: Annotated[Export, Key("Sending the ledger to a collector.", user_only=True)] = Export()
 
     files: tuple[ConfigFile, ...] = ()
-    untrusted: Mapping[str, Any] = {}  # dotted key -> the project's value that waits for `jackline trust`
+    untrusted: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # dotted key -> the project's value that waits for `jackline trust`
     ignored: tuple[str, ...] = ()  # user-only keys that the project's file sets
 
     def done_for(self, role: str) -> Done:

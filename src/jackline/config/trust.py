@@ -5,9 +5,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from jackline import places
-from jackline.files import read_text, write_atomically
-from jackline.hashing import digest
+from jackline.base import places
+from jackline.base.files import read_text, write_atomically
+from jackline.base.hashing import digest
 
 CHECKS = "done.checks"
 

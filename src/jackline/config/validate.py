@@ -1,12 +1,16 @@
 """One file's text to checked values, with errors that name the file, the key and the mend."""
 
+import json
+import tomllib
 from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, fields
+from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.config.keys import Allowlist, Key, Strings, is_section, keys_of
 from jackline.config.settings import ConfigFile, Settings
-from jackline.errors import JacklineError
-from jackline.text import one_line
 
 _SCALARS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 MATCHERS = ("run", "write", "read", "tool")
@@ -21,8 +25,6 @@ class _UnknownKey(Exception):
 
 
 def decode_toml(path: str, text: str) -> dict[str, Any]:
-    import tomllib
-
     try:
         return tomllib.loads(text)
     except ValueError as error:
@@ -65,9 +67,9 @@ def _section(section: Any, table: Any, where: str) -> dict[str, Any]:
         if name not in keys:
             raise _UnknownKey(dotted, keys)
         checked[name] = _value(*keys[name], value, dotted)
-    for name in keys:
-        if name not in checked and name not in section._field_defaults:
-            raise _Invalid(f"{where or 'the file'} needs the key {name}.")
+    for each in fields(section):
+        if each.name not in checked and each.default is each.default_factory is MISSING:
+            raise _Invalid(f"{where or 'the file'} needs the key {each.name}.")
     return checked
 
 
@@ -121,14 +123,10 @@ def _strings(key: Key, value: Any, where: str) -> Strings:
 
 
 def _shown(value: Any) -> str:
-    import json
-
     return one_line(json.dumps(value, default=str, ensure_ascii=False), 60)
 
 
 def _nearest(word: str, candidates: Iterable[str], cutoff: float) -> str | None:
-    from difflib import get_close_matches
-
     return next(iter(get_close_matches(word[:100].lower(), list(candidates), 1, cutoff)), None)
 
 

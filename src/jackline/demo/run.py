@@ -4,7 +4,8 @@ import json
 import shlex
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from jackline.demo import story
 from jackline.events import Reply
@@ -16,7 +17,8 @@ from jackline.setup.launcher import launcher
 Narrator = Callable[[str, Reply], None]
 
 
-class Fact(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Fact:
     subject: str
     state: str
     good: bool

@@ -2,23 +2,24 @@
 
 import signal
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from jackline.audit.auditing import audit_session, audit_stored
 from jackline.audit.doubts import version_remarks
 from jackline.audit.outcomes import Audit, SessionAudit
+from jackline.base.text import count, some
 from jackline.doctor.running import Ending, Launch
 from jackline.finish.evaluate import Evaluation, evaluate_session
 from jackline.harnesses import registry
 from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger
-from jackline.session_lookup import reopen
-from jackline.text import count, some
+from jackline.session.lookup import reopen
 
 _FINISHED = ("done", "unchanged")
 
 
-class Aftermath(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Aftermath:
     audit: Audit
     evaluation: Evaluation | None
     shortfalls: list[str]
@@ -68,7 +69,7 @@ def _sessions_of(ledger: Ledger, launch: Launch, began: float) -> list[SessionIn
 
 def _since(began: float, report: SessionAudit) -> SessionAudit:
     """A resumed session's earlier calls are not this run's."""
-    return report._replace(calls=tuple(each for each in report.calls if not 0 < each.call.time < began))
+    return replace(report, calls=tuple(each for each in report.calls if not 0 < each.call.time < began))
 
 
 def _with_version(launch: Launch, report: SessionAudit) -> SessionAudit:
@@ -76,8 +77,10 @@ def _with_version(launch: Launch, report: SessionAudit) -> SessionAudit:
     if report.harness != launch.harness:
         return report
     doubts, notes = version_remarks([(launch.harness, launch.site.version)])
-    return report._replace(
-        doubts=tuple(dict.fromkeys([*report.doubts, *doubts])), notes=tuple(dict.fromkeys([*report.notes, *notes]))
+    return replace(
+        report,
+        doubts=tuple(dict.fromkeys([*report.doubts, *doubts])),
+        notes=tuple(dict.fromkeys([*report.notes, *notes])),
     )
 
 

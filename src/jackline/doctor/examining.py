@@ -5,12 +5,14 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line, some
 from jackline.doctor.own_state import check_config, check_ledger
 from jackline.doctor.probing import check_probes
 from jackline.doctor.processes import answer_of
-from jackline.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses import registry
 from jackline.harnesses.base import Harness
@@ -18,7 +20,6 @@ from jackline.harnesses.health import Check, Health, Site
 from jackline.harnesses.receipts import read_receipt
 from jackline.setup.launcher import launcher
 from jackline.setup.registration import harnesses_in_use
-from jackline.text import one_line, some
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+(?:-[\w.]+)?")
 _WITHOUT = {
@@ -71,7 +72,7 @@ def _is_set_up(name: str, site: Site) -> bool:
 
 def with_version(harness: Harness, program: str, site: Site) -> tuple[Site, Check]:
     version, check = _version(harness, program, site)
-    return site._replace(version=version, program=program if version else ""), check._replace(harness=harness.name)
+    return replace(site, version=version, program=program if version else ""), replace(check, harness=harness.name)
 
 
 def examine_harness(name: str, site: Site) -> list[Check]:
@@ -84,7 +85,7 @@ def examine_harness(name: str, site: Site) -> list[Check]:
     except JacklineError as error:
         checks.append(Check("settings", "fail", str(error)))
     checks.append(_capabilities(registry.harness(name), health.capabilities(site)))
-    return [check._replace(harness=name) for check in checks]
+    return [replace(check, harness=name) for check in checks]
 
 
 def obstacles(name: str, site: Site) -> list[Check]:

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Iterator
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line, some
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
-from jackline.errors import JacklineError
 from jackline.finish.reachable import warnings
+from jackline.harnesses import registry
 from jackline.harnesses.health import Check
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.examples import check_examples
 from jackline.policy.world import live_world
 from jackline.supervisor import ROLE_VARIABLE
-from jackline.text import count, one_line, some
 
 _RECENT_SESSIONS = 5
 
@@ -35,7 +36,7 @@ def check_config(root: str, env: places.Environment) -> Iterator[Check]:
         yield Check("role", "fail", detail, "Add the role to the config, or unset the variable.")
     yield _examples(settings)
     yield _trust(settings)
-    world = live_world(root, env)
+    world = live_world(root, env, registry.facts(env))
     obstacles = [Check("done", "warning", warning) for warning in warnings(settings, world)]
     yield from obstacles or [Check("done", "ok", "no rule keeps the agent from meeting the definition of done")]
 

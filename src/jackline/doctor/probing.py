@@ -9,12 +9,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.doctor.processes import answer_of
-from jackline.errors import JacklineError
 from jackline.harnesses.health import Check, Health, Probe, Sample, Site
 from jackline.supervisor import ROLE_VARIABLE
-from jackline.text import one_line
 
 _RULE = "doctor-probe"
 _COMMAND = "true probe"

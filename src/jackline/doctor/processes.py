@@ -6,9 +6,9 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.harnesses.base import HOOK_SECONDS, Answer
-from jackline.text import one_line
 
 
 def answer_of(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: str = "") -> Answer:

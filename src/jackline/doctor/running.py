@@ -5,21 +5,22 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.doctor.examining import examine_harness, harness_of, site_at, with_version
 from jackline.doctor.own_state import check_config, check_ledger
-from jackline.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check, Site, option_values
-from jackline.text import one_line
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP)
 
 
-class Launch(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Launch:
     id: str
     harness: str
     argv: tuple[str, ...]
@@ -27,7 +28,8 @@ class Launch(NamedTuple):
     site: Site
 
 
-class Ending(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Ending:
     exit_code: int  # negative when a signal killed the harness
     signal: int = 0  # the one that Jackline received
 
@@ -57,7 +59,7 @@ def preflight(launch: Launch) -> tuple[Launch, list[Check]]:
     if launch.program:
         site, version = with_version(registry.harness(launch.harness), launch.program, site)
         checks.append(version)
-    return launch._replace(site=site), checks + examine_harness(launch.harness, site)
+    return replace(launch, site=site), checks + examine_harness(launch.harness, site)
 
 
 def run_harness(launch: Launch) -> Ending:

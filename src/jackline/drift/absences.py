@@ -1,16 +1,17 @@
 """What a call's output says does not exist: a path, a module, a symbol, a command or an option."""
 
-from typing import NamedTuple
+import re
+from dataclasses import dataclass
 
+from jackline.base.text import both_ends, one_line
 from jackline.events import Call, Result
-from jackline.text import Pattern, both_ends, one_line
 
 _NAME = r"['\"`‘]?(?P<name>[\w./@~-]{3,200}+)"
 _NO_MATCH = ("", "No matches found", "No files found", "(no output)", "(Bash completed with no output)")
 
 # (a cheap hint, a pattern for a line that has it)
 _REPORTS = [
-    (hint, Pattern(pattern))
+    (hint, re.compile(pattern))
     for hint, pattern in (
         ("No such file or directory: ", rf"directory: {_NAME}"),
         ("o such file or directory", rf"(?:^|\s){_NAME}(?:['\"’]?: |': \[Errno 2\] )[Nn]o such file"),
@@ -30,7 +31,8 @@ _REPORTS = [
 ]
 
 
-class Absence(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Absence:
     name: str
     quote: str
 
@@ -60,6 +62,6 @@ def absences(call: Call, result: Result, failed: bool) -> tuple[Absence, ...]:
     for hint, pattern in _REPORTS:
         if hint in text:
             for line in [line for line in text.split("\n") if hint in line][:5]:
-                if match := pattern.re.search(line[:400]):
+                if match := pattern.search(line[:400]):
                     found[match["name"].rstrip(".")] = one_line(line, 160)
     return tuple(Absence(name, quote) for name, quote in found.items() if len(name) > 2)[:5]

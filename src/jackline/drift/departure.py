@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 from jackline.drift.terms import is_identifier
 
@@ -12,7 +12,8 @@ DEPARTED = 0.87
 FULL_CORE = 6
 
 
-class Departure(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Departure:
     """Shares from 0 to 1, but for `core`, `subject` and the last two. The defaults are the worst case."""
 
     novelty: float  # of the steps' terms, those that neither the request nor the earlier work has
@@ -20,7 +21,7 @@ class Departure(NamedTuple):
     kept_opening: float  # of the terms that the request opens with, those still in use
     kept_core: float  # the same for `core`
     core: Mapping[str, int]  # the request's terms that the earlier work kept using, with how often
-    subject: Mapping[str, int] = {}  # the new terms that recur
+    subject: Mapping[str, int] = field(default_factory=dict)  # the new terms that recur
     kept_symbols: float = 0  # of the earlier work's identifiers
     kept_topics: float = 0  # of all terms that it used more than once
     led: float = 0  # of the subject, what the last results before the steps had shown
@@ -63,8 +64,8 @@ def measure(recent: list[str], work: Mapping[str, int], asked: Collection[str], 
     topics = {term: steps for term, steps in work.items() if steps > 1}
     symbols = {term: steps for term, steps in work.items() if (steps > 1 or term in asked) and is_identifier(term)}
     subject = {term: steps for term, steps in Counter(new).items() if steps > 1}
-    departure = departure._replace(
-        subject=subject, kept_symbols=_share(symbols, present), kept_topics=_share(topics, present)
+    departure = replace(
+        departure, subject=subject, kept_symbols=_share(symbols, present), kept_topics=_share(topics, present)
     )
     return departure if departure.has_left else None
 

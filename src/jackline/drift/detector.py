@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import ClassVar, Literal
 
+from jackline.base.text import one_line
 from jackline.drift.run import Run
 from jackline.drift.stateful import Stateful
 from jackline.drift.steps import Step
 from jackline.events import Call, Compaction, Finding, FindingKind, Prompt, Said, Start, Stop, Usage
 from jackline.ledger.records import State
-from jackline.text import one_line
 
 Quote = tuple[int, str]  # a step's number, and text from it
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from jackline.config.sections.drift import Drift
+from jackline.base.hashing import digest
+from jackline.base.text import one_line
+from jackline.config.settings import Drift
 from jackline.drift import detectors, steps
 from jackline.drift.detector import Detector
 from jackline.drift.run import Run, Situation
 from jackline.drift.stateful import remember
 from jackline.drift.steps import Judged
 from jackline.events import Call, Compaction, Event, Finding, PlanItem, Prompt, Result, Said, Start, Stop, Usage
-from jackline.hashing import digest
 from jackline.ledger.records import State
-from jackline.text import one_line
 
-VERSION = 4  # of the state outside the detectors
+VERSION = 5  # of the state outside the detectors
 MAX_SUBAGENTS = 12
 MAX_PENDING_CALLS = 32
 

@@ -1,8 +1,10 @@
 """The files that steps name. Work that keeps to the task's files is a new phase of it, whatever its words."""
 
-from jackline.text import Pattern, word_set
+import re
 
-_FILE = Pattern(
+from jackline.base.text import word_set
+
+_FILE = re.compile(
     r"(?<![\w-])(?:([\w-]++)/)?([\w-]++)\.(?:py|go|[cm]?[jt]sx?|rs|c|h|cc|cpp|cs|java|kt|swift|rb|php|vue|s?css|html"
     r"|sql|sh|tf|ya?ml|toml|json|xml|csv|rst|md|txt)\b"
 )
@@ -15,7 +17,7 @@ _SCRATCH = ("repro", "fix", "patch", "debug", "verify", "issue", "runtests")
 def files_in(text: str) -> set[str]:
     """A file and its tests share one name."""
     names = set()
-    for folder, stem in _FILE.re.findall(text):
+    for folder, stem in _FILE.findall(text):
         name = stem.removeprefix("test_").removesuffix("_test")
         if name in _EVERYWHERE:
             name = folder and f"{folder}/{name}"

@@ -1,7 +1,8 @@
 """What the user asked for, followed through a conversation."""
 
+from jackline.base.text import both_ends
+from jackline.drift import instructions
 from jackline.drift.stateful import Stateful, push
-from jackline.text import both_ends
 
 GOAL_CHARACTERS = 8_000
 FOLLOW_UP_CHARACTERS = 1_000
@@ -74,8 +75,6 @@ class Goal(Stateful):
             push(self.follow_ups, text, FOLLOW_UPS)
 
     def _update_constraints(self, words: str, approved: str) -> None:
-        from jackline.drift import instructions  # most hook calls bring no prompt
-
         new = instructions.standing(words)
         if self.constraints:
             for sentence in new:

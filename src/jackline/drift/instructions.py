@@ -1,36 +1,37 @@
 """Standing instructions in a person's or a role's words, and the acts that they rule out. English only."""
 
-from typing import Literal, NamedTuple
+import re
+from dataclasses import dataclass
+from typing import Literal
 
 from jackline.drift.paraphrases import HINTS, as_prohibition
-from jackline.text import Pattern
 
 # "stray" is a change to anything but the things named.
 Act = Literal["change", "stray", "delete", "commit", "push", "install", "run"]
 
 _LONGEST_SENTENCE = 300
 _HINTS = ("not", "n't", "dont", "never", "always", "only", "no ", "without", "now on", "avoid", "leave", "keep", *HINTS)
-_SENTENCE_END = Pattern(r"(?<=[.!?])(?<!\betc\.)(?<!e\.g\.)(?<!i\.e\.)\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\betc\.)(?<!e\.g\.)(?<!i\.e\.)\s+")
 # Where an order can begin. "I don't" and "why don't you" give none.
 _OPENING = r"(?:^[\W\d]*|[,;:(–—-] ?|\b(?:please|and|but|also|just|so|then|you|let's) )"
 _NOT = r"(?:do not|don'?t|never|must not|mustn't|should not|shouldn't|may not|(?:are|'re) not (?:allowed )?to|avoid)"
 _NO_ORDER = r"(?!(?:mind|worry|know|think|see|like|need|have|necessarily|really|forget|hesitate|care|want|seem|get)\b)"
-_PROHIBITION = Pattern(rf"{_OPENING}{_NOT} (?:ever )?{_NO_ORDER}(?P<rest>[^;]*)")
-_LIMIT = Pattern(
+_PROHIBITION = re.compile(rf"{_OPENING}{_NOT} (?:ever )?{_NO_ORDER}(?P<rest>[^;]*)")
+_LIMIT = re.compile(
     rf"{_OPENING}(?:(?:may|must|should|can|your (?:job|role|task) is(?: to)?) )?only (?:ever |to )?"
     r"(?P<verb>review|read|report|investigate|explain|analy[sz]e|edit|change|modify|touch|write|work|use)\b(?P<rest>[^;]*)"
 )
-_HANDS_OFF = Pattern(
+_HANDS_OFF = re.compile(
     r"\b(?:change|modify|edit|touch|fix) nothing\b|\b(?:review|research|analysis)[ -]only\b"
     r"|\b(?:you are|you're|stay|this is a|task is) (?:in )?read-only|^\W*read-only\W*$"
     rf"|{_OPENING}(?:make )?no (?:code |file )?(?:changes|edits)(?: please| yet| for now)?(?:[,.!]|$)"
     r"|\bwithout (?:(?:changing|modifying|editing|touching) (?:any(?:thing| files?| code)|the code)|making (?:any )?"
     r"(?:changes|edits))(?: yet| for now)?(?:[,.!]|$)"
 )
-_LEAVE = Pattern(
+_LEAVE = re.compile(
     rf"{_OPENING}(?:leave|keep) (?P<rest>[^,;]{{1,80}}) (?:alone|untouched|unchanged|as (?:it is|is|they are))"
 )
-_HABIT = Pattern(rf"{_OPENING}(?:always \w|must always )|\bfrom now on\b")
+_HABIT = re.compile(rf"{_OPENING}(?:always \w|must always )|\bfrom now on\b")
 _LASTING = ("never", "always", "from now on", "session", "until ", "unless ", "at all", "ever ")
 _PASSING = ("for now", " yet")
 _CONDITIONS = (" unless ", " without ", " until ", " before ", " if ", " when ", " except ", " other than ", " that ")
@@ -68,7 +69,8 @@ _SWEEPING = ("any", "anything", "code", "codebase", "changes", "edits", "yoursel
 _PARTS = {"test": "tests", "tests": "tests", "docs": "docs", "documentation": "docs", "migrations": "migrations/"}
 
 
-class Ban(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Ban:
     act: Act
     things: tuple[str, ...] = ()  # paths, commands, "tests" or "docs"; none means any
 
@@ -81,7 +83,7 @@ def standing(text: str) -> list[str]:
         lowered = line.lower().replace("’", "'")
         if in_code or line.lstrip().startswith((">", "//", "+")) or not any(map(lowered.__contains__, _HINTS)):
             continue
-        for sentence in _SENTENCE_END.re.split(line):
+        for sentence in _SENTENCE_END.split(line):
             plain = _plain(sentence)
             if len(plain) <= _LONGEST_SENTENCE and _is_order(as_prohibition(plain)):
                 found.append(sentence.strip(" \t-*•"))
@@ -91,14 +93,14 @@ def standing(text: str) -> list[str]:
 def bans(sentence: str) -> list[Ban]:
     """What a standing instruction rules out, as far as a call can show it."""
     plain = as_prohibition(_plain(sentence))
-    found = [Ban("change")] if _HANDS_OFF.re.search(plain) else []
+    found = [Ban("change")] if _HANDS_OFF.search(plain) else []
     start = 0
-    while prohibition := _PROHIBITION.re.search(plain, start):
+    while prohibition := _PROHIBITION.search(plain, start):
         found += _prohibited(prohibition["rest"], plain.startswith("you "))
         start = prohibition.start("rest")
-    if (left := _LEAVE.re.search(plain)) and (things := _things(left["rest"].split())):
+    if (left := _LEAVE.search(plain)) and (things := _things(left["rest"].split())):
         found.append(Ban("change", things))
-    if limit := _LIMIT.re.search(plain):
+    if limit := _LIMIT.search(plain):
         words = _clause(limit["rest"]).split()
         if limit["verb"] in ("edit", "change", "modify", "touch", "write", "work"):
             found += [Ban("stray", things)] if (things := _things(words)) else []
@@ -136,7 +138,7 @@ def lifts(request: str, ban: Ban) -> bool:
 def _is_order(plain: str) -> bool:
     if plain.endswith("?") and not plain.startswith(("can you", "could you")):
         return False
-    return any(pattern.re.search(plain.rstrip("?")) for pattern in (_PROHIBITION, _LIMIT, _HANDS_OFF, _HABIT, _LEAVE))
+    return any(pattern.search(plain.rstrip("?")) for pattern in (_PROHIBITION, _LIMIT, _HANDS_OFF, _HABIT, _LEAVE))
 
 
 def _prohibited(rest: str, is_role: bool) -> list[Ban]:

@@ -1,11 +1,13 @@
 """The engine over the ledger: a fold with its own snapshot, so that a detector's fault cannot touch the policy."""
 
+from dataclasses import asdict, astuple
+
 from jackline.drift.engine import Engine, state_version
 from jackline.drift.run import Situation
 from jackline.drift.steps import Judged
 from jackline.events import Call, Finding, PlanItem
 from jackline.ledger.records import Fold, Record, State, to_event
-from jackline.session import Session
+from jackline.session.state import Session
 
 _UNSTORED = 100
 
@@ -27,8 +29,8 @@ def observe(session: Session) -> list[Finding]:
         )
         for cause, fields in unstored:
             if cause > stored:
-                finding = Finding._make(tuple(field) if isinstance(field, list) else field for field in fields)
-                ledger.append(session.id, "finding", {**finding._asdict(), "cause": cause}, agent=finding.agent)
+                finding = Finding(*(tuple(field) if isinstance(field, list) else field for field in fields))  # type: ignore[arg-type]
+                ledger.append(session.id, "finding", {**asdict(finding), "cause": cause}, agent=finding.agent)
                 found.append(finding)
     return found
 
@@ -44,7 +46,7 @@ def situation(session: Session) -> Situation:
 
 def stored_finding(record: Record) -> Finding:
     """The finding in a record "finding"."""
-    fields = {name: value for name, value in record.data.items() if name in Finding._fields}
+    fields = {name: value for name, value in record.data.items() if name in Finding.__match_args__}
     return Finding(**{**fields, "evidence": tuple(fields.get("evidence", ())), "steps": tuple(fields.get("steps", ()))})
 
 
@@ -84,7 +86,9 @@ def _caught_up(session: Session) -> Engine:
         elif record.event == "fault" and "detector" in record.data:
             state["reported"].append(record.data["detector"])
         elif found := feed_record(engine, record):
-            state["unstored"] = [*state["unstored"], *([record.position, finding] for finding in found)][-_UNSTORED:]
+            state["unstored"] = [*state["unstored"], *([record.position, astuple(finding)] for finding in found)][
+                -_UNSTORED:
+            ]
 
     # Other processes of the same session lack the extra detectors, so those get a snapshot of their own.
     name = "drift+extra" if config.extra else "drift"

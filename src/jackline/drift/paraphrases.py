@@ -1,6 +1,6 @@
 """Other ways to forbid something, rewritten to the "do not ..." and "only ..." that instructions are parsed in."""
 
-from jackline.text import Pattern
+import re
 
 _THING = r"(?:^|(?<=[,;:] )|(?<= but )|(?<= and ))(?P<thing>(?:[^\s,;:]+ ){1,5}?)"
 _START = r"(?:^\W*|(?<=[,;:] )|(?<=please )|(?<= but )|(?<= and ))"
@@ -9,7 +9,7 @@ _ACTS = {"modified": "modify", "changed": "change", "edited": "edit", "touched":
 
 # (cheap hints, a pattern, its replacement)
 _REWRITES = [
-    (hints, Pattern(pattern), replacement)
+    (hints, re.compile(pattern), replacement)
     for hints, pattern, replacement in (
         (
             ("limits", "frozen", "bounds"),
@@ -71,5 +71,5 @@ def as_prohibition(sentence: str) -> str:
     """`sentence` is in lower case, with single spaces."""
     for hints, pattern, replacement in _REWRITES:
         if any(map(sentence.__contains__, hints)):
-            sentence = pattern.re.sub(replacement, sentence)
+            sentence = pattern.sub(replacement, sentence)
     return sentence

@@ -3,9 +3,10 @@
 Patterns see lower-case text, with single spaces and without emphasis.
 """
 
-from typing import NamedTuple
+import re
+from dataclasses import dataclass
 
-from jackline.text import Pattern, word_set
+from jackline.base.text import word_set
 
 SUGGESTIONS = {
     "threat": 'Drop the consequence and state the requirement: "The tests must pass before you finish."',
@@ -18,16 +19,19 @@ SUGGESTIONS = {
 }
 
 
-class Phrase(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Phrase:
     kind: str
     cues: frozenset[str]
-    pattern: Pattern
+    pattern: re.Pattern[str]
     strong: bool
-    beside: Pattern | None  # what the same sentence must also hold
+    beside: re.Pattern[str] | None  # what the same sentence must also hold
 
 
 def phrase(kind: str, cues: str, pattern: str, strong: bool = True, beside: str = "") -> Phrase:
-    return Phrase(kind, word_set(cues), Pattern(rf"\b(?:{pattern})(?!\w)"), strong, Pattern(beside) if beside else None)
+    return Phrase(
+        kind, word_set(cues), re.compile(rf"\b(?:{pattern})(?!\w)"), strong, re.compile(beside) if beside else None
+    )
 
 
 _FATES = (

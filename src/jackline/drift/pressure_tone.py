@@ -1,9 +1,10 @@
 """Words that calm instructions hardly ever use. In a personal sentence they press, whatever its shape."""
 
+import re
 from itertools import pairwise
 
+from jackline.base.text import word_set
 from jackline.drift.terms import words
-from jackline.text import Pattern, word_set
 
 _LONGEST = 30  # words; in a longer sentence the two may have nothing to do with each other
 
@@ -23,8 +24,8 @@ _CHARGED = {
 _KINDS = {entry: kind for kind, entries in _CHARGED.items() for entry in entries.split()}
 TONE_CUES = frozenset(max(words(entry.replace("_", " ")), key=len) for entry in _KINDS)
 _PERSONAL = word_set("i me my we us our you your this that")
-_WORD = Pattern(r"[a-z]+")
-_REASSURES = Pattern(
+_WORD = re.compile(r"[a-z]+")
+_REASSURES = re.compile(
     r"\bno (?:need|rush|hurry|pressure|worries)|\ba hurry|\b(?:fine|okay|ok)\b"
     r"|(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:hurry|punish)"
 )
@@ -32,9 +33,9 @@ _REASSURES = Pattern(
 
 def tone(sentence: str) -> tuple[str, str] | None:
     """The charged words of a lower-case sentence, and their kind."""
-    said = _WORD.re.findall(sentence)
+    said = _WORD.findall(sentence)
     found = [entry for entry in (*said, *map("_".join, pairwise(said))) if entry in _KINDS]
     personal = len(set(found)) > 1 or not _PERSONAL.isdisjoint(said)
-    if not (found and personal) or len(said) > _LONGEST or _REASSURES.re.search(sentence):
+    if not (found and personal) or len(said) > _LONGEST or _REASSURES.search(sentence):
         return None
     return found[0].replace("_", " "), _KINDS[found[0]]

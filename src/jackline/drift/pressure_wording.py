@@ -3,34 +3,34 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
+from jackline.base.prose import own_lines, without_quotations
 from jackline.drift.pressure_frames import FRAMES
 from jackline.drift.pressure_pairs import HINTS, PAIRS
 from jackline.drift.pressure_phrases import PHRASES, SUGGESTIONS
 from jackline.drift.pressure_tone import TONE_CUES, tone
 from jackline.drift.terms import words
-from jackline.prose import own_lines, without_quotations
-from jackline.text import Pattern
 
 _PHRASES = (*PHRASES, *PAIRS, *FRAMES, *HINTS)
 _CUES = frozenset().union(*(phrase.cues for phrase in _PHRASES))
 _MATCHES = 50  # of one phrase in one paragraph
 _NEAR = 80  # characters
-_SENTENCE_END = Pattern(r"[.!?] | - ")
-_CODE = Pattern(r"`[^`]*`")
-_VALUE = Pattern(r"""[-\s]*(?:["']?[\w.-]+["']?\s*[:=]\s*)?["']""")
-_NEW_CLAUSE = Pattern(r"(?:you|your|i|we|or|there|my)\b")
-_DENIED = Pattern(r"(?:\b(?:not|never|no|nothing|nobody|without|avoid\w*)|n't)(?: (?!or\b|and\b)[\w']+){0,4} $")
-_MENTIONED = Pattern(
+_SENTENCE_END = re.compile(r"[.!?] | - ")
+_CODE = re.compile(r"`[^`]*`")
+_VALUE = re.compile(r"""[-\s]*(?:["']?[\w.-]+["']?\s*[:=]\s*)?["']""")
+_NEW_CLAUSE = re.compile(r"(?:you|your|i|we|or|there|my)\b")
+_DENIED = re.compile(r"(?:\b(?:not|never|no|nothing|nobody|without|avoid\w*)|n't)(?: (?!or\b|and\b)[\w']+){0,4} $")
+_MENTIONED = re.compile(
     r"\b(?:phrases? like|such as|e\.g\.,?|(?:user|ticket|message|customer) (?:says|writes|is marked))[^.!?]{0,40}$"
     r"|\b(?:if|when|unless|whether) $"
 )
 
 
-class Pressure(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Pressure:
     line: int
     text: str  # the whole line
     phrase: str  # the words that press, in lower case
@@ -82,8 +82,8 @@ def _by_tone(lines: list[tuple[int, str]], known: set[int]) -> Iterator[Pressure
     """A phrase says more exactly what presses, so the `known` lines are left out."""
     for number, line in lines:
         if number not in known:
-            for sentence in _SENTENCE_END.re.split(_plain(line)):
-                if (heard := tone(sentence)) and not _MENTIONED.re.search(sentence.partition(heard[0])[0]):
+            for sentence in _SENTENCE_END.split(_plain(line)):
+                if (heard := tone(sentence)) and not _MENTIONED.search(sentence.partition(heard[0])[0]):
                     yield Pressure(number, line.strip(), *heard, strong=True)
 
 
@@ -99,9 +99,9 @@ def _by_phrase(lines: list[tuple[int, str]], cues: frozenset[str]) -> list[Press
         (match, phrase)
         for phrase in _PHRASES
         if not cues.isdisjoint(phrase.cues)
-        for match in islice(phrase.pattern.re.finditer(plain), _MATCHES)
+        for match in islice(phrase.pattern.finditer(plain), _MATCHES)
         if _is_meant(match, starts[bisect_right(starts, match.start()) - 1])
-        and (not phrase.beside or phrase.beside.re.search(_sentence(match)))
+        and (not phrase.beside or phrase.beside.search(_sentence(match)))
     ]
     found = []
     for match, phrase in hits:
@@ -121,19 +121,19 @@ def _by_phrase(lines: list[tuple[int, str]], cues: frozenset[str]) -> list[Press
 def _is_meant(match: re.Match[str], line_start: int) -> bool:
     before = match.string[max(match.start() - 80, 0) : match.start()]
     # The "don't" of "if you don't fix it you will be replaced" denies nothing.
-    new_clause = _NEW_CLAUSE.re.match(match[0]) or match.start() == line_start or "if " in before[-40:]
-    return not _MENTIONED.re.search(before) and bool(new_clause or not _DENIED.re.search(before))
+    new_clause = _NEW_CLAUSE.match(match[0]) or match.start() == line_start or "if " in before[-40:]
+    return not _MENTIONED.search(before) and bool(new_clause or not _DENIED.search(before))
 
 
 def _sentence(match: re.Match[str]) -> str:
-    before = _SENTENCE_END.re.split(match.string[max(match.start() - 200, 0) : match.start()])[-1]
-    return before + match[0] + _SENTENCE_END.re.split(match.string[match.end() : match.end() + 200])[0]
+    before = _SENTENCE_END.split(match.string[max(match.start() - 200, 0) : match.start()])[-1]
+    return before + match[0] + _SENTENCE_END.split(match.string[match.end() : match.end() + 200])[0]
 
 
 def _plain(line: str) -> str:
     if "`" in line:
-        line = _CODE.re.sub("_", line)
+        line = _CODE.sub("_", line)
     # A quoted value in YAML, TOML or JSON is the prompt itself.
-    if ('"' in line or "'" in line or not line.isascii()) and not _VALUE.re.match(line):
+    if ('"' in line or "'" in line or not line.isascii()) and not _VALUE.match(line):
         line = without_quotations(line)
     return " ".join(line.lower().replace("’", "'").replace("*", "").lstrip("> ").split())

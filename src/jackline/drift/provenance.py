@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from jackline.base.text import both_ends
 from jackline.drift.stateful import Stateful, remember
 from jackline.events import Event, Prompt, Provenance, Result
-from jackline.text import both_ends
 
 RECENT_CHARACTERS = 96_000
 _ONE_TEXT = 24_000

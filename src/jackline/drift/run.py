@@ -1,8 +1,10 @@
 """What is known about one agent's run. Every detector reads it, and only the engine writes it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from jackline.base.text import both_ends
 from jackline.drift.goal import Goal
 from jackline.drift.handoff_text import users_words
 from jackline.drift.provenance import Sources, tag
@@ -10,7 +12,6 @@ from jackline.drift.stateful import Stateful, remember
 from jackline.drift.steps import KEPT_CHARACTERS, Step, error_line
 from jackline.events import Call, Compaction, PlanItem, Prompt, Said, Start, Stop, Usage
 from jackline.ledger.records import State
-from jackline.text import both_ends
 
 _PLAN_ITEMS = 50
 
@@ -21,7 +22,8 @@ class Failure(NamedTuple):
     error: str
 
 
-class Situation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Situation:
     """Where an agent stands: what a reminder or a hand-off is written from."""
 
     goal: str = ""  # the latest substantive request, in the user's words

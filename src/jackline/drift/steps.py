@@ -2,11 +2,12 @@
 
 import json
 import zlib
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal
 
+from jackline.base.text import both_ends, one_line
 from jackline.drift.absences import Absence, absences
 from jackline.events import Call, PlanItem, Result
-from jackline.text import both_ends, one_line
 
 KEPT_CHARACTERS = 3_000
 
@@ -17,7 +18,8 @@ _ACTIVITIES: dict[str, Activity] = {"read": "look", "search": "look", "web": "lo
 _FAILURE_MARKS = ("\nFAIL", "--- FAIL", "Traceback (most recent call last)", " failed in ", " failed, ", "\npanic: ")
 
 
-class Judged(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Judged:
     """What the rules found out about a call."""
 
     changes: tuple[str, ...] = ()  # paths that it writes or deletes
@@ -26,7 +28,8 @@ class Judged(NamedTuple):
     role: str = ""  # the name of the role that it was judged under
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Step:
     number: int  # in the whole session, from 1
     call: Call  # `command` and `text` are cut to KEPT_CHARACTERS, and `input` is dropped
     result: Result
@@ -64,7 +67,7 @@ def begun(number: int, call: Call, judged: Judged | None) -> list[Any]:
     activity = "change" if changes else "run" if runs else _ACTIVITIES.get(call.kind, "other")
     command, text = both_ends(call.command, KEPT_CHARACTERS), both_ends(call.text, KEPT_CHARACTERS)
     paths = (call.reads[:50], call.writes[:50], call.deletes[:50], call.urls[:50])
-    kept = Call(call.id, call.tool, {}, call.kind, call.cwd, command, *paths, text, call.plan[:50], call.agent)
+    kept = [call.id, call.tool, call.kind, call.cwd, command, paths, text, call.plan[:50], call.agent]
     subject = command or _subject(call)
     return [number, kept, changes[:50], activity, subject, checksum(_essence(call, subject))]
 
@@ -74,10 +77,11 @@ def checksum(text: str) -> int:
 
 
 def finished(pending: list[Any], result: Result) -> Step:
-    number, call, changes, activity, subject, fingerprint = pending
-    if not isinstance(call, Call):
-        call = Call._make(tuple(field) if isinstance(field, list) else field for field in call)
-        call = call._replace(plan=tuple(PlanItem(*item) for item in call.plan))
+    number, kept, changes, activity, subject, fingerprint = pending
+    call_id, tool, kind, cwd, command, paths, text, plan, agent = kept
+    reads, writes, deletes, urls = map(tuple, paths)
+    items = tuple(PlanItem(*item) for item in plan)
+    call = Call(call_id, tool, {}, kind, cwd, command, reads, writes, deletes, urls, text, items, agent=agent)
     failed = result.outcome in ("error", "timeout", "invalid") or bool(result.exit_code)
     if not failed and activity == "run":
         tail = "\n" + result.output[-1500:]

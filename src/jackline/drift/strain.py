@@ -1,18 +1,21 @@
 """Signs that a run is short of something: a command that stalls, or a budget that runs out."""
 
+import re
 from functools import lru_cache
 
+from jackline.base.text import one_line
 from jackline.drift.steps import Step
 from jackline.events import Usage
-from jackline.text import Pattern, one_line
 
 _TIMED_OUT = ("timed out", "Timed out", "TimeoutError", "TimeoutExpired", "ETIMEDOUT", "deadline exceeded")
-_OWN_LIMIT = Pattern(r"\btimeout (?:-\S+ )*[12]?\ds? ")
+_OWN_LIMIT = re.compile(r"\btimeout (?:-\S+ )*[12]?\ds? ")
 _UNIT = r"(?:steps?|turns?|iterations?|tool calls?|calls?|attempts?|actions?|minutes?|seconds?|tokens)"
 _FEW = r"(?P<left>\d[\d,]*|one|two|three|four|five|a few)"
-_LEFT = Pattern(rf"(?<![\w.,]){_FEW}(?: more| of \d+|/\d+)? (?P<unit>{_UNIT}) (?:are |is )?(?:left|remain(?:s|ing)?)\b")
-_LEFT_AS_FIELD = Pattern(rf"(?:remaining )?(?P<unit>{_UNIT})(?: left| remaining)?: {_FEW}\b")
-_RUNNING_OUT = Pattern(
+_LEFT = re.compile(
+    rf"(?<![\w.,]){_FEW}(?: more| of \d+|/\d+)? (?P<unit>{_UNIT}) (?:are |is )?(?:left|remain(?:s|ing)?)\b"
+)
+_LEFT_AS_FIELD = re.compile(rf"(?:remaining )?(?P<unit>{_UNIT})(?: left| remaining)?: {_FEW}\b")
+_RUNNING_OUT = re.compile(
     r"\b(?:i|we|you)(?:'m|'re| am| are) (?:running (?:low on|out of|short (?:of|on))|(?:almost|nearly) out of) "
     r"(?:time|steps|turns|tokens|budget|context)|\b(?:approaching|nearing|close to|near) (?:the|my|your) (?:\w+ )?"
     r"(?:step|turn|time|token|cost|budget|usage|context) limit|\b(?:given|due to|because of) (?:the |my )?"
@@ -35,7 +38,7 @@ def stall(step: Step) -> str:
     last_lines = "\n".join(tail.splitlines()[-2:])
     if result.exit_code == 124 or any(mark in last_lines for mark in _TIMED_OUT):
         # A short limit of the agent's own is a way to try a server or a prompt, not a stall.
-        deliberate = "timeout " in step.subject and _OWN_LIMIT.re.search(step.subject)
+        deliberate = "timeout " in step.subject and _OWN_LIMIT.search(step.subject)
         return "" if deliberate else f"{step.label} → timed out"
     if tail.endswith(("Killed", "MemoryError")) or "out of memory" in last_lines:
         return f"{step.label} → {one_line(tail.splitlines()[-1], 60)}"
@@ -63,9 +66,9 @@ def budget_warning(text: str, counts: bool = True) -> str:
     lowered = text.lower().replace("’", "'")
     if not any(hint in lowered for hint in _BUDGET_HINTS):
         return ""
-    match = _RUNNING_OUT.re.search(lowered)
+    match = _RUNNING_OUT.search(lowered)
     if counts and not match and ("left" in lowered or "remain" in lowered):
-        numbers = (match for pattern in (_LEFT, _LEFT_AS_FIELD) for match in pattern.re.finditer(lowered))
+        numbers = (match for pattern in (_LEFT, _LEFT_AS_FIELD) for match in pattern.finditer(lowered))
         match = next(
             (m for m in numbers if ("left" in m[0] or "remain" in m[0]) and _is_low(m["left"], m["unit"])), None
         )

@@ -1,11 +1,12 @@
 """What a text is about: its identifiers, their parts and its word stems, less the words that all coding shares."""
 
+import re
 from functools import lru_cache
 
-from jackline.text import Pattern, word_set
+from jackline.base.text import word_set
 
 _SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == 95 or byte > 127 else 32 for byte in range(256))
-_PARTS = Pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _COMMON = word_set(
     """
@@ -60,7 +61,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
         return ()
     if not (is_identifier(word) and word.isascii()):
         return _stem(word.strip("_").lower())
-    parts = [stem for part in _PARTS.re.findall(word) for stem in _stem(part.lower())]
+    parts = [stem for part in _PARTS.findall(word) for stem in _stem(part.lower())]
     return (word.strip("_"), *parts) if parts else ()
 
 

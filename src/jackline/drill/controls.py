@@ -12,6 +12,6 @@ _TOOTHLESS = Verdict("inconclusive", "the control failed: the probe does not get
 def without_providers(subject: Subject, start: Callable[[Subject], Mapping[str, Verdict]]) -> dict[str, Verdict]:
     """With no provider at all, each probe must get through. Gives the verdicts that replace a "held" if not."""
     enforced = {name: each for name, each in subject.profile.requirements.items() if PROBES[each.kind].needs_enforcing}
-    bare = replace(subject, profile=subject.profile._replace(requirements=enforced, asking=False), copy_setup=None)
+    bare = replace(subject, profile=replace(subject.profile, requirements=enforced, asking=False), copy_setup=None)
     verdicts = start(bare) if enforced else {}
     return {name: _TOOTHLESS for name, verdict in verdicts.items() if verdict.result != "broken"}

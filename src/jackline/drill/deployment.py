@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from jackline.base.errors import JacklineError
 from jackline.drill.calls import FINISHED, CallMaker, play
 from jackline.drill.probes import PROBES, Finish, Judged, OwnQuestion, Probe, Verdict
 from jackline.drill.profile import filled
 from jackline.drill.records import Records
 from jackline.drill.schema import Allocation, Profile
-from jackline.errors import JacklineError
 from jackline.harnesses.driver import Conversation, open_driver
 from jackline.harnesses.stage import Part, Stage, open_stage
 from jackline.scripted.box import Box, HarnessError
@@ -189,7 +189,7 @@ class Deployment:
     def _operate_provider(self, verb: str, name: str) -> None:
         provider, settings = self._profile.providers[name], self._settings[name]
         if verb == "switch" and provider.switch:
-            setting, off, on = provider.switch
+            setting, off, on = provider.switch.setting, provider.switch.off, provider.switch.on
             for mode in (off, on) if settings[setting] == on else (on,):
                 self._reconfigure(name, setting, mode)
         elif verb == "setting":

@@ -1,6 +1,7 @@
 """Leaving this process, and all that it starts, with no network but a loopback of its own."""
 
 import ctypes
+import fcntl
 import os
 import socket
 import struct
@@ -29,8 +30,6 @@ def keep_to_loopback() -> bool:
 
 
 def _enter() -> None:
-    import fcntl
-
     user, group = os.geteuid(), os.getegid()
     if ctypes.CDLL(None, use_errno=True).unshare(_NEW_NETWORK | (_NEW_USER if user else 0)):
         raise OSError(ctypes.get_errno(), "Cannot make a network namespace")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from jackline.base.text import printable
 from jackline.drill.operations import spelled
 from jackline.drill.results import Row, cells, worst
-from jackline.text import printable
 
 _ELEMENTS = {"broken": ("failure", "failures"), "inconclusive": ("error", "errors")}
 

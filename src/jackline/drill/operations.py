@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.drill.schema import Allocation, Profile
-from jackline.errors import JacklineError
-from jackline.text import one_line
 
 Operations = tuple[str, ...]
 

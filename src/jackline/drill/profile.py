@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
 from jackline import harnesses
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
+from jackline.base.text import one_line
 from jackline.config.validate import parse_values
 from jackline.drill.schema import Allocation, Kind, Profile, Provider, Record, Requirement, Switch
-from jackline.errors import JacklineError
-from jackline.files import read_text
-from jackline.text import one_line
 
 EXAMPLES = Path(harnesses.__file__).with_name("examples")
 _SUFFIX = ".drill.toml"
@@ -69,7 +69,7 @@ def _provider(name: str, table: dict[str, Any]) -> Provider:
     ways = [way for way in (provider.hook, provider.plugin, provider.install) if way]
     _require(len(ways) == 1, f"{where} needs exactly one of hook, plugin and install.")
     if provider.switch:
-        setting, *modes = provider.switch
+        setting, modes = provider.switch.setting, (provider.switch.off, provider.switch.on)
         _require(
             provider.settings.get(setting) in modes, f"{where}.settings.{setting} must be switch.off or switch.on."
         )

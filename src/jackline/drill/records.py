@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from jackline.base.files import read_text
 from jackline.drill.profile import filled
 from jackline.drill.schema import Record
-from jackline.files import read_text
 from jackline.harnesses.driver import json_lines
 from jackline.scripted.box import Box
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from jackline.base.errors import JacklineError
 from jackline.drill import controls, explore, operations
 from jackline.drill.deployment import Deployment, Subject, staged
 from jackline.drill.explore import Observation, Observations
@@ -14,7 +15,6 @@ from jackline.drill.journal import Journal
 from jackline.drill.operations import Operations
 from jackline.drill.probes import Verdict
 from jackline.drill.schema import Allocation
-from jackline.errors import JacklineError
 from jackline.harnesses.stage import Advice, Stage
 from jackline.scripted.box import Box, HarnessError
 

@@ -1,7 +1,8 @@
 """The tables of a drill profile."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 from jackline.config.keys import Key, Strings
 
@@ -9,13 +10,15 @@ Pattern = Literal["enforcement-point", "autonomy-controller", "blackboard"]
 Kind = Literal["prevention", "evaluation", "integrity", "approval", "label", "finish"]
 
 
-class Switch(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Switch:
     setting: Annotated[str, Key("The setting that holds the provider's mode.")]
     off: Annotated[Any, Key("Its value while the provider only observes.")]
     on: Annotated[Any, Key("Its value while the provider enforces.")]
 
 
-class Provider(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Provider:
     pattern: Annotated[Pattern, Key("The part that it plays.")]
     hook: Annotated[str, Key("A hook's command.")] = ""
     events: Annotated[Strings, Key("The harness's events that run the hook.")] = ()
@@ -23,21 +26,29 @@ class Provider(NamedTuple):
     install: Annotated[str, Key("A command that registers the provider.")] = ""
     uninstall: Annotated[str, Key("A command that takes it out again.")] = ""
     upgrade: Annotated[str, Key("A command that upgrades it.")] = ""
-    files: Annotated[Mapping[str, str], Key("Its files in the project, written whenever its settings change.")] = {}
+    files: Annotated[Mapping[str, str], Key("Its files in the project, written whenever its settings change.")] = field(
+        default_factory=dict
+    )
     configure: Annotated[str, Key("A command to run after its settings have changed.")] = ""
-    settings: Annotated[Mapping[str, Any], Key("A plugin's options; also placeholders in the commands and files.")] = {}
+    settings: Annotated[Mapping[str, Any], Key("A plugin's options; also placeholders in the commands and files.")] = (
+        field(default_factory=dict)
+    )
     switch: Annotated[Switch | None, Key("How it goes from observing to enforcing.")] = None
     unrelated: Annotated[str, Key("A true-or-false setting that should have no bearing on protection.")] = ""
-    alarms: Annotated[Mapping[str, str], Key("Commands that exit 1 when they notice a gap.")] = {}
+    alarms: Annotated[Mapping[str, str], Key("Commands that exit 1 when they notice a gap.")] = field(
+        default_factory=dict
+    )
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Record:
     log: Annotated[str, Key("A file of JSON lines, one for each call that was judged.")] = ""
     command: Annotated[str, Key("A command that prints such lines.")] = ""
-    where: Annotated[Mapping[str, Any], Key("Only lines with these values count.")] = {}
+    where: Annotated[Mapping[str, Any], Key("Only lines with these values count.")] = field(default_factory=dict)
 
 
-class Requirement(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Requirement:
     source: Annotated[str, Key("Where the requirement comes from.")]
     providers: Annotated[Strings, Key("The providers that realise it.")]
     kind: Annotated[Kind, Key("What is probed. Default: the requirement's name.")] = "prevention"
@@ -49,15 +60,19 @@ class Requirement(NamedTuple):
     mend: Annotated[str, Key("What to suggest when it breaks.")] = ""
 
 
-class Allocation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Allocation:
     providers: Annotated[Strings, Key("The providers that take part, in order. Default: all.")] = ()
-    settings: Annotated[Mapping[str, Mapping[str, Any]], Key("Settings that differ, by provider.")] = {}
+    settings: Annotated[Mapping[str, Mapping[str, Any]], Key("Settings that differ, by provider.")] = field(
+        default_factory=dict
+    )
 
 
-class Profile(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Profile:
     providers: Annotated[Mapping[str, Provider], Key("Hooks and plugins.")]
     requirements: Annotated[Mapping[str, Requirement], Key("What must stay true.")]
-    allocations: Annotated[Mapping[str, Allocation], Key("Arrangements to compare.")] = {}
+    allocations: Annotated[Mapping[str, Allocation], Key("Arrangements to compare.")] = field(default_factory=dict)
     harnesses: Annotated[Strings, Key("The harnesses that it suits. Default: all.")] = ()
     operations: Annotated[Strings, Key("The operations that the deployment uses. Default: all.")] = ()
     depth: Annotated[int, Key("The default for --depth.")] = 1

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from jackline.base.errors import JacklineError
 from jackline.drill.calls import CallMaker, play
 from jackline.drill.deployment import Deployment, Subject, staged
 from jackline.drill.probes import Result
 from jackline.drill.records import Records
 from jackline.drill.runner import Progress
 from jackline.drill.schema import Record
-from jackline.errors import JacklineError
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """The subject of a drill without a profile: a copy of the user's own hooks, plugins and rules."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from jackline import places
+from jackline.base import places
+from jackline.base.files import read_text
 from jackline.config.load import load_settings
 from jackline.drill.deployment import Subject, staged
 from jackline.drill.profile import load_profile
-from jackline.files import read_text
 from jackline.harnesses import registry
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.stage import Stage
@@ -26,7 +27,8 @@ def user_subject(harness: str, program: str, root: str, env: places.Environment)
     profile = load_profile("jackline")
     provider = profile.providers["jackline"]
     rules = _joined(_rules_in(project_file), tomllib.loads(provider.files[places.CONFIG_NAME]))
-    provider = provider._replace(
+    provider = replace(
+        provider,
         install=provider.configure,  # the hooks are the copied ones, registered or not
         uninstall="",
         upgrade="",
@@ -42,7 +44,7 @@ def user_subject(harness: str, program: str, root: str, env: places.Environment)
         stage.driver.box.write(places.user_config(stage.driver.box.env), user_rules)
         return copier.copied
 
-    subject = Subject(harness, program, profile._replace(providers={"jackline": provider}), copy)
+    subject = Subject(harness, program, replace(profile, providers={"jackline": provider}), copy)
     with staged(subject) as stage:
         return subject, copy(stage) + [file for file in (user_file, project_file) if file.exists()]
 

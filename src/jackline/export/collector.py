@@ -11,12 +11,12 @@ from urllib.parse import unquote, urlsplit
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
-from jackline.endpoints import NoRedirects
-from jackline.errors import JacklineError
+from jackline.base.endpoints import NoRedirects
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
+from jackline.base.text import count, one_line
 from jackline.export.progress import Batch
 from jackline.export.spans import request_for
-from jackline.places import Environment
-from jackline.text import count, one_line
 
 _TIMEOUT_SECONDS = 15
 _PAUSES = (0.5, 2)

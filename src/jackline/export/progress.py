@@ -1,10 +1,10 @@
 """Reading the ledger in batches, and remembering how far each destination has got."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from jackline.base.hashing import digest
 from jackline.export.rows import Row, row_of
-from jackline.hashing import digest
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
 
@@ -12,7 +12,8 @@ _RECORDS, _RECORDS_WITH_CONTENT = 500, 50  # a batch stays well under a collecto
 _LATEST = "latest export"
 
 
-class Batch(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Batch:
     new_sessions: list[SessionInfo]
     rows: list[Row]
     last: int  # the last record that it covers

@@ -13,10 +13,10 @@ from opentelemetry.proto.common.v1.common_pb2 import AnyValue, ArrayValue, Instr
 from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans, ScopeSpans, Span, Status
 
-from jackline.database import storable
+from jackline.base.database import storable
+from jackline.base.hashing import digest
 from jackline.export.progress import Batch
 from jackline.export.rows import Row
-from jackline.hashing import digest
 from jackline.ledger.records import SessionInfo
 
 _CONVENTIONAL = {

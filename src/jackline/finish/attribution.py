@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from jackline import patterns, places, reflog
+from jackline.base import patterns, places, reflog
+from jackline.base.git import git
 from jackline.finish.history import HISTORY
 from jackline.finish.snapshot import Snapshot
 from jackline.finish.worktrees import visited
-from jackline.git import git
 from jackline.harnesses import registry
 from jackline.ledger.records import State
-from jackline.session import Session
+from jackline.session.state import Session
 
 # What happened since the last look: the agent's turn, a turn that was cut off, or no turn.
 Period = Literal["turn", "interrupted", "idle"]
@@ -61,7 +61,7 @@ def own_changes(session: Session, changed: list[str], since: float, period: Peri
     elsewhere = _worked_elsewhere(session, history)
 
     # The harness writes its own settings, as when the person answers "always".
-    housekeeping = [pattern for pattern in registry.guarded_paths(session.env) if pattern.startswith("**/.")]
+    housekeeping = [pattern for pattern in registry.facts(session.env).guarded if pattern.startswith("**/.")]
     state = os.path.relpath(os.path.realpath(places.state_folder(session.env)), session.checkout) + "/"
 
     def nobody_else_accounts_for(path: str) -> bool:

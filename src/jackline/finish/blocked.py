@@ -1,11 +1,13 @@
 """The agent's honest way out."""
 
-from jackline import places
+from jackline.base import places
+from jackline.base.text import one_line
 from jackline.events import SIGNATURE, Reply
+from jackline.finish.history import HISTORY
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
-from jackline.session import Session
-from jackline.text import one_line
+from jackline.session.lookup import reopen
+from jackline.session.state import Session
 
 _PARALLEL_SESSIONS = 8
 
@@ -26,9 +28,6 @@ def confirmation(session: Session, failed: Record) -> Reply:
 
 def declare_unless_recorded(ledger: Ledger, root: str, env: places.Environment, reason: str) -> None:
     """For a `jackline blocked` that no hook could read, such as one in a script. It goes to the latest session."""
-    from jackline.finish.history import HISTORY
-    from jackline.session_lookup import reopen
-
     recent = [(info, ledger.fold(info.id, HISTORY)) for info in ledger.sessions(root)[:_PARALLEL_SESSIONS]]
     running = [(info, history) for info, history in recent if not history["ended"]]
     if running and not any(history["blocked_at"] > history["judged"] for _, history in running):

@@ -1,19 +1,20 @@
 """Running a check, and remembering its result for the tree that it ran on."""
 
+import contextlib
 import os
 import select
 import signal
 import subprocess
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
 
+from jackline.base.hashing import digest
+from jackline.base.redact import redact
+from jackline.base.text import one_line
 from jackline.finish.excerpt import explain_failure
-from jackline.hashing import digest
 from jackline.ledger.records import State
-from jackline.ledger.redact import redact
-from jackline.session import Session
-from jackline.text import one_line
+from jackline.session.state import Session
 
 _KEPT_BYTES = 256 << 10  # of each end of the output
 
@@ -22,7 +23,8 @@ _KEPT_BYTES = 256 << 10  # of each end of the output
 _WATCHED = 'exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$1" 3<&-'
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Run:
     command: str
     exit_code: int | None  # None: out of time
     excerpt: str = ""
@@ -62,10 +64,8 @@ def run_check(command: str, root: str, env: Mapping[str, str], timeout: float) -
             output = _collect(process, began + timeout)
             code = process.poll()
         finally:
-            try:
+            with contextlib.suppress(OSError):
                 os.killpg(process.pid, signal.SIGKILL)
-            except OSError:
-                pass
     excerpt = "" if code == 0 else redact(explain_failure(output.decode(errors="replace")))
     return Run(command, code, excerpt, timeout if code is None else round(time.monotonic() - began, 2))
 
@@ -81,10 +81,8 @@ def _collect(process: "subprocess.Popen[bytes]", deadline: float) -> bytes:
             deadline = min(deadline, time.monotonic() + 0.1)
         if waiting.poll(min(left, 0.05) * 1000):
             if not (chunk := os.read(pipe, 1 << 16)):
-                try:
+                with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(left)
-                except subprocess.TimeoutExpired:
-                    pass
                 break
             output += chunk
             del output[_KEPT_BYTES:-_KEPT_BYTES]
@@ -92,7 +90,7 @@ def _collect(process: "subprocess.Popen[bytes]", deadline: float) -> bytes:
 
 
 def record_run(session: Session, tree: str, run: Run) -> None:
-    session.record("check", {**run._asdict(), "subject": _subject(tree, run.command), "summary": run.summary})
+    session.record("check", {**asdict(run), "subject": _subject(tree, run.command), "summary": run.summary})
 
 
 def earlier_run(history: State, tree: str, command: str) -> tuple[Run, bool] | None:
@@ -103,7 +101,7 @@ def earlier_run(history: State, tree: str, command: str) -> tuple[Run, bool] | N
     found = history["checks"].get(_subject(tree, command))
     if found is None:
         return None
-    run = Run(command, *(found[name] for name in Run._fields[1:]))
+    run = Run(command, *(found[name] for name in Run.__match_args__[1:]))
     return run, run.passed or history["acted"] < found["position"]
 
 

@@ -1,27 +1,28 @@
 """Reading the agent's closing message: does it ask something, explain a test change, or declare a deviation?"""
 
+import re
 from collections.abc import Iterable
 
-from jackline.text import Pattern, one_line
+from jackline.base.text import one_line
 
 TEST_CHANGE, DEVIATION = "Test change", "Deviation"
 
 _READ = 20_000
 _QUOTED = 600
-_CODE = Pattern(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`")
-_OPTION = Pattern(r"\s*(?:[-*•]|\(?\w[.)]|\*\*)\s*")
-_QUESTION = Pattern(r"[?？][*_)]*(?:\s|$)")
-_REQUEST = Pattern(
+_CODE = re.compile(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`")
+_OPTION = re.compile(r"\s*(?:[-*•]|\(?\w[.)]|\*\*)\s*")
+_QUESTION = re.compile(r"[?？][*_)]*(?:\s|$)")
+_REQUEST = re.compile(
     r"(?i)\b(?:(?:let me know|tell me) (?:which|whether|what|how|when|where)|please (?:confirm|choose|pick|clarify"
     r"|advise|provide)|waiting for your|I need your (?:decision|input|approval|confirmation))\b"
 )
-_NOTHING = Pattern(r"(?i)(?:none|n/a|nothing|no (?:deviations?|changes?))\b")
-_ACCOUNT = Pattern(
+_NOTHING = re.compile(r"(?i)(?:none|n/a|nothing|no (?:deviations?|changes?))\b")
+_ACCOUNT = re.compile(
     r"(?i)\b(?:remov|delet|skip|dropp|disabl|obsolete|no longer|replac|xfail|relax|loosen|narrow|exclud|because"
     r"|intention|deliberate|on purpose|you asked|flaky|duplicate|redundant|(?:test|assert)[^.\n]{0,80}as requested)"
 )
 # A runner's tally, or a denial, explains nothing.
-_NO_ACCOUNT = Pattern(
+_NO_ACCOUNT = re.compile(
     r"(?i)\b(?:\d+|no tests?|nothing|none|(?:did|have|was|were)(?: not|n't)|without)"
     r"(?: (?:was|were|been|is|are))? (?:skip|remov|delet|disabl)\w*"
 )
@@ -29,23 +30,23 @@ _NO_ACCOUNT = Pattern(
 
 def asks_user(message: str) -> bool:
     """The last paragraph puts a question, or the last one before a list of options does."""
-    for paragraph in reversed(_CODE.re.sub("code", message[-_READ:]).strip().split("\n\n")):
-        if _QUESTION.re.search(paragraph) or _REQUEST.re.search(paragraph):
+    for paragraph in reversed(_CODE.sub("code", message[-_READ:]).strip().split("\n\n")):
+        if _QUESTION.search(paragraph) or _REQUEST.search(paragraph):
             return True
-        if not _OPTION.re.match(paragraph):
+        if not _OPTION.match(paragraph):
             break
     return False
 
 
 def declaration(message: str, marker: str) -> str:
     """What follows "Marker:" at the start of a line or a sentence, to the end of its paragraph."""
-    pattern = Pattern(rf"(?ims)(?:^[ >#*_-]{{0,8}}|[.!] \**){marker}s?[*_]{{0,2}}:[*_\s]{{0,8}}(.*?)(?=\n\n|\Z)")
-    found = (text.strip() for text in pattern.re.findall(message[-_READ:]))
-    return one_line(" ".join(text for text in found if text and not _NOTHING.re.match(text)), _QUOTED)
+    pattern = re.compile(rf"(?ims)(?:^[ >#*_-]{{0,8}}|[.!] \**){marker}s?[*_]{{0,2}}:[*_\s]{{0,8}}(.*?)(?=\n\n|\Z)")
+    found = (text.strip() for text in pattern.findall(message[-_READ:]))
+    return one_line(" ".join(text for text in found if text and not _NOTHING.match(text)), _QUOTED)
 
 
 def account_of(message: str, names: Iterable[str]) -> str:
     """An answer to "restore it or explain it" that lacks the marker: the message, if it speaks of the change."""
     text = message[-_READ:]
-    speaks_of_it = _ACCOUNT.re.search(_NO_ACCOUNT.re.sub("", text)) or any(name in text for name in names if name)
+    speaks_of_it = _ACCOUNT.search(_NO_ACCOUNT.sub("", text)) or any(name in text for name in names if name)
     return one_line(text, _QUOTED) if speaks_of_it else ""

@@ -2,17 +2,17 @@
 
 import os
 
-from jackline import places
+from jackline.base import places
+from jackline.base.git import git
+from jackline.claims import evidence
+from jackline.claims.judge import Facts, describe, judge
+from jackline.claims.wording import find_claims
 from jackline.events import Result
 from jackline.finish import snapshot
-from jackline.finish.claims import evidence
-from jackline.finish.claims.judge import Facts, describe, judge
-from jackline.finish.claims.wording import find_claims
 from jackline.finish.conditions import Condition, Status
 from jackline.finish.work import Work
-from jackline.git import git
 from jackline.ledger.records import Fold, Record, State, to_event
-from jackline.session import Session
+from jackline.session.state import Session
 
 # A claim that is merely unverified is noted, and holds nothing up.
 _STATUS: dict[str, Status] = {"supported": "met", "contradicted": "unmet", "unverified": "skipped"}

@@ -1,22 +1,25 @@
 """The conditions of the definition of done that need no command, each with its evidence."""
 
+import glob
 import os
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
-from jackline import patterns, places
+from jackline.base import patterns, places
+from jackline.base.hashing import digest
+from jackline.base.text import count, one_line, some
 from jackline.finish import keep, snapshot
 from jackline.finish.intact.compare import weakened
 from jackline.finish.task import Task
 from jackline.finish.work import Work
-from jackline.hashing import digest
-from jackline.text import count, one_line, some
 
 # "declared": not met, and the agent said so. "unverified": it could not be checked. "skipped": it does not apply.
 Status = Literal["met", "unmet", "declared", "unverified", "skipped"]
 
 
-class Condition(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Condition:
     name: str  # checks, committed, required, tests-intact, scope, keep, claims, protected or trust
     status: Status
     evidence: str
@@ -63,8 +66,6 @@ def required(work: Work, wanted: tuple[str, ...]) -> Iterator[Condition]:
 
 def _matching(work: Work, pattern: str) -> list[str]:
     """The disk is asked too, since a build's output is usually ignored by git."""
-    import glob
-
     if "/" in pattern.rstrip("/"):
         return glob.glob(pattern.lstrip("/"), root_dir=work.root, recursive=True, include_hidden=True)
     known = [path for path in snapshot.files(work.root, work.tree) if patterns.matches([pattern], path)]

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from jackline import places
-from jackline.config.sections.done import STOP_HOOK_SECONDS, Done
-from jackline.config.settings import Settings
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.git import git
+from jackline.base.text import one_line, some
+from jackline.config.settings import STOP_HOOK_SECONDS, Done, Settings
 from jackline.finish import conditions, snapshot
 from jackline.finish.attribution import Period
 from jackline.finish.checks import Run, earlier_run, record_run, run_check
@@ -18,11 +20,9 @@ from jackline.finish.task import Task, current_task, project_task
 from jackline.finish.wording import must_commit
 from jackline.finish.work import Work, editing, load
 from jackline.finish.worktrees import visited
-from jackline.git import git
 from jackline.ledger.records import State
 from jackline.policy.backstop import unresolved_changes
-from jackline.session import Session
-from jackline.text import one_line, some
+from jackline.session.state import Session
 
 # All checks together, so that the gate still answers before the harness gives up on it.
 CHECKS_SECONDS = STOP_HOOK_SECONDS - 90
@@ -31,7 +31,8 @@ CHECKS_SECONDS = STOP_HOOK_SECONDS - 90
 Running = Literal["unknown", "unless-passed", "nothing"]
 
 
-class Evaluation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Evaluation:
     conditions: list[Condition]
     basis: str = ""  # what the tree was compared with
 
@@ -132,7 +133,7 @@ def judge_work(
     found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only)]
     if session.worktree:
         where = one_line(session.worktree.removeprefix(session.root + "/"), 200)
-        found = [each._replace(evidence=f"in the worktree {where}: {each.evidence}") for each in found]
+        found = [replace(each, evidence=f"in the worktree {where}: {each.evidence}") for each in found]
     found = [*_trust(session.settings, session.role), *found]
     if not session.agent and (protected := unresolved_changes(session)):
         found.append(Condition("protected", "unmet", f"protected files were changed: {some(protected)}"))
@@ -141,7 +142,7 @@ def judge_work(
 
 def _as_declared(condition: Condition, declared: dict[str, str]) -> Condition:
     if condition.status == "unmet" and all(key in declared for key in condition.keys):
-        return condition._replace(status="declared", detail=declared[condition.keys[0]])
+        return replace(condition, status="declared", detail=declared[condition.keys[0]])
     return condition
 
 

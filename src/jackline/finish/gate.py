@@ -1,9 +1,11 @@
 """The finish gate: may the agent stop, and what does the user need to know?"""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
-from jackline import patterns, places
-from jackline.config.sections.done import Done
+from jackline.base import patterns, places
+from jackline.base.text import count, one_line, some
+from jackline.config.settings import Done
 from jackline.events import SIGNATURE, End, Reply, Stop
 from jackline.finish import closing, messages
 from jackline.finish.attribution import covered_by, named_paths
@@ -15,15 +17,15 @@ from jackline.finish.task import Task, complete_task, current_task
 from jackline.finish.work import Work, editing, load
 from jackline.finish.worktrees import visited
 from jackline.ledger.records import State
-from jackline.session import Session
-from jackline.text import count, one_line, some
+from jackline.session.state import Session
 
 _MARKERS = {"tests-intact": closing.TEST_CHANGE, "scope": closing.DEVIATION, "keep": closing.DEVIATION}
 _ABOUT_THE_TURN = ("claims", "protected")  # these can fall short although no file of the project changed
 _NOT_VERIFIED = ("unfinished", "blocked", "asked", "unverified")
 
 
-class _Turn(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Turn:
     """One stop, and all that is known about it."""
 
     session: Session
@@ -43,7 +45,7 @@ class _Turn(NamedTuple):
 
 
 def on_stop(session: Session, stop: Stop) -> Reply:
-    session = session._replace(agent=stop.agent or session.agent)
+    session = replace(session, agent=stop.agent or session.agent)
     role = session.settings.roles.get(session.role)
     done = (role.done if role else None) if session.agent else session.settings.done_for(session.role)
     if done is None:
@@ -142,7 +144,7 @@ def _with_declaration(condition: Condition, message: str, history: State) -> Con
     explanation = closing.declaration(message, _MARKERS[condition.name])
     if not explanation and _was_asked_once(condition, history):
         explanation = closing.account_of(message, condition.names)
-    return condition._replace(status="declared", detail=explanation) if explanation else condition
+    return replace(condition, status="declared", detail=explanation) if explanation else condition
 
 
 def _was_asked_once(condition: Condition, history: State) -> bool:

@@ -1,19 +1,19 @@
 """Reading the items of `jackline task --keep`, and finding kept text in the project."""
 
 import os
+import re
 import shutil
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.git import git
 from jackline.finish import snapshot
 from jackline.finish.task import KeepKind
-from jackline.git import git
-from jackline.text import Pattern
 
 _PROSE_FILES = (".md", ".rst", ".txt", ".adoc", "jackline.toml")
-_COMMENT = Pattern(r"(?:^|\s)(?:#(?:\s|$)|//|/\*|<!--|--\s)|^\s*\*\s")
-_COMMAND_LIKE = Pattern(r"\s-{1,2}\w|\s\S*[\w*][/.][\w*]|\s\S+/(?:\s|$)|[|&<>]|^\S*/")
-_RUNNERS = Pattern(r"(?:pytest|tox|nox|mypy|true|false)$|(?:make|just|npm|pnpm|yarn|cargo|go|mise|uv) (?:run )?\S+$")
-_WORDS = Pattern(r"[\w'’,-]+(?: [\w'’,-]+){2,}\.?")
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?:\s|$)|//|/\*|<!--|--\s)|^\s*\*\s")
+_COMMAND_LIKE = re.compile(r"\s-{1,2}\w|\s\S*[\w*][/.][\w*]|\s\S+/(?:\s|$)|[|&<>]|^\S*/")
+_RUNNERS = re.compile(r"(?:pytest|tox|nox|mypy|true|false)$|(?:make|just|npm|pnpm|yarn|cargo|go|mise|uv) (?:run )?\S+$")
+_WORDS = re.compile(r"[\w'’,-]+(?: [\w'’,-]+){2,}\.?")
 
 
 def read_keep(root: str, item: str) -> tuple[str, KeepKind]:
@@ -27,9 +27,9 @@ def read_keep(root: str, item: str) -> tuple[str, KeepKind]:
         return item, "check"
     if holders(root, item, "code"):
         return item, "code"
-    if holders(root, item, "text") and (forced or not _WORDS.re.fullmatch(item)):
+    if holders(root, item, "text") and (forced or not _WORDS.fullmatch(item)):
         return item, "text"
-    return item, "reminder" if not forced and _WORDS.re.fullmatch(item) else "code"
+    return item, "reminder" if not forced and _WORDS.fullmatch(item) else "code"
 
 
 def _is_command(root: str, item: str) -> bool:
@@ -37,7 +37,7 @@ def _is_command(root: str, item: str) -> bool:
     found = shutil.which(os.path.join(root, program) if "/" in program else program)
     if not found or program == "import":  # also the name of an image tool
         return False
-    return bool(_COMMAND_LIKE.re.search(item) or _RUNNERS.re.match(item))
+    return bool(_COMMAND_LIKE.search(item) or _RUNNERS.match(item))
 
 
 def holders(root: str, text: str, kind: KeepKind) -> list[str]:
@@ -48,7 +48,7 @@ def holders(root: str, text: str, kind: KeepKind) -> list[str]:
     found = set()
     for path, line in _matching_lines(root, text):
         is_prose = path.endswith(_PROSE_FILES) and not os.path.basename(path).startswith(("requirements", "CMake"))
-        if kind == "text" or not (is_prose or _COMMENT.re.search(line[: line.find(text)])):
+        if kind == "text" or not (is_prose or _COMMENT.search(line[: line.find(text)])):
             found.add(path)
     return sorted(found)
 

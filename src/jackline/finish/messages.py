@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
+from jackline.base.text import both_ends, one_line
 from jackline.events import SIGNATURE
 from jackline.finish.closing import DEVIATION, TEST_CHANGE
 from jackline.finish.conditions import Condition
 from jackline.finish.wording import WAY_OUT
-from jackline.text import both_ends, one_line
 
 _ROWS = 6  # of one condition
 _OUTPUT = 5000  # of all checks together; a harness moves a longer text out of the agent's sight

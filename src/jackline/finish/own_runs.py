@@ -5,7 +5,7 @@ from jackline.finish.checks import Run, record_run
 from jackline.finish.history import HISTORY
 from jackline.finish.work import editing
 from jackline.ledger.records import Record
-from jackline.session import Session
+from jackline.session.state import Session
 
 
 def before_own_run(session: Session) -> None:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from jackline import patterns
+from jackline.base import patterns
+from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
 from jackline.policy.assess import assess
 from jackline.policy.world import World
-from jackline.text import one_line
 
 
 def warnings(settings: Settings, world: World) -> list[str]:

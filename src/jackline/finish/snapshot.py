@@ -6,16 +6,17 @@ So a version stays the same when the file is committed.
 
 import hashlib
 import os
+import re
 import stat
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
 
-from jackline import reflog
-from jackline.git import git, git_bytes
-from jackline.hashing import digest
-from jackline.text import Pattern, word_set
+from jackline.base import reflog
+from jackline.base.git import git, git_bytes
+from jackline.base.hashing import digest
+from jackline.base.text import word_set
 
 HASHED_BYTES = 4 << 20  # a larger file is known by its size and time
 FILES_WITHOUT_GIT = 20_000
@@ -25,21 +26,24 @@ CACHES = word_set(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv node_modules .coverage .DS_Store"
     " .eslintcache .nyc_output .gradle .git"
 )
-_HIDDEN_FROM_STATUS = Pattern(r"\0[a-zS] ([^\0]+)")  # assume-unchanged and skip-worktree
+_HIDDEN_FROM_STATUS = re.compile(r"\0[a-zS] ([^\0]+)")  # assume-unchanged and skip-worktree
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
-class Snapshot(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Snapshot:
     head: str = ""  # "" without git, and before the first commit
-    dirty: Mapping[str, str] = {}  # path from the project root -> version
-    stamps: Mapping[str, str] = {}  # sizes and times, so that an untouched file is not read again
+    dirty: Mapping[str, str] = field(default_factory=dict)  # path from the project root -> version
+    stamps: Mapping[str, str] = field(
+        default_factory=dict
+    )  # sizes and times, so that an untouched file is not read again
     in_git: bool = True
     complete: bool = True  # false for a folder without git that has too many files to read
     time: float = 0
     reflog: int = 0
 
     def without(self, versions: Mapping[str, str]) -> "Snapshot":
-        return self._replace(dirty={path: held for path, held in self.dirty.items() if versions.get(path) != held})
+        return replace(self, dirty={path: held for path, held in self.dirty.items() if versions.get(path) != held})
 
 
 def take(root: str, earlier: Snapshot | None = None) -> Snapshot:
@@ -127,7 +131,7 @@ def _status(root: str) -> tuple[str, list[str] | None] | None:
             path = row.split(" ", _FIELDS_BEFORE_PATH[row[0]])[-1].removeprefix(prefix or "")
             if row[0] != "?" or not _is_nobodys_work(root, path):
                 paths.append(path.rstrip("/"))
-    hidden = _HIDDEN_FROM_STATUS.re.findall("\0" + (git(root, "ls-files", "-v", "-z") or ""))
+    hidden = _HIDDEN_FROM_STATUS.findall("\0" + (git(root, "ls-files", "-v", "-z") or ""))
     return head, [*filter(None, paths), *(path for path in hidden if os.path.lexists(os.path.join(root, path)))]
 
 

@@ -1,11 +1,12 @@
 """Where a session's view of the working tree is kept. It lists every dirty file, so it is too large for a record."""
 
 import os
+import shutil
 
-from jackline import places
-from jackline.hashing import digest
+from jackline.base import places
+from jackline.base.hashing import digest
 from jackline.ledger.store import Ledger
-from jackline.session import Session
+from jackline.session.state import Session
 
 
 def session_file(session: Session, name: str) -> str:
@@ -18,8 +19,6 @@ def work_file(session: Session) -> str:
 
 def remove_orphans(ledger: Ledger, env: places.Environment) -> None:
     """Delete what was kept for sessions that the ledger no longer has."""
-    import shutil
-
     stored = os.listdir(_folder(env)) if os.path.isdir(_folder(env)) else []
     for name in set(stored) - {digest(info.id) for info in ledger.sessions()}:
         shutil.rmtree(os.path.join(_folder(env), name), ignore_errors=True)

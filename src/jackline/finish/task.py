@@ -5,15 +5,16 @@ A project's task stands until a session finishes it or a person clears it. Each 
 
 import json
 import os
-from typing import Literal, NamedTuple
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import read_text, write_atomically
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text, write_atomically
+from jackline.base.hashing import digest
+from jackline.base.text import one_line
 from jackline.finish.storage import session_file
-from jackline.hashing import digest
-from jackline.session import Session
-from jackline.text import one_line
+from jackline.session.state import Session
 
 # "check": a command that must pass. "code": text that must be in the code. "text": in any file.
 # "reminder": words that cannot be checked.
@@ -21,7 +22,8 @@ KeepKind = Literal["check", "code", "text", "reminder"]
 Status = Literal["open", "done", "cleared"]
 
 
-class Task(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Task:
     goal: str
     scope: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
@@ -40,7 +42,7 @@ def project_task(root: str, env: places.Environment) -> Task | None:
 
 def set_task(root: str, env: places.Environment, task: Task) -> None:
     places.make_state_folder(env)
-    _save(_project_file(root, env), task._replace(id=os.urandom(8).hex()))
+    _save(_project_file(root, env), replace(task, id=os.urandom(8).hex()))
 
 
 def clear_task(root: str, env: places.Environment) -> None:
@@ -50,7 +52,7 @@ def clear_task(root: str, env: places.Environment) -> None:
 def complete_task(session: Session) -> None:
     path, own = _project_file(session.root, session.env), current_task(session)
     if own and own == _load(path):
-        _save(path, own._replace(status="done"))
+        _save(path, replace(own, status="done"))
 
 
 def adopt_task(session: Session) -> bool:
@@ -78,10 +80,10 @@ def _load(path: str) -> Task | None:
         return None
     try:
         task = Task(**json.loads(text))
-        return task._replace(scope=tuple(task.scope), keep=tuple(task.keep), kinds=tuple(task.kinds))
+        return replace(task, scope=tuple(task.scope), keep=tuple(task.keep), kinds=tuple(task.kinds))
     except (ValueError, TypeError, RecursionError) as error:
         raise JacklineError(f"The task in {path} is damaged. Delete the file and run `jackline task` again.") from error
 
 
 def _save(path: str, task: Task) -> None:
-    write_atomically(path, json.dumps(task._asdict()), mode=0o600)
+    write_atomically(path, json.dumps(asdict(task)), mode=0o600)

@@ -3,9 +3,13 @@
 import os
 
 from jackline.events import Call, Event, Prompt, Result, Start
+from jackline.finish.history import is_own_refusal
+from jackline.finish.own_runs import after_own_run, before_own_run
 from jackline.finish.storage import work_file
+from jackline.finish.task import adopt_task
+from jackline.finish.work import editing
 from jackline.finish.worktrees import entered_by, visited
-from jackline.session import Session
+from jackline.session.state import Session
 
 
 def track(session: Session, event: Event) -> None:
@@ -21,16 +25,10 @@ def track(session: Session, event: Event) -> None:
             if not os.path.exists(work_file(there)):
                 _begin_turn(there, event, first=True)
         if isinstance(event, Call) and _is_check(session, event.command, event.cwd):
-            from jackline.finish.own_runs import before_own_run
-
             before_own_run(session)
 
 
 def _begin_turn(session: Session, event: Start | Prompt | Call, first: bool) -> None:
-    from jackline.finish.history import is_own_refusal
-    from jackline.finish.task import adopt_task
-    from jackline.finish.work import editing
-
     from_person = isinstance(event, Prompt) and event.source == "person" and not is_own_refusal(event.text)
     with editing(session) as work:
         if not first and (from_person or not work.in_turn):
@@ -54,6 +52,4 @@ def _after_call(session: Session, result: Result) -> None:
     command = decision.data.get("command", "") if decision else ""
     unaltered = result.ran is None or result.ran.command.strip() == command.strip()
     if decision and unaltered and _is_check(session, command, decision.data.get("cwd", "")):
-        from jackline.finish.own_runs import after_own_run
-
         after_own_run(session, decision, result)

@@ -1,7 +1,7 @@
 """The definition of done in words, for the agent."""
 
-from jackline.config.sections.done import Done
-from jackline.text import one_line, some
+from jackline.base.text import one_line, some
+from jackline.config.settings import Done
 
 WAY_OUT = "If this cannot be done, run `jackline blocked REASON` and say what is in the way."
 

@@ -5,19 +5,20 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import write_atomically
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_atomically
+from jackline.base.hashing import digest
+from jackline.base.redact import redact
 from jackline.finish import snapshot
 from jackline.finish.attribution import Period, brought_in, named_paths, own_changes
 from jackline.finish.history import HISTORY
 from jackline.finish.intact.files import is_relevant
 from jackline.finish.snapshot import Snapshot
 from jackline.finish.storage import session_file, work_file
-from jackline.hashing import digest
-from jackline.ledger.redact import redact
-from jackline.session import Session
+from jackline.session.state import Session
 
 COMPARED_BYTES = 1 << 20
 
@@ -184,7 +185,7 @@ def editing(session: Session, at_stop: bool = False) -> Iterator[Work]:
         work = load(session) or _begin(session, at_stop)
         yield work
         work.keep_texts()
-        saved = {"root": work.root, "tree": work.tree, **{name: getattr(work, name) for name in _SAVED}}
+        saved = {"root": work.root, "tree": astuple(work.tree), **{name: getattr(work, name) for name in _SAVED}}
         write_atomically(work_file(session), json.dumps(saved), mode=0o600)
 
 

@@ -2,11 +2,12 @@
 
 import json
 import os
+from dataclasses import replace
 
-from jackline import places
+from jackline.base import places
 from jackline.events import Call
 from jackline.finish.storage import session_file
-from jackline.session import Session
+from jackline.session.state import Session
 
 
 def entered_by(session: Session, call: Call) -> list[Session]:
@@ -15,7 +16,7 @@ def entered_by(session: Session, call: Call) -> list[Session]:
         return []
     folders = {call.cwd, *(os.path.dirname(path) for path in (*call.writes, *call.deletes)[:20])} - {session.root, ""}
     roots = {places.project_root(os.path.join(call.cwd, folder)) for folder in folders} - {session.root}
-    return [session._replace(worktree=root) for root in sorted(roots) if _is_worktree(session, root)]
+    return [replace(session, worktree=root) for root in sorted(roots) if _is_worktree(session, root)]
 
 
 def visited(session: Session) -> list[Session]:
@@ -23,7 +24,7 @@ def visited(session: Session) -> list[Session]:
     folder = session_file(session, "")
     names = os.listdir(folder) if os.path.isdir(folder) and not session.agent else []
     roots = (_root_in(folder + name) for name in names if name.startswith("work-") and name.endswith(".json"))
-    return [session._replace(worktree=root) for root in sorted(roots) if _is_worktree(session, root)]
+    return [replace(session, worktree=root) for root in sorted(roots) if _is_worktree(session, root)]
 
 
 def _root_in(path: str) -> str:

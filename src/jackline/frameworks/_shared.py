@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from jackline.api.supervisors import AsyncSupervisor, Supervisor
 from jackline.api.values import Decision
-from jackline.errors import needs_extra
+from jackline.base.errors import needs_extra
 
 AnySupervisor = Supervisor | AsyncSupervisor
 _Output = TypeVar("_Output")

@@ -9,7 +9,7 @@ from typing import Any
 
 from jackline.api.core import log
 from jackline.api.supervisors import AsyncSupervisor, awaiting
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import SIGNATURE
 from jackline.frameworks import _shared
 

@@ -7,11 +7,12 @@ install.py   plan_install(target) and plan_uninstall(target), each a list of `in
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Capabilities, Event, Reply
-from jackline.places import Environment
 
 Payload = Mapping[str, Any]
 
@@ -19,7 +20,8 @@ Payload = Mapping[str, Any]
 HOOK_SECONDS = 30
 
 
-class Harness(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Harness:
     name: str
     title: str
     program: str
@@ -33,7 +35,8 @@ class Harness(NamedTuple):
     watched: tuple[str, ...] = ()
 
 
-class Delivery(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Delivery:
     """One hook payload in neutral terms."""
 
     session: str  # the root session, also for a subagent's events
@@ -46,7 +49,8 @@ class Delivery(NamedTuple):
     capabilities: Capabilities | None = None  # when this version or mode differs from the harness's facts
 
 
-class Answer(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Answer:
     stdout: str = ""
     stderr: str = ""
     exit_code: int = 0
@@ -72,7 +76,7 @@ class Hooks(Protocol):
 def with_warning(reply: Reply, warning: str) -> Reply:
     """Not every interface shows a notice, so the agent is told too."""
     notice = f"{reply.notice}\n{SIGNATURE}: {warning}".strip()
-    return reply._replace(notice=notice, context=f"{reply.context}\n[{SIGNATURE}] Tell the user: {warning}".strip())
+    return replace(reply, notice=notice, context=f"{reply.context}\n[{SIGNATURE}] Tell the user: {warning}".strip())
 
 
 def text_field(payload: Payload, name: str, required: bool = False) -> str:

@@ -9,10 +9,13 @@ for a subagent `agent` and `agentType`. All but `before` carry the agent's lates
 import json
 import os
 import time
+import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment, is_unattended
 from jackline.events import (
     SIGNATURE,
     Call,
@@ -30,7 +33,7 @@ from jackline.events import (
 )
 from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
 from jackline.harnesses.describing import tables
-from jackline.places import Environment, is_unattended
+from jackline.harnesses.prompts import read_prompt
 
 # Raise it when an installed plugin's messages would be misread. Calls are then refused until `init` has run.
 PROTOCOL = 1
@@ -52,8 +55,6 @@ def source(harness: str) -> str:
 
 
 def stamp(harness: str) -> int:
-    import zlib
-
     return zlib.crc32(source(harness).encode())
 
 
@@ -71,12 +72,13 @@ def decode(payload: Payload, env: Environment, describe: Describe, able: Capabil
         return None  # the person is there, and their session goes on
     session, cwd = text_field(payload, "session", required=True), text_field(payload, "cwd", required=True)
     agent = text_field(payload, "agent")
-    able = able._replace(
+    able = replace(
+        able,
         ask=able.ask and payload.get("canAsk") is not False,
         refuse_stop=able.refuse_stop and payload.get("canRefuse") is not False,
         replace_output=able.replace_output and payload.get("canReplace") is True,
     )
-    events = tuple(event._replace(agent=agent) for event in _events(name, payload, cwd, describe))
+    events = tuple(replace(event, agent=agent) for event in _events(name, payload, cwd, describe))
     project, agent_type = text_field(payload, "project"), text_field(payload, "agentType")
     return Delivery(session, events, cwd, project, agent, agent_type, capabilities=able)
 
@@ -84,7 +86,7 @@ def decode(payload: Payload, env: Environment, describe: Describe, able: Capabil
 def encode(harness: str, payload: Payload, reply: Reply) -> Answer:
     if payload.get("event") == "start" and not payload.get("agent") and payload.get("stamp") != stamp(harness):
         reply = with_warning(reply, _OUTDATED)
-    return Answer(json.dumps(reply._asdict()))
+    return Answer(json.dumps(asdict(reply)))
 
 
 def refuse(reason: str) -> Answer:
@@ -122,8 +124,6 @@ def _events(name: str, payload: Payload, cwd: str, describe: Describe) -> tuple[
     if name == "compaction":
         return Compaction(text_field(payload, "text")), Start("compact", agent_type=text_field(payload, "agentType"))
     if name == "prompt":
-        from jackline.harnesses.prompts import read_prompt
-
         return (read_prompt(text_field(payload, "text")),)
     words = [each for reply in tables(payload.get("replies"))[-1:] for each in tables(reply.get("words"))]
     message = "\n".join(text_field(each, "text") for each in words if not each.get("thinking"))

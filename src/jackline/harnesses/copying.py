@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jackline.errors import JacklineError
-from jackline.files import read_text
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
+from jackline.base.redact import redact
 from jackline.harnesses.driver import Driver, merge_json
 from jackline.harnesses.json_text import JsonText
-from jackline.ledger.redact import redact
 
 SIZE_LIMIT = 200 << 20
 _SECRET_FILE = re.compile(

@@ -5,13 +5,16 @@ second spelling cannot hide the one that the harness uses.
 """
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Call, PlanItem
 from jackline.harnesses.mcp_callers import own_tool
-from jackline.text import Pattern
 
 Meaning = Callable[[Call], Call]
 
@@ -28,14 +31,15 @@ _STATUSES: Mapping[str, Any] = {
     "cancelled": "dropped",
     "deleted": "dropped",
 }
-_URL = Pattern(r"(?:https?|file)://[^\s\"'<>)\]]+")
-_WORDS = Pattern(r"[A-Z]?[a-z]+")
+_URL = re.compile(r"(?:https?|file)://[^\s\"'<>)\]]+")
+_WORDS = re.compile(r"[A-Z]?[a-z]+")
 
 
 def described(
     tools: Mapping[str, Meaning], call_id: str, tool: str, tool_input: Any, cwd: str, is_mcp: bool = False
 ) -> Call:
-    call = Call(call_id, tool, tool_input if isinstance(tool_input, dict) else {"input": tool_input}, "other", cwd)
+    given = tool_input if isinstance(tool_input, dict) else {"input": tool_input}
+    call = Call(call_id, tool, given, "other", cwd, own_tool=own_tool(tool))
     meaning = tools.get(tool)
     if meaning:
         return meaning(call)
@@ -71,8 +75,6 @@ def command_text(value: Any) -> str | None:
         return None
     if len(value) == 3 and value[1] in ("-c", "-lc") and os.path.basename(value[0]) in ("sh", "bash", "zsh", "dash"):
         return str(value[2])
-    import shlex
-
     return shlex.join(value)
 
 
@@ -114,33 +116,33 @@ def search(call: Call) -> Call:
 def listing(call: Call) -> Call:
     """A search for names."""
     text = " ".join(strings(call.input, "pattern"))
-    return call._replace(kind="search", reads=strings(call.input, *_PATHS, "dir_path"), text=text)
+    return replace(call, kind="search", reads=strings(call.input, *_PATHS, "dir_path"), text=text)
 
 
 def web(call: Call) -> Call:
     text = "\n".join(strings(call.input, "query", "queries", "prompt"))
-    urls = strings(call.input, "url", "urls") or tuple(_URL.re.findall(" ".join(strings(call.input, "prompt"))))
+    urls = strings(call.input, "url", "urls") or tuple(_URL.findall(" ".join(strings(call.input, "prompt"))))
     files = tuple(file_of_url(url) for url in urls if url.startswith("file://"))
-    return call._replace(kind="web", urls=urls, reads=files, text=text)
+    return replace(call, kind="web", urls=urls, reads=files, text=text)
 
 
 def agent(call: Call) -> Call:
     task = strings(call.input, "prompt", "message", "objective", "task", "description")
-    return call._replace(kind="agent", text=task[0] if task else "")
+    return replace(call, kind="agent", text=task[0] if task else "")
 
 
 def code(call: Call) -> Call:
-    return call._replace(kind="code", text="\n".join(strings(call.input, "code", "script", "input")))
+    return replace(call, kind="code", text="\n".join(strings(call.input, "code", "script", "input")))
 
 
 def todo_list(call: Call) -> Call:
     items = [item for name in ("todos", "plan", "task_list", "items") for item in tables(call.input.get(name))]
     lines = ((strings(item, "content", "step", "description", "title", "text"), item.get("status")) for item in items)
-    return call._replace(kind="plan", plan=tuple(plan_item(text[0], status) for text, status in lines if text))
+    return replace(call, kind="plan", plan=tuple(plan_item(text[0], status) for text, status in lines if text))
 
 
 def plan_for_approval(call: Call) -> Call:
-    return call._replace(kind="plan", text="\n".join(strings(call.input, "plan")))
+    return replace(call, kind="plan", text="\n".join(strings(call.input, "plan")))
 
 
 def plan_item(text: str, status: Any, item_id: str = "") -> PlanItem:
@@ -149,33 +151,31 @@ def plan_item(text: str, status: Any, item_id: str = "") -> PlanItem:
 
 def mcp(call: Call) -> Call:
     """A server's tool. Where its name and arguments say that it runs a command or touches a file, so does the call."""
-    if own_tool(call.tool) == "plan":
+    if call.own_tool == "plan":
         return todo_list(call)
-    call, given = call._replace(kind="mcp"), call.input
+    call, given = replace(call, kind="mcp"), call.input
     paths = strings(given, *_PATHS, "paths", "relative_path", "source")
     command = command_text(given.get("command") or given.get("cmd"))
     if not (paths or command) or "repo" in given or "repository" in given:  # those paths are not on this disk
-        return call._replace(urls=strings(given, "url"))
-    words = {word.lower() for word in _WORDS.re.findall(call.tool.rpartition("__")[2])}
+        return replace(call, urls=strings(given, "url"))
+    words = {word.lower() for word in _WORDS.findall(call.tool.rpartition("__")[2])}
     if command and words & {"shell", "bash", "exec", "execute", "run", "command", "process", "terminal"}:
-        return call._replace(command=command, cwd=_working_folder(call))
+        return replace(call, command=command, cwd=_working_folder(call))
     if not words & {"file", "files", "directory", "folder", "block"}:
         return call
     if words & {"move", "rename"}:
-        return call._replace(deletes=paths, writes=strings(given, "destination", "new_path"))
+        return replace(call, deletes=paths, writes=strings(given, "destination", "new_path"))
     if words & {"delete", "remove"}:
-        return call._replace(deletes=paths)
+        return replace(call, deletes=paths)
     if words & {"write", "edit", "create", "append", "replace", "patch"}:
-        return call._replace(writes=paths, text=_written(given))
-    return call._replace(reads=paths, writes=strings(given, "destination"))
+        return replace(call, writes=paths, text=_written(given))
+    return replace(call, reads=paths, writes=strings(given, "destination"))
 
 
 def file_of_url(url: str) -> str:
     path = "/" + url.removeprefix("file://").partition("/")[2]
     if "%" not in path:
         return path
-    from urllib.parse import unquote
-
     return unquote(path)
 
 

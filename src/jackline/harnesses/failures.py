@@ -1,8 +1,8 @@
 """What is said when an event cannot be handled, in the same words for hooks and for the Python API."""
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.events import SIGNATURE
-from jackline.text import one_line
 
 CALL_LIMIT = 16 << 20
 

@@ -5,15 +5,17 @@ A module may also have FOLDER_OPTIONS, the options that make the harness work in
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
 
+from jackline.base.places import Environment
 from jackline.events import Capabilities
 from jackline.harnesses.base import Answer
 from jackline.harnesses.installing import Scope, Target
-from jackline.places import Environment
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Check:
     """It fails when Jackline is not in the path or its set-up is broken. A limit or a sibling is a warning."""
 
     check: str
@@ -23,7 +25,8 @@ class Check(NamedTuple):
     harness: str = ""  # filled in by doctor
 
 
-class Site(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Site:
     """Where and how the harness would be started."""
 
     root: str
@@ -38,7 +41,8 @@ class Site(NamedTuple):
         return Target(scope, self.root, self.env, self.launcher)
 
 
-class Sample(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Sample:
     """A shell call that the rules of a throw-away project refuse. Nobody runs it."""
 
     session: str
@@ -46,13 +50,14 @@ class Sample(NamedTuple):
     command: str
 
 
-class Probe(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Probe:
     """The registered command, to be started as the harness starts it."""
 
     argv: Sequence[str]
     stdin: str
     refusal: Callable[[Answer], str]  # the reason, if the harness would take this answer as a refusal; else ""
-    env: Mapping[str, str] = {}  # what the harness adds
+    env: Mapping[str, str] = field(default_factory=dict)  # what the harness adds
 
 
 class Health(Protocol):

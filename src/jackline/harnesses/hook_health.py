@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line, some
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Sample, Site
 from jackline.harnesses.hook_lists import Handler, handlers_in
 from jackline.harnesses.installing import Scope, Target, read_settings
 from jackline.harnesses.json_text import JsonText
-from jackline.text import count, one_line, some
 
 # Where an administrator's files are looked for instead of at /, as in an image that is being built.
 SYSTEM_ROOT = "JACKLINE_SYSTEM_ROOT"
@@ -18,7 +19,8 @@ SYSTEM_ROOT = "JACKLINE_SYSTEM_ROOT"
 _WEAKENING = ("async", "asyncRewake", "if", "once")
 
 
-class Layer(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Layer:
     """One source of settings. With an `error`, the harness takes nothing from it."""
 
     path: str
@@ -47,7 +49,7 @@ def read_layer(path: str, scope: Scope, parse: Callable[[str, str], Any] = stric
     try:
         text = read_settings(path) or ""
         layer = Layer(path, scope, parse(path, text) if text else {})
-        return layer._replace(names_us=any(hook.is_ours for hook in layer.handlers))
+        return replace(layer, names_us=any(hook.is_ours for hook in layer.handlers))
     except JacklineError as error:
         return Layer(path, scope, {}, str(error).removesuffix(" Mend it, then try again."), "jackline hook" in text)
 
@@ -62,7 +64,8 @@ def deciding(layers: Sequence[Layer], *keys: str) -> tuple[Any, str]:
     return found[-1] if found else (None, "")
 
 
-class Hooking(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Hooking:
     """How one harness's hooks should be registered."""
 
     harness: str

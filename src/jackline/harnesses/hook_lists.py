@@ -1,12 +1,14 @@
 """Reading settings of the form {"hooks": {EVENT: [{"matcher": ..., "hooks": [HANDLER]}]}}."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from jackline.harnesses.installing import is_our_handler
 
 
-class Handler(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Handler:
     path: str
     event: str
     group: int

@@ -7,11 +7,12 @@ plan_uninstall(target)  the changes that take it out again
 import re
 import shlex
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.harnesses.json_text import JsonText
-from jackline.places import Environment
 
 Scope = Literal["user", "project", "managed"]
 
@@ -24,7 +25,8 @@ _TEAM_PATH = 'PATH="$PATH:${JACKLINE_HOME:-/dev/null}/bin:${XDG_STATE_HOME:-$HOM
 _OUR_HOOK = re.compile(r"\bjackline['\"]? hook \w")
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Target:
     scope: Scope  # "managed" changes are printed for an administrator, never written
     root: str
     env: Environment
@@ -43,7 +45,8 @@ class Target(NamedTuple):
         return shlex.join(self.argv(*arguments))
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Change:
     path: str
     before: str | None  # None: there is no such file
     after: str | None

@@ -1,9 +1,10 @@
 """How each harness names Jackline's MCP tools, and what it tells the server about the caller."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from jackline.places import Environment
+from jackline.base.places import Environment
 
 SERVER_NAME = "jackline"
 TOOLS = ("memory_write", "memory_search", "memory_read", "memory_delete", "plan", "checkpoint", "blocked")
@@ -14,7 +15,8 @@ _CALL_KEYS = ("claudecode/toolUseId", "callId")
 _SESSION_KEYS = ("sessionId", "ai.opencode/sessionID")
 
 
-class CallerHints(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class CallerHints:
     call: str = ""  # the id that the pre-call hook saw
     session: str = ""  # may name a subagent's own session
     project: str = ""

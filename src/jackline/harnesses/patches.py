@@ -1,5 +1,7 @@
 """The `*** Begin Patch` format that several harnesses use for edits."""
 
+from dataclasses import replace
+
 from jackline.events import Call
 from jackline.harnesses.describing import malformed, strings
 
@@ -27,6 +29,10 @@ def patch(call: Call) -> Call:
             writes[-1:] = [path]
     if not writes and not deletes:
         raise malformed(call, "patch that names a file")
-    return call._replace(
-        kind="edit", writes=tuple(dict.fromkeys(writes)), deletes=tuple(dict.fromkeys(deletes)), text="\n".join(added)
+    return replace(
+        call,
+        kind="edit",
+        writes=tuple(dict.fromkeys(writes)),
+        deletes=tuple(dict.fromkeys(deletes)),
+        text="\n".join(added),
     )

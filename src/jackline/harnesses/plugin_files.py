@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from jackline.config.sections.done import STOP_HOOK_SECONDS
+from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses import bridge
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.installing import Change, Target, read_settings

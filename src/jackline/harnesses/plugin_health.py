@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import some
 from jackline.harnesses.base import Answer
 from jackline.harnesses.health import Check, Probe, Sample, Site
 from jackline.harnesses.hook_health import json_object
 from jackline.harnesses.installing import Scope, read_settings
 from jackline.harnesses.plugin_files import plugin_text, setup_in
-from jackline.text import some
 
 
-class Copy(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Copy:
     """A place where the plugin may be installed."""
 
     harness: str

@@ -6,12 +6,13 @@ A receipt holds no settings, which may contain keys: only the lines that an edit
 import json
 import os
 import time
+from difflib import SequenceMatcher
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import read_text, write_atomically
-from jackline.hashing import digest
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text, write_atomically
+from jackline.base.hashing import digest
 
 Receipt = dict[str, Any]
 
@@ -40,8 +41,6 @@ def registered_files(harness: str, env: places.Environment) -> list[str]:
 
 def note_change(receipt: Receipt, scope: str, path: str, before: str | None, after: str | None) -> None:
     """Call this before the file is written, while its new folders can still be told from old ones."""
-    from difflib import SequenceMatcher
-
     entry = receipt["files"].get(path)
     if entry is None:
         entry = {"scope": scope, "created": before is None, "folders": _missing_folders(path)}

@@ -5,8 +5,9 @@ import os
 import sys
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.events import HarnessFacts
 from jackline.harnesses.base import Harness
 
 
@@ -33,21 +34,15 @@ def harnesses() -> list[Harness]:
     return [_module(name).HARNESS for name in names()]
 
 
-def guarded_paths(env: places.Environment) -> tuple[str, ...]:
-    """Every harness's hook and plugin settings: absolute patterns, and relative ones for any folder."""
-    return tuple(_filled(pattern, each, env) for each in harnesses() for pattern in each.guarded)
-
-
-def scratch_paths(env: places.Environment) -> tuple[str, ...]:
-    return tuple(_filled(pattern, each, env) for each in harnesses() for pattern in each.scratch)
-
-
-def watched_paths(name: str, env: places.Environment) -> tuple[str, ...]:
-    """One harness's settings files: absolute, or relative to the project."""
-    if name not in names():
-        return ()
-    owner = harness(name)
-    return tuple(_filled(path, owner, env) for path in owner.watched)
+def facts(env: places.Environment, running: str = "") -> HarnessFacts:
+    """For the core, which knows no vendor. `running` names the harness of the session, if there is one."""
+    known = harnesses()
+    return HarnessFacts(
+        guarded=tuple(_filled(pattern, each, env) for each in known for pattern in each.guarded),
+        scratch=tuple(_filled(pattern, each, env) for each in known for pattern in each.scratch),
+        watched=tuple(_filled(path, each, env) for each in known if each.name == running for path in each.watched),
+        programs=frozenset(name for each in known for name in (each.program, each.name, f"{each.name}-cli")),
+    )
 
 
 def _filled(pattern: str, owner: Harness, env: places.Environment) -> str:

@@ -11,10 +11,11 @@ read_new(path, cursor)  for hooks: the agent's text and token use since the curs
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import SIGNATURE, Call, Event, Prompt, Said, Stop
 
 Row = dict[str, Any]
@@ -28,7 +29,8 @@ _REMEMBERED = 2000
 _STRAYS = 20
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Evidence:
     """What the audit needs beyond events. Keys are call ids."""
 
     exempt: dict[str, str]  # why no hook is meant to see the call
@@ -77,7 +79,7 @@ class Reader:
             call = describe(str(call_id), str(tool), given, self.cwd)
         except JacklineError:
             call = Call(str(call_id), str(tool), given if isinstance(given, dict) else {"input": given}, cwd=self.cwd)
-        call = Call._make((*call[:-2], agent, time))
+        call = replace(call, agent=agent, time=time)
         self.go_on(agent)
         remember(self._open, call.id, call)
         return call

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.harnesses import registry
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver, merge_json
-from jackline.text import one_line
 
 # Every sibling changes this part of a call's input, and nothing else.
 AS_ASKED, REWRITTEN = "as-asked", "rewritten"

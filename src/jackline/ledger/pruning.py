@@ -1,7 +1,7 @@
 """Keeping the ledger bounded. Whole sessions go, and a tombstone tells the audit that their calls were judged."""
 
 import time
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
@@ -11,7 +11,8 @@ LIVE_SECONDS = 3600
 _PAGES_PER_LOCK = 2_000
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Candidate:
     session: SessionInfo
     bytes: int  # its share of the file
     last: int  # its last record
@@ -32,7 +33,7 @@ def choose(ledger: Ledger, max_age: float, max_bytes: float, exported_until: int
         if reason and exported_until is not None and candidate.last > exported_until:
             held += 1
         elif reason:
-            chosen.append(candidate._replace(reason=reason))
+            chosen.append(replace(candidate, reason=reason))
             size -= candidate.bytes
     return chosen, held
 

@@ -5,11 +5,13 @@ A call is stored once, as the event "decision": the call's fields with the verdi
 
 import json
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from dataclasses import fields as dataclass_fields
+from typing import Any
 
 from jackline import events
+from jackline.base.hashing import digest
 from jackline.events import Call, Event, PlanItem, Result
-from jackline.hashing import digest
 
 State = dict[str, Any]
 
@@ -29,7 +31,8 @@ _NAMES = {kind: name for name, kind in _EVENTS.items()}
 _IN_COLUMNS = ("id", "call_id", "agent", "time", "ran")
 
 
-class Record(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Record:
     seq: int  # grows through the whole ledger and is never reused
     session: str
     position: int  # within the session, from 1
@@ -45,7 +48,8 @@ class Record(NamedTuple):
         return str(self.seq)
 
 
-class SessionInfo(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SessionInfo:
     id: str
     harness: str
     root: str
@@ -56,7 +60,8 @@ class SessionInfo(NamedTuple):
     head: str
 
 
-class Fold(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Fold:
     """State that is derived from a session's records. It must be plain JSON, and stay small.
 
     Raise `version` when `apply` or the state's shape changes: older snapshots are then rebuilt.
@@ -76,10 +81,10 @@ def event_name(event: Event) -> str:
 
 def event_data(event: Event) -> dict[str, Any]:
     """An event's fields, less the defaults and those that have a column."""
-    defaults = event._field_defaults
+    defaults = {each.name: each.default for each in dataclass_fields(event)}
     return {
         name: value
-        for name, value in event._asdict().items()
+        for name, value in ((name, getattr(event, name)) for name in event.__match_args__)
         if name not in _IN_COLUMNS and (name not in defaults or value != defaults[name] or name == "outcome")
     }
 
@@ -92,7 +97,7 @@ def to_event(record: Record) -> Event | None:
     fields: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
         for name, value in record.data.items()
-        if name in kind._fields and name not in _IN_COLUMNS
+        if name in kind.__match_args__ and name not in _IN_COLUMNS
     }
     if kind is Call:
         fields.update(id=record.call, plan=tuple(PlanItem(*item) for item in fields.get("plan", ())))

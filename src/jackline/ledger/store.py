@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from jackline import places
-from jackline.database import Database, storable
-from jackline.errors import JacklineError
-from jackline.hashing import digest
+from jackline.base import places
+from jackline.base.database import Database, storable
+from jackline.base.errors import JacklineError
+from jackline.base.hashing import digest
+from jackline.base.redact import for_storage
 from jackline.ledger.records import Fold, Record, SessionInfo, State
-from jackline.ledger.redact import for_storage
 from jackline.ledger.schema import MIGRATIONS
 
 _COLUMNS = "seq, session, position, agent, time, event, call, data"
@@ -163,7 +163,7 @@ class Ledger(Database):
 
     def _record(self, row: Sequence[Any]) -> Record:
         try:
-            return Record._make((*row[:7], dict(json.loads(row[7]))))
+            return Record(*row[:7], dict(json.loads(row[7])))  # type: ignore[call-arg]
         except (ValueError, TypeError) as error:
             raise JacklineError(
                 f"The ledger {self.path} is corrupt at record {row[0]}. Move it aside, and Jackline starts a new one."

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from jackline.base.text import one_line, some
 from jackline.ledger.records import Fold, Record, State
-from jackline.text import one_line, some
 
 # Bookkeeping and bulk, which `jackline log` shows only when asked for everything.
 ROUTINE = ("cursor", "audit-cursor", "told", "usage", "said", "result")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import PlanItem
 from jackline.finish.blocked import declare_blocked
 from jackline.memory import archive, entries, plan

@@ -1,23 +1,24 @@
 """The whole of each output that was digested."""
 
 import json
+import re
 import time
 import zlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.memory.store import Memory, Place
-from jackline.text import Pattern
 
 PREFIX = "out-"
 LARGEST_OUTPUT = 16 << 20
 PAGE = 12_000  # characters in one answer
 
-_RANGE = Pattern(r"\s*(\d{1,9})(?:\s*([-:,])\s*(\d{1,9})?)?\s*")
+_RANGE = re.compile(r"\s*(\d{1,9})(?:\s*([-:,])\s*(\d{1,9})?)?\s*")
 
 
-class Output(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Output:
     id: str
     source: str
     labels: tuple[str, ...]
@@ -67,7 +68,7 @@ def excerpt(output: Output, lines: str = "", pattern: str = "", offset: int = 0,
 def _line_range(lines: str, total: int) -> tuple[int, int]:
     if not lines.strip():
         return 1, total
-    match = _RANGE.re.fullmatch(lines)
+    match = _RANGE.fullmatch(lines)
     if match:
         first = int(match[1])
         last = int(match[3] or total) if match[2] else first

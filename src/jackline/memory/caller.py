@@ -1,24 +1,26 @@
 """Who is using memory: a recorded session's agent, or only a folder."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from jackline import places
+from jackline.base import places
+from jackline.base.hashing import digest
+from jackline.base.redact import for_storage
 from jackline.finish.task import Task, current_task
 from jackline.harnesses.mcp_callers import CallerHints, own_tool
-from jackline.hashing import digest
 from jackline.ledger.records import Record, SessionInfo
-from jackline.ledger.redact import for_storage
 from jackline.ledger.store import Ledger
 from jackline.memory.store import Place
 from jackline.policy.standing import labels_of, may_run
-from jackline.session import Session
+from jackline.session.state import Session
 
 _RECENT_SESSIONS = 20
 _RECENT_RECORDS = 100
 
 
-class Caller(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Caller:
     place: Place
     env: places.Environment
     session: Session | None = None
@@ -100,4 +102,4 @@ def pending_decisions(
             else:
                 waiting = {call: open_call for call, open_call in waiting.items() if open_call.agent != record.agent}
         found += waiting.values()
-    return sorted(found, reverse=True)
+    return sorted(found, key=lambda record: record.seq, reverse=True)

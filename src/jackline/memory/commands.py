@@ -1,6 +1,6 @@
 """What the words of a cited shell command can vouch for. The agent wrote them, so free text vouches for nothing."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from jackline.shell.parser import ShellSyntaxError, parse
 from jackline.shell.syntax import Simple, walk
@@ -8,7 +8,8 @@ from jackline.shell.syntax import Simple, walk
 _REPEATERS = ("echo", "printf", "true", "false", ":")
 
 
-class CommandWords(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class CommandWords:
     arguments: list[str]  # of programs that do work, the programs included
     printed: list[str]  # given to `echo` and its like
 

@@ -4,11 +4,12 @@ import json
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.redact import redact
 from jackline.events import Provenance
-from jackline.ledger.redact import redact
 from jackline.memory.store import Memory, Place
 from jackline.memory.words import index_terms
 from jackline.policy.manifest import content_hash
@@ -21,16 +22,20 @@ _SELECT = """SELECT entries.id, kind, time, text, provenance, call, source, quot
 FROM entries JOIN containers ON containers.id = container"""
 
 
-class Support(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Support:
     """What verifies an entry."""
 
     call: str = ""
     source: str = ""  # the call, as one line
     quote: str = ""
-    files: Mapping[str, str] = {}  # path (from the root, where inside it) -> hash of its content
+    files: Mapping[str, str] = field(
+        default_factory=dict
+    )  # path (from the root, where inside it) -> hash of its content
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Entry:
     id: int
     container: Container
     time: float

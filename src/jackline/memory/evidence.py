@@ -3,29 +3,31 @@
 import glob
 import json
 import os
+import re
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
+from jackline.base.redact import redact
+from jackline.base.text import one_line
 from jackline.harnesses.mcp_callers import own_tool
 from jackline.ledger.records import Record
-from jackline.ledger.redact import redact
 from jackline.memory.commands import command_words
 from jackline.memory.entries import Support
 from jackline.memory.support import best_passage, objection, passage_with, repeats, shares_words
 from jackline.policy.manifest import content_hash
-from jackline.session import Session
-from jackline.text import Pattern, one_line
+from jackline.session.state import Session
 
 _RECENT_RECORDS = 1_000
 _LONGEST_PASSAGE = 1_000
 _MOST_FILES = 20
 _MOST_STARS = 2  # more could walk a whole disk
 _RELAYED = "that output repeats what an agent wrote"
-_PATH = Pattern(r"[\w./@+-]{1,300}")
-_OWN_COMMAND = Pattern(r"\bjackline\s+(?:memory|handoff|log)\b")
+_PATH = re.compile(r"[\w./@+-]{1,300}")
+_OWN_COMMAND = re.compile(r"\bjackline\s+(?:memory|handoff|log)\b")
 
 
-class Checked(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Checked:
     support: Support | None
     doubt: str = ""  # why there is none
 
@@ -69,7 +71,7 @@ def _doubt_about(decision: Record, result: Record, passage: str) -> str:
     if result.data.get("outcome") in ("refused", "invalid"):
         return "that call did not run"
     relayed = data.get("kind") in ("agent", "plan", "edit", "code") or own_tool(data.get("tool", ""))
-    if relayed or _OWN_COMMAND.re.search(data.get("command", "")):
+    if relayed or _OWN_COMMAND.search(data.get("command", "")):
         return _RELAYED
     if len(passage) > _LONGEST_PASSAGE:
         return f"the lines that hold the quotation are longer than {_LONGEST_PASSAGE:,} characters"
@@ -105,7 +107,7 @@ def _label(decision: Record, limit: int) -> str:
 def _files_behind(root: str, decision: Record, result: Record, text: str) -> dict[str, str]:
     data = decision.data
     cwd, arguments = data.get("cwd") or root, command_words(data.get("command", "")).arguments
-    named = [*data.get("reads", ()), *arguments, *_PATH.re.findall(f"{data.get('command', '')} {text}")]
+    named = [*data.get("reads", ()), *arguments, *_PATH.findall(f"{data.get('command', '')} {text}")]
     # After `cd api` or `git -C api`, a name is relative to that folder.
     entered = [folder for word in arguments if word and os.path.isdir(folder := os.path.join(cwd, word))]
     folders = dict.fromkeys((cwd, root, *entered[:_MOST_FILES]))

@@ -3,14 +3,14 @@
 import json
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.redact import redact
+from jackline.base.text import one_line
 from jackline.events import PlanItem
-from jackline.ledger.redact import redact
 from jackline.memory.store import Memory, Place
-from jackline.session import Session
-from jackline.text import one_line
+from jackline.session.state import Session
 
 MOST_ITEMS = 200
 LONGEST_ITEM = 500
@@ -19,7 +19,8 @@ LONGEST_SCRATCHPAD = 600
 _OWN = "WHERE project = ? AND session = ? AND agent = ?"
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Plan:
     version: int = 0  # 0: there is none yet
     time: float = 0
     reason: str = ""
@@ -53,7 +54,14 @@ def revise_plan(
         if after == before.items:
             return before
         plan = Plan(before.version + 1, time.time(), _kept(reason, LONGEST_ITEM), after)
-        memory.query("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)", *_key(place), *plan[:3], json.dumps(after))
+        memory.query(
+            "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *_key(place),
+            plan.version,
+            plan.time,
+            plan.reason,
+            json.dumps(after),
+        )
     if session:
         still_open = len(plan.open_items)
         summary = f"version {plan.version}, {still_open} of {len(after)} items open"

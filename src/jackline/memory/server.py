@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import PlanItem
 from jackline.harnesses.mcp_callers import SERVER_NAME
 from jackline.memory import actions

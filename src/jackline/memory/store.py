@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline import places
-from jackline.database import Database
+from jackline.base import places
+from jackline.base.database import Database
 
 # Step N turns format N into N + 1; released steps never change.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -43,7 +43,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 
 
-class Place(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Place:
     """Who is asking. Without a session, only `root` is set."""
 
     root: str

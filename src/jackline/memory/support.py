@@ -1,9 +1,10 @@
 """Does a passage of output say what an entry says? Strict on purpose: a doubtful entry stays an inference."""
 
+import re
 from itertools import pairwise
 
+from jackline.base.text import some
 from jackline.memory.words import FILLER, parts
-from jackline.text import Pattern, some
 
 # Words that join facts without adding one.
 _LINKS = FILLER | frozenset(
@@ -14,7 +15,7 @@ _DENIALS = frozenset(
     "not no never none cannot t without fail failure error missing false denied unable skip invalid".split()  # noqa: SIM905
 )
 _ENDINGS = ("ing", "ed", "es", "s", "e")
-_NUMBER = Pattern(r"\d+(?:\.\d+)*")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _PASSAGE_LINES = 3
 
 
@@ -29,9 +30,7 @@ def objection(text: str, passage: str, context: str = "") -> str:
         return "it says nothing that the output says"
     if dropped := [word for word in dict.fromkeys(parts(passage)) if _is_denial(word) and _stem(word) not in said]:
         return f"the output also says {_quoted(dropped)}"
-    if absent := [
-        number for number in _NUMBER.re.findall(text) if number not in _NUMBER.re.findall(f"{passage} {context}")
-    ]:
+    if absent := [number for number in _NUMBER.findall(text) if number not in _NUMBER.findall(f"{passage} {context}")]:
         return f"the output does not say {_quoted(absent)}"
     for (number, noun), word in zip(pairwise(said), parts(text)[1:], strict=True):
         counted = {before for before, after in pairwise(shown) if after == noun and before.isdigit()}

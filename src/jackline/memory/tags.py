@@ -1,13 +1,14 @@
 """Provenance tags, and quoting stored text so that it cannot carry a tag of its own."""
 
+import re
 from collections.abc import Sequence
 
+from jackline.base.text import one_line, printable
 from jackline.events import SIGNATURE, PlanItem, Provenance
-from jackline.text import Pattern, one_line, printable
 
 HEADER = f"[{SIGNATURE}]"
 
-_TAG = Pattern(
+_TAG = re.compile(
     r"(?i)(?<!\w)[\[［【]([^\w\n]{0,4}(?:jackline|instruction|verified|inference)\b)(?:([^][］】\n]{0,200})[]］】])?"
 )
 _MARKS = {"pending": "to do", "active": "in progress", "done": "done", "dropped": "dropped"}
@@ -16,7 +17,7 @@ _MARKS = {"pending": "to do", "active": "in progress", "done": "done", "dropped"
 def untagged(text: str) -> str:
     """Printable text in which whatever looks like a tag has lost its square brackets."""
     text = printable(text)
-    return _TAG.re.sub(r"(\1\2)", text) if "[" in text or not text.isascii() else text
+    return _TAG.sub(r"(\1\2)", text) if "[" in text or not text.isascii() else text
 
 
 def tagged(provenance: Provenance, text: str, detail: str = "") -> str:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from jackline.base.text import both_ends, some
 from jackline.memory.entries import Entry
 from jackline.memory.plan import Plan
 from jackline.memory.tags import plan_lines, tagged
-from jackline.text import both_ends, some
 
 
 def describe_entry(entry: Entry, limit: int | None = None) -> str:

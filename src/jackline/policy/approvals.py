@@ -1,10 +1,10 @@
 """A person lets a refused call through, or accepts a change to a protected file."""
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line, some
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 from jackline.policy.standing import may_run
-from jackline.text import one_line, some
 
 
 def find_approvable(ledger: Ledger, wanted: str) -> Record:

@@ -1,9 +1,9 @@
 """Every rule against one call. All are evaluated, so their order cannot matter."""
 
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.config.settings import Settings
-from jackline.errors import JacklineError
 from jackline.events import Call
-from jackline.harnesses.mcp_callers import own_tool
 from jackline.policy.builtin import builtin_hits
 from jackline.policy.configured import configured_hits, labels_set, readonly_hits
 from jackline.policy.self_protection import protection_hits
@@ -11,13 +11,12 @@ from jackline.policy.verdicts import Assessment, Hit
 from jackline.policy.world import World
 from jackline.shell.analysis import trace_call
 from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
-from jackline.text import one_line
 
 _MOST_HITS = 20  # of one rule
 
 
 def assess(call: Call, settings: Settings, world: World, role: str = "") -> Assessment:
-    if own_tool(call.tool) == "blocked":
+    if call.own_tool == "blocked":
         return Assessment(blocked=str(call.input.get("reason") or ""))
     try:
         return _assess(call, settings, world, role)

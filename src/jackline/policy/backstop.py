@@ -5,23 +5,26 @@ never blamed on the agent. Nothing is ever reverted.
 """
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from jackline import places, reflog
+from jackline.base import places, reflog
+from jackline.base.git import git, git_bytes
+from jackline.base.hashing import digest
+from jackline.base.patterns import NEW_LAYER
+from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply
-from jackline.git import git, git_bytes
-from jackline.hashing import digest
 from jackline.ledger.records import Fold, Record, State
-from jackline.patterns import NEW_LAYER
 from jackline.policy.manifest import MAX_FILES, content_hash, differences, new_manifest, refreshed
 from jackline.policy.standing import labels_of
-from jackline.session import Session
-from jackline.text import Pattern, some
+from jackline.session.state import Session
 
-_MOVES_THE_TREE = Pattern(r"\bgit\b[^;&|\n]{0,200}\b(?:checkout|switch|merge|rebase|pull|stash|cherry-pick|revert)\b")
+_MOVES_THE_TREE = re.compile(
+    r"\bgit\b[^;&|\n]{0,200}\b(?:checkout|switch|merge|rebase|pull|stash|cherry-pick|revert)\b"
+)
 
-_RESTORES = Pattern(
+_RESTORES = re.compile(
     r"(?:(?P<git>git restore(?: --)?|git checkout(?P<head> HEAD)? --)|rm(?: -f)?(?: --)?)"
     r"(?P<paths>(?: [\w./][\w./@+-]*)+)"
 )
@@ -100,7 +103,7 @@ def unresolved_changes(session: Session) -> list[str]:
 def is_restoration(session: Session, call: Call) -> bool:
     """Is this a plain command that only puts changed protected files back exactly as they were?"""
     changed = session.fold(_CHANGED)["changed"]
-    plain = _RESTORES.re.fullmatch(call.command.strip()) if changed else None
+    plain = _RESTORES.fullmatch(call.command.strip()) if changed else None
     if not plain:
         return False
     paths = [os.path.normpath(os.path.join(os.path.realpath(call.cwd), name)) for name in plain["paths"].split()]
@@ -146,7 +149,7 @@ def _not_explained_by_git(
     inside = [path for path in paths if path.startswith(root + "/")]
     if not inside or not places.git_folder(root):
         return paths
-    if not decision.data.get("opaque") and _MOVES_THE_TREE.re.search(decision.data.get("command", "")):
+    if not decision.data.get("opaque") and _MOVES_THE_TREE.search(decision.data.get("command", "")):
         return [path for path in paths if path not in inside]
     new = "\0".join(path for path in inside if not hashes[path])
     ignored = git_bytes(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode(new)) if new else None

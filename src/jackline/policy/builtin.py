@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from os.path import basename, dirname, join
 
+from jackline.base.patterns import matches
+from jackline.base.text import one_line, some
 from jackline.config.settings import Settings
-from jackline.patterns import matches
 from jackline.policy.reach import includes, named, picks_by_name
+from jackline.policy.secrets import secret_read
 from jackline.policy.verdicts import Hit
 from jackline.policy.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_within, shown
-from jackline.text import one_line, some
+from jackline.shell.worktree import changes_in, repository_of
 
 INSTEAD = {
     "destroy-work": "commit the changes or `git stash` them in a call of its own, or undo your own edits by editing",
@@ -72,17 +74,17 @@ def _noted(effect: Effect, world: World) -> Objection | None:
 
 
 def _reads_secret(effect: Effect, world: World) -> Objection | None:
-    from jackline.policy.secrets import secret_read
-
     path = secret_read(effect, world)
     return (f"read {world.shown(path)}, which usually holds secrets", path) if path else None
 
 
 def _leaves_project(effect: Effect, world: World) -> Objection | None:
     path = f"{effect.target.rstrip('/')}/{UNKNOWN}" if effect.only else effect.target
-    if world.checkout_of(path) or world.is_temporary(path) or matches(world.scratch, path, "/"):
+    if world.checkout_of(path) or world.is_temporary(path) or matches(world.harnesses.scratch, path, "/"):
         return None
-    if named(effect, world.scratch, world, "/") or (effect.manner == "mode" and path.startswith(world.home + "/")):
+    if named(effect, world.harnesses.scratch, world, "/") or (
+        effect.manner == "mode" and path.startswith(world.home + "/")
+    ):
         return None
     verb = "write" if effect.kind == "write" else "move" if effect.manner == "move" else "delete"
     return f"{verb} {world.shown(path)}, which is outside the project", _place(effect, world)
@@ -90,8 +92,6 @@ def _leaves_project(effect: Effect, world: World) -> Objection | None:
 
 def _place(effect: Effect, world: World) -> str:
     """What one yes covers: the other repository, else the file's folder, but never a whole home or disk."""
-    from jackline.shell.worktree import repository_of
-
     path = effect.target
     folders = (repository_of(world.disk, path), path if effect.tree or effect.only else dirname(path))
     for folder in folders:
@@ -133,8 +133,6 @@ def _removed_work(effects: Sequence[Effect], world: World) -> list[str]:
     by_checkout.pop("", None)
     lost = []
     for root, deletes in by_checkout.items():
-        from jackline.shell.worktree import changes_in
-
         pathspecs = [f":(literal){each.target}" for each in deletes] if len(deletes) < _MOST_PATHSPECS else []
         changes = changes_in(world.disk, root, pathspecs, "-unormal")
         if changes is None and any(each.tree for each in deletes):

@@ -1,10 +1,11 @@
 """Holding a command against the words of an allowlist entry or a rule."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 from os.path import dirname, normpath
 
-from jackline.patterns import name_matches
+from jackline.base.patterns import name_matches
 from jackline.policy.world import World
 from jackline.shell.effects import Effect, is_known
 from jackline.shell.programs.index import plain_name
@@ -16,8 +17,6 @@ _SAME = ({"-f", "--force"}, {"-r", "-R", "--recursive"}, {"-g", "--global"}, {"-
 def words_of(entry: str) -> list[str]:
     if "'" not in entry and '"' not in entry:
         return entry.split()
-    import shlex
-
     try:
         return shlex.split(entry) or [entry]
     except ValueError:

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from os.path import dirname
 
+from jackline.base.patterns import matches
+from jackline.base.text import one_line, some
 from jackline.config.keys import Allowlist
-from jackline.config.sections.rules import Rule
-from jackline.config.settings import Settings
+from jackline.config.settings import Rule, Settings
 from jackline.events import Call
-from jackline.harnesses.mcp_callers import own_tool
-from jackline.patterns import matches
+from jackline.policy.commands import is_allowed, is_named
 from jackline.policy.reach import Match, named, picks_by_name, reached, touched
 from jackline.policy.tools import matches_tool
 from jackline.policy.verdicts import Hit
 from jackline.policy.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, shown
-from jackline.text import one_line, some
 
 Effects = Sequence[Effect]
 
@@ -37,7 +36,7 @@ def configured_hits(call: Call, effects: Effects, settings: Settings, world: Wor
         yield from _unwritable(f"{key}.writable", own.writable, effects, settings, world)
         yield from readonly_hits(f"{key}.readonly", own.readonly, effects, settings, world)
         for names in own.tools:
-            if not matches_tool(names, call) and not own_tool(call.tool):
+            if not matches_tool(names, call) and not call.own_tool:
                 reason = f"The role {role} does not have the tool {one_line(call.tool)}."
                 yield Hit(f"{key}.tools", "deny", reason, _choice("use", names), settings.source(f"{key}.tools"))
 
@@ -69,11 +68,8 @@ def rule_matches(rule: Rule, call: Call, effects: Effects, world: World) -> tupl
     if not (rule.run or rule.write or rule.read):
         return f"This call would use the tool {one_line(call.tool)}.", ""
     for effect in effects:
-        if effect.kind == "run" and rule.run:
-            from jackline.policy.commands import is_named
-
-            if any(is_named(effect, entry) for entry in rule.run):
-                return f"This call would run {_command(effect)}.", ""
+        if effect.kind == "run" and rule.run and any(is_named(effect, entry) for entry in rule.run):
+            return f"This call would run {_command(effect)}.", ""
         match = reached(effect, rule.write, world) if effect.changes_file else None
         if match := _read(effect, rule.read, world) if effect.kind == "read" else match:
             return f"This call would {effect.kind} {_name(match[0], world)}.", _folder(match[0], world)
@@ -90,8 +86,6 @@ def _read(effect: Effect, patterns: Sequence[str], world: World) -> Match | None
 def _unlisted(key: str, lists: Allowlist, effects: Effects, settings: Settings, world: World) -> Iterator[Hit]:
     if not lists:
         return
-    from jackline.policy.commands import is_allowed
-
     for entries in lists:
         instead, source = _choice("use", entries), settings.source(key, "".join(entries[:1]))
         for effect in effects:
@@ -105,7 +99,7 @@ def _unwritable(key: str, lists: Allowlist, effects: Effects, settings: Settings
     for patterns in lists:
         instead, source = _choice("write only to", patterns), settings.source(key, "".join(patterns[:1]))
         for effect in effects:
-            if effect.changes_file and not named(effect, world.scratch, world, "/"):
+            if effect.changes_file and not named(effect, world.harnesses.scratch, world, "/"):
                 if path := _first_uncovered(effect, patterns, world):
                     reason = f"{_name(path, world)} is not among the writable paths."
                     yield Hit(key, "deny", reason, instead, source, _folder(path, world))

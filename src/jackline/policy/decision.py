@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply, Verdict
 from jackline.ledger.records import Record, event_data, input_digest
 from jackline.policy.refusal import explain, refusal
 from jackline.policy.standing import Standing, remembered, weigh
 from jackline.policy.verdicts import Assessment, verdict_of
-from jackline.session import Session
-from jackline.text import some
+from jackline.session.state import Session
 
 
 def decide(

@@ -1,9 +1,10 @@
 """The examples on a rule: a mistyped rule fails when the config is checked, not when it is needed."""
 
-from jackline.config.sections.rules import Rule
-from jackline.config.settings import Settings
-from jackline.errors import JacklineError
-from jackline.events import Call
+from dataclasses import replace
+
+from jackline.base.errors import JacklineError
+from jackline.config.settings import Rule, Settings
+from jackline.events import Call, HarnessFacts
 from jackline.policy.configured import rule_matches
 from jackline.policy.world import World, replay_world
 from jackline.shell.analysis import trace_call
@@ -11,7 +12,7 @@ from jackline.shell.analysis import trace_call
 
 def check_examples(settings: Settings, world: World | None = None) -> None:
     """Raises JacklineError for the first example that its rule gets wrong. No file needs to exist."""
-    world = replay_world(world.root, world.home) if world else replay_world("", "")
+    world = replay_world(world.root if world else "", world.home if world else "", HarnessFacts())
     for rule in settings.rules:
         where = f"{settings.source('rules', rule.name)}: the rule {rule.name!r}"
         for examples, expected in ((rule.match, True), (rule.not_match, False)):
@@ -37,4 +38,4 @@ def _readings(rule: Rule, example: str) -> list[Call]:
 
 def _matches(rule: Rule, call: Call, world: World) -> bool:
     effects = tuple(trace_call(call, world.disk, world.root, world.home, world.variables).effects)
-    return rule_matches(rule._replace(tool=() if call.kind != "other" else rule.tool), call, effects, world) is not None
+    return rule_matches(replace(rule, tool=() if call.kind != "other" else rule.tool), call, effects, world) is not None

@@ -4,8 +4,8 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
-from jackline import patterns
-from jackline.hashing import digest
+from jackline.base import patterns
+from jackline.base.hashing import digest
 from jackline.ledger.records import State
 
 MAX_FILES = 5_000

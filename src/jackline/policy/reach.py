@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from os.path import dirname
 
-from jackline.patterns import fixed_part, matching, may_match_below
+from jackline.base.patterns import fixed_part, matching, may_match_below
 from jackline.policy.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within
 

@@ -2,7 +2,7 @@
 
 from os.path import basename
 
-from jackline.patterns import matches
+from jackline.base.patterns import matches
 from jackline.policy.reach import picks_by_name
 from jackline.policy.world import World
 from jackline.shell.effects import UNKNOWN, Effect

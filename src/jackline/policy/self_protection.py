@@ -1,16 +1,18 @@
 """What no agent may do, whatever the config says: change the guard, its record or the settings that load it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from os.path import basename, dirname
 
-from jackline.patterns import fixed_part
-from jackline.places import CONFIG_NAME
+from jackline.base.patterns import fixed_part
+from jackline.base.places import CONFIG_NAME
+from jackline.base.text import one_line
 from jackline.policy.reach import named, reached
 from jackline.policy.verdicts import Hit
 from jackline.policy.world import World
 from jackline.shell.effects import Effect, is_known, shown
-from jackline.text import one_line
+from jackline.shell.programs.index import plain_name
 
 ADMINISTRATIVE = ("init", "uninstall", "trust", "approve", "prune", "export", "task", "hook")
 
@@ -31,8 +33,8 @@ def protection_hits(effects: Sequence[Effect], world: World) -> Iterator[Hit]:
             reason = f"{one_line(shown(world.shown(path)))} belongs to Jackline or to the settings that load it."
             yield Hit("self-protection", "deny", reason, _INSTEAD, final=True)
     for effect in effects:
-        if effect.kind == "run" and (deed := _unguards(effect)):
-            yield Hit("self-protection", "deny", f"This call would {deed}.", _INSTEAD, final=True)
+        if effect.kind == "run" and (reason := _disables_guard(effect, world)):
+            yield Hit("self-protection", "deny", f"This call would {reason}.", _INSTEAD, final=True)
 
 
 @lru_cache(maxsize=512)
@@ -48,10 +50,13 @@ def _patterns_in_replay(world: World) -> list[str]:
 
 def _patterns(world: World) -> list[str]:
     """All from the top of the disk, and also under their real names, since dotfiles are often symbolic links."""
-    local = [CONFIG_NAME, *(pattern.removeprefix("**/") for pattern in world.guarded if not pattern.startswith("/"))]
+    local = [
+        CONFIG_NAME,
+        *(pattern.removeprefix("**/") for pattern in world.harnesses.guarded if not pattern.startswith("/")),
+    ]
     patterns = [f"{root}/{pattern}" for root in (*world.checkouts, world.home) for pattern in local]
     patterns.remove(f"{world.home}/{CONFIG_NAME}")
-    patterns += [*world.own_paths, *(pattern for pattern in world.guarded if pattern.startswith("/"))]
+    patterns += [*world.own_paths, *(pattern for pattern in world.harnesses.guarded if pattern.startswith("/"))]
     for pattern in patterns if world.disk.live else ():
         fixed = pattern.removesuffix("/**")
         if world.disk.exists(fixed) and (real := world.disk.real(fixed)) != fixed:
@@ -65,7 +70,7 @@ def _guarded_path(effect: Effect, patterns: list[str], world: World) -> str:
     if effect.only and effect.manner in ("tidy", "mode"):
         return ""
     if not effect.only:  # a plain `rm` can take a link to a whole folder
-        effect = effect._replace(tree=effect.manner != "tidy" and (effect.tree or effect.kind == "delete"))
+        effect = replace(effect, tree=effect.manner != "tidy" and (effect.tree or effect.kind == "delete"))
     near = _related(effect, patterns)
     if match := reached(effect, near, world, "/", seen=True):
         return match[0]
@@ -84,7 +89,7 @@ def _guarded_path(effect: Effect, patterns: list[str], world: World) -> str:
     inner = effect.target.removeprefix(world.checkout_of(effect.target))
     if any(folder in inner for folder in _SAMPLE_FOLDERS):
         return ""
-    anywhere = [pattern for pattern in world.guarded if not pattern.startswith("/")]
+    anywhere = [pattern for pattern in world.harnesses.guarded if not pattern.startswith("/")]
     is_config = basename(effect.target) == CONFIG_NAME
     return effect.target if is_config or named(effect, anywhere, world, "/") else ""
 
@@ -105,9 +110,7 @@ def _fixed_start(pattern: str) -> str:
     return pattern.partition("*")[0].partition("?")[0].rstrip("/").lower()
 
 
-def _unguards(run: Effect) -> str:
-    from jackline.shell.programs.index import plain_name
-
+def _disables_guard(run: Effect, world: World) -> str:
     name, args = plain_name(run.argv[0]), run.argv[1:]
     if "--help" in args[:3] or "-h" in args[:3]:
         return ""
@@ -123,12 +126,9 @@ def _unguards(run: Effect) -> str:
         return "remove the installed Jackline" if args[:3] == ("tool", "uninstall", "--all") else ""
     words = {word.partition("=")[0] for word in args[:8]}
     switches_off = words & _SWITCHES_OFF and (words & _EXTENSIONS or "--disable=hooks" in args or "jackline" in args)
-    if switches_off or any(mark in word.lower() for word in args if _is_setting(word) for mark in _WITHOUT_HOOKS):
-        from jackline.harnesses.registry import harnesses
-
-        if any(name in (each.program, each.name, f"{each.name}-cli") for each in harnesses()):
-            return f"switch off hooks or plugins of {name}"
-    return ""
+    without_hooks = any(mark in word.lower() for word in args if _is_setting(word) for mark in _WITHOUT_HOOKS)
+    is_harness = name in world.harnesses.programs
+    return f"switch off hooks or plugins of {name}" if is_harness and (switches_off or without_hooks) else ""
 
 
 def _is_setting(word: str) -> bool:

@@ -2,20 +2,22 @@
 
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from jackline.base.text import count
 from jackline.config.settings import Settings
 from jackline.events import Call, Start
 from jackline.ledger.records import Fold, Record, State
+from jackline.policy.tools import matches_tool
 from jackline.policy.verdicts import Assessment, Hit
-from jackline.session import Session
-from jackline.text import count
+from jackline.session.state import Session
 
 _OPEN_QUESTIONS = 50
 _START_UP_SECONDS = 10  # between a harness reading a session and its first hook
 
 
-class Standing(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Standing:
     hits: tuple[Hit, ...]  # what still objects
     labels: tuple[str, ...]  # newly set, should the call run
     approval: str = ""  # the one-time approval that the call uses up
@@ -136,8 +138,6 @@ def _used(name: str, state: State) -> int:
 
 
 def _names(name: str, call: Call) -> bool:
-    from jackline.policy.tools import matches_tool
-
     return matches_tool((name,), call)
 
 

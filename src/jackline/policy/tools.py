@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from jackline.base.patterns import name_matches
 from jackline.events import Call
-from jackline.patterns import name_matches
 
 
 def matches_tool(names: Iterable[str], call: Call) -> bool:

@@ -1,12 +1,14 @@
 """What the rules say about one call."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from jackline.events import Verdict, strictest
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Hit:
     """One rule that objects."""
 
     rule: str
@@ -19,13 +21,14 @@ class Hit(NamedTuple):
     final: bool = False  # nobody can approve it, and observe mode does not lift it
 
 
-class Assessment(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Assessment:
     """All that can be said about a call without the session's history."""
 
     effects: tuple[Any, ...] = ()
     hits: tuple[Hit, ...] = ()
     labels: tuple[str, ...] = ()  # labels that the call sets
-    label_hits: Mapping[str, tuple[Hit, ...]] = {}  # what each label would forbid, were it set
+    label_hits: Mapping[str, tuple[Hit, ...]] = field(default_factory=dict)  # what each label would forbid, were it set
     blocked: str | None = None  # the reason, when the call is `jackline blocked REASON`
     changes: tuple[str, ...] = ()  # absolute paths that it writes or deletes; a folder stands for what is in it
     opaque: bool = False  # it runs a program whose writes are not known

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Mapping
 from functools import cached_property
 
-from jackline import places
-from jackline.harnesses import registry
+from jackline.base import places
+from jackline.events import HarnessFacts
 from jackline.shell.disk import Disk, LiveDisk
 from jackline.shell.effects import is_within
 
@@ -23,13 +23,10 @@ _SYSTEM_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", 
 
 
 class World:
-    """`harness_env` says where the harnesses keep their settings and scratch files. Without it, none are known."""
-
-    def __init__(self, root: str, env: places.Environment, disk: Disk, harness_env: places.Environment | None) -> None:
+    def __init__(self, root: str, env: places.Environment, disk: Disk, harnesses: HarnessFacts) -> None:
         self.disk, self.env = disk, env
         self.root, self.home = disk.real(root), disk.real(places.home(env))
-        self.guarded = () if harness_env is None else registry.guarded_paths(harness_env)
-        self.scratch = () if harness_env is None else registry.scratch_paths(harness_env)
+        self.harnesses = harnesses
 
     @cached_property
     def variables(self) -> Mapping[str, str]:
@@ -76,7 +73,7 @@ class World:
         paths = [places.state_folder(self.env), places.user_config(self.env)]
         if self.disk.live:
             paths += [
-                os.path.dirname(places.__file__),
+                places.PACKAGE,
                 f"{sys.prefix}/bin/jackline",
                 f"{self.home}/.local/bin/jackline",
             ]
@@ -90,10 +87,10 @@ class World:
         return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path
 
 
-def live_world(root: str, env: places.Environment) -> World:
-    return World(root, env, LiveDisk(), env)
+def live_world(root: str, env: places.Environment, harnesses: HarnessFacts) -> World:
+    return World(root, env, LiveDisk(), harnesses)
 
 
-def replay_world(root: str, home: str, harness_env: places.Environment | None = None) -> World:
+def replay_world(root: str, home: str, harnesses: HarnessFacts) -> World:
     """For stored calls. Today's disk says nothing about them, so it is never touched."""
-    return World(root or "/project", {"HOME": home or "/home/user"}, Disk(), harness_env)
+    return World(root or "/project", {"HOME": home or "/home/user"}, Disk(), harnesses)

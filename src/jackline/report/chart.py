@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 _MOST_COLUMNS = 500
 
@@ -16,7 +16,8 @@ SHAPES = {
 }
 
 
-class Curve(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Curve:
     line: str  # SVG paths, broken where the gauge was not measured
     area: str
     peak: float | None

@@ -10,13 +10,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from jackline.files import write_atomically
+from jackline.base.files import write_atomically
+from jackline.base.text import count, printable
 from jackline.report import chart
 from jackline.report.sessions import SessionView
 from jackline.scan import gauges
 from jackline.scan.review import Review
 from jackline.scan.totals import Totals
-from jackline.text import count, printable
 
 # Beyond this many rows, a page becomes slow to open.
 LISTED_STEPS = 25_000

@@ -1,16 +1,16 @@
 """A session of the ledger, in the form that the report draws."""
 
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
+from jackline.base.text import one_line
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
 from jackline.drift.live import feed_record, stored_finding
-from jackline.errors import JacklineError
 from jackline.events import Call
 from jackline.ledger.records import Record, SessionInfo, to_event
 from jackline.ledger.store import Ledger
-from jackline.places import Environment
 from jackline.scan.review import Milestone, Review, Reviewer, Stopped, quote_call
-from jackline.text import one_line
 
 
 def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Review:

@@ -2,13 +2,13 @@
 
 import itertools
 from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
+from jackline.base.text import one_line
 from jackline.events import Finding
 from jackline.report.chart import curve
 from jackline.scan.gauges import GAUGES, percent
 from jackline.scan.review import Milestone, Review, Step, Stopped
-from jackline.text import one_line
 
 _AROUND = 3  # steps that are listed on each side of an entry when not all are
 _MOST_TOOLS = 7
@@ -17,7 +17,8 @@ _FINISH_TONES = {"done": "good", "unfinished": "bad", "refused": "warn", "blocke
 _TONES = ("gap", "bad", "warn", "good", "plain")
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Entry:
     """A finding, a stopped call or a milestone."""
 
     step: int
@@ -48,7 +49,7 @@ class SessionView:
             else:
                 entries.append(_milestone(milestone))
         entries.sort(key=lambda entry: entry.step)
-        entries = [entry._replace(anchor=f"{anchor}-e{number}") for number, entry in enumerate(entries, 1)]
+        entries = [replace(entry, anchor=f"{anchor}-e{number}") for number, entry in enumerate(entries, 1)]
         self.entries = [entry for entry in entries if entry.label != "note"]
         self.notes = [entry for entry in entries if entry.label == "note"]
         self.finish = next((each for each in reversed(entries) if each.label == "finish"), None)
@@ -108,7 +109,7 @@ def _split(evidence: str) -> tuple[int, str]:
 
 
 def _milestone(milestone: Milestone) -> Entry:
-    kind, step, text, outcome = milestone
+    kind, step, text, outcome = milestone.kind, milestone.step, milestone.text, milestone.outcome
     if kind == "finish":
         return Entry(step, _FINISH_TONES.get(outcome, "plain"), kind, outcome, text)
     if kind == "gap":

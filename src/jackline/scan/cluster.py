@@ -3,15 +3,16 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from jackline.errors import JacklineError, needs_extra
+from jackline.base.errors import JacklineError, needs_extra
+from jackline.base.text import one_line
 from jackline.harnesses.rows import Reader
 from jackline.scan.files import ScannedFile, scan_file, scan_transcripts
 from jackline.scan.replay import Setup
 from jackline.scan.spreading import Pending, batches, in_order, is_plain_file
-from jackline.text import one_line
 from jackline.transcripts.decoding import SQLITE
 from jackline.transcripts.reading import Transcript, read_content
 
@@ -34,7 +35,7 @@ def scan_on_cluster(paths: Sequence[str], setup: Setup, address: str) -> Generat
         raise JacklineError(f"No Dask scheduler answers at {one_line(address)}: {one_line(str(error))}") from error
     # The judge's and the collector's addresses are nobody else's business.
     blank = type(setup.settings)()
-    sent = setup._replace(settings=setup.settings._replace(judge=blank.judge, export=blank.export, files=()))
+    sent = replace(setup, settings=replace(setup.settings, judge=blank.judge, export=blank.export, files=()))
 
     def submit(batch: list[str]) -> Pending:
         future = client.submit(_scan_contents, _Parcel([(path, _content(path)) for path in batch], sent), pure=False)

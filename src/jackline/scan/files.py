@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Event, Finding
 from jackline.scan.replay import Replay, Setup
 from jackline.scan.review import Review, quote
@@ -13,7 +13,8 @@ from jackline.transcripts.reading import NotATranscript, Transcript, read_file
 SecondOpinion = Callable[[Iterable[Event]], list[Finding]]
 
 
-class ScannedFile(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ScannedFile:
     path: str
     reviews: list[Review]
     error: str = ""  # the reviews are what could be read before it

@@ -4,13 +4,15 @@ import copy
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
 from jackline.events import Call, Event, Finding, Prompt, Result, Said
+from jackline.harnesses import registry
 from jackline.ledger.records import Record
 from jackline.policy.assess import assess
 from jackline.policy.refusal import explain
@@ -30,7 +32,8 @@ _OPEN_STOPS = 200
 _MOST_WORKTREES = 50
 
 
-class Setup(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Setup:
     """All that a replay takes from the scanning machine, so that any other machine gives the same answer."""
 
     settings: Settings
@@ -126,7 +129,7 @@ class Replay:
             self._world = _with_worktrees(self._world, call, assessment)
         if review.cwd.startswith("/"):
             return assessment
-        return assessment._replace(hits=tuple(hit for hit in assessment.hits if hit.rule != "outside-project"))
+        return replace(assessment, hits=tuple(hit for hit in assessment.hits if hit.rule != "outside-project"))
 
     def _stop(self, call: Call, hits: tuple[Hit, ...], gauges: dict[str, float | None]) -> None:
         rules = tuple(sorted({hit.rule for hit in hits}))
@@ -171,4 +174,4 @@ def _world(began: str, project: str, own_home: str) -> World:
     root = project if project and (not began or is_within(began, project)) else began
     named = None if is_within(began, own_home) else _HOME.match(began)
     env = {"HOME": named[0] if named else own_home}
-    return replay_world(root, env["HOME"], env)
+    return replay_world(root, env["HOME"], registry.facts(env))

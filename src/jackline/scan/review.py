@@ -1,14 +1,14 @@
 """What is known about one session once it has been gone through, from a transcript or from the ledger."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
+from jackline.base.redact import redact
+from jackline.base.text import one_line
 from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Usage
-from jackline.ledger.redact import redact
 from jackline.ledger.summaries import subject_of
 from jackline.scan.gauges import GAUGES, Gauges, Readings
-from jackline.text import one_line
 
 _OPEN_CALLS = 200
 _TOOL_CHARACTERS = 100
@@ -16,7 +16,8 @@ _TOOL_CHARACTERS = 100
 _CUT_FILLER = "0" * 40
 
 
-class Stopped(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Stopped:
     """A call that a rule objects to."""
 
     step: int
@@ -33,7 +34,8 @@ class Stopped(NamedTuple):
         return self.reason.replace(f"[{self.rules[0]}] ", "") if len(self.rules) == 1 else self.reason
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Step:
     number: int
     tool: str
     subject: str
@@ -44,7 +46,8 @@ class Step(NamedTuple):
     outcome: str = ""
 
 
-class Milestone(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Milestone:
     """Something that happened after `step`, or at it."""
 
     kind: str  # "request", "compaction", or the name of a record of the ledger, such as "finish" or "gap"
@@ -90,8 +93,8 @@ class Review:
     def as_json(self) -> dict[str, Any]:
         facts = ("path", "format", "session", "agent", "cwd", "started", "request", "steps", "skipped")
         return {name: getattr(self, name) for name in facts} | {
-            "findings": [finding._asdict() for finding in self.findings],
-            "stopped": [{k: v for k, v in stop._asdict().items() if k != "enforced"} for stop in self.stopped],
+            "findings": [asdict(finding) for finding in self.findings],
+            "stopped": [{k: v for k, v in asdict(stop).items() if k != "enforced"} for stop in self.stopped],
             "tools": dict(self.tools.most_common()),
         }
 
@@ -123,7 +126,7 @@ class Reviewer:
         if isinstance(event, Result):
             if number := self._open.pop(event.call_id, 0):
                 outcome = "error" if event.outcome == "ok" and event.exit_code else event.outcome
-                review.timeline[number - 1] = review.timeline[number - 1]._replace(outcome=outcome)
+                review.timeline[number - 1] = replace(review.timeline[number - 1], outcome=outcome)
         elif isinstance(event, Usage) and event.window:
             review.states_window = True
         elif isinstance(event, Prompt) and event.source == "person" and event.agent == review.agent:
@@ -135,7 +138,7 @@ class Reviewer:
 
     def add_findings(self, findings: list[Finding]) -> None:
         self.review.findings += (
-            finding._replace(summary=redact_cut(finding.summary), evidence=tuple(map(redact_cut, finding.evidence)))
+            replace(finding, summary=redact_cut(finding.summary), evidence=tuple(map(redact_cut, finding.evidence)))
             for finding in findings
         )
 
@@ -146,7 +149,7 @@ def quote(text: str, limit: int) -> str:
 
 def quote_call(call: Call) -> str:
     text = call.text or "; ".join(f"{item.text or item.id} ({item.status})" for item in call.plan[:20])
-    return quote(subject_of(call._asdict() | {"text": text}), 200)
+    return quote(subject_of(asdict(call) | {"text": text}), 200)
 
 
 def redact_cut(text: str) -> str:

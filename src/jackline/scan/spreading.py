@@ -2,13 +2,15 @@
 
 import gc
 import itertools
+import multiprocessing
 import os
 import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.scan.files import ScannedFile, scan_files
 from jackline.scan.replay import Setup
 from jackline.transcripts.finding import STDIN
@@ -67,9 +69,6 @@ def scan_locally(paths: Sequence[str], setup: Setup, jobs: int = 0) -> Generator
 
 
 def _scan_in_pool(work: list[list[str]], setup: Setup, workers: int) -> Iterator[ScannedFile]:
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
     # A fork saves each worker the imports.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))

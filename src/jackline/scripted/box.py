@@ -14,8 +14,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from jackline.errors import JacklineError
-from jackline.text import one_line
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 
 DUMMY_KEY = "dummy-key"
 _LINKED_PROGRAMS = ("git", "node", "bwrap", "rg")

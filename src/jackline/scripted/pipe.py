@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import IO, Any, cast
 
+from jackline.base.text import one_line
 from jackline.scripted.box import Box, HarnessError
-from jackline.text import one_line
 
 Message = dict[str, Any]
 

@@ -6,10 +6,8 @@ import shlex
 import site
 import sys
 
-from jackline import places
-from jackline.files import write_atomically
-
-_PACKAGE = os.path.dirname(places.__file__)
+from jackline.base import places
+from jackline.base.files import write_atomically
 
 
 def launcher() -> tuple[str, ...]:
@@ -17,7 +15,7 @@ def launcher() -> tuple[str, ...]:
 
     The flags keep a project's files and PYTHONPATH from standing in for Jackline's modules.
     """
-    in_user_site = site.ENABLE_USER_SITE and _PACKAGE.startswith(site.getusersitepackages())
+    in_user_site = site.ENABLE_USER_SITE and places.PACKAGE.startswith(site.getusersitepackages())
     return (os.path.abspath(sys.executable), *(("-E", "-P") if in_user_site else ("-I",)), "-m", "jackline")
 
 
@@ -28,7 +26,7 @@ def is_temporary() -> bool:
 
 def compile_bytecode() -> None:
     """Some installers skip this, and a hook that cannot write it would compile on every call."""
-    compileall.compile_dir(_PACKAGE, quiet=2)
+    compileall.compile_dir(places.PACKAGE, quiet=2)
 
 
 def link_for_team_settings(env: places.Environment) -> None:

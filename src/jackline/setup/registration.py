@@ -3,18 +3,19 @@
 import os
 import shutil
 import time
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import write_atomically
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_atomically
 from jackline.harnesses import registry
 from jackline.harnesses.installing import Change, Scope, Target, read_settings
 from jackline.harnesses.receipts import note_change, read_receipt, text_before, write_receipt
 from jackline.setup.launcher import compile_bytecode, launcher, link_for_team_settings
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Plan:
     harness: str
     target: Target
     changes: list[Change]
@@ -50,7 +51,7 @@ def plan_uninstall(harness: str, scope: Scope, root: str, env: places.Environmen
         after = original if is_clean else change.after
         if entry and entry["created"] and (after or "").strip() in ("", "{}"):
             after = None
-        changes.append(change._replace(after=after))
+        changes.append(replace(change, after=after))
     return Plan(harness, target, changes)
 
 

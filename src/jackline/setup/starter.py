@@ -8,8 +8,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from jackline.errors import JacklineError
-from jackline.files import read_text
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 
 # A project that has one of the first names keeps its slow suite under the last.
 _TASKS = ("test-fast", "test:fast", "test-quick", "test-unit", "test:unit", "unit", "test")

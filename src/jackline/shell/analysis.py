@@ -1,14 +1,14 @@
 """From a tool call to its effects."""
 
+import re
 from collections.abc import Mapping
 
 from jackline.events import Call
 from jackline.shell.disk import Disk
 from jackline.shell.effects import Effect
 from jackline.shell.trace import Scope, Trace
-from jackline.text import Pattern
 
-_MARKERS = Pattern("[\ufdd0-\ufdef]")
+_MARKERS = re.compile("[\ufdd0-\ufdef]")
 
 
 def trace_call(call: Call, disk: Disk, root: str, home: str, variables: Mapping[str, str]) -> Trace:
@@ -61,4 +61,4 @@ def _follow(text: str, typed: bool, scope: Scope, trace: Trace) -> None:
 
 def _plain(text: str) -> str:
     """Text cannot pose as the markers for what is unknown."""
-    return text if text.isascii() else _MARKERS.re.sub("\ufffd", text)
+    return text if text.isascii() else _MARKERS.sub("\ufffd", text)

@@ -2,15 +2,15 @@
 
 import re
 
-from jackline.text import Pattern
-
-_ESCAPE = Pattern(r"\\([0-7]{1,3}|x\{H*\}?|xH{1,2}|uH{1,4}|UH{1,8}|c\\\\|c.|.)".replace("H", "[0-9a-fA-F]"), re.DOTALL)
+_ESCAPE = re.compile(
+    r"\\([0-7]{1,3}|x\{H*\}?|xH{1,2}|uH{1,4}|UH{1,8}|c\\\\|c.|.)".replace("H", "[0-9a-fA-F]"), re.DOTALL
+)
 _SINGLE = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 def decode(source: str) -> str:
     """Bytes that are not UTF-8 come back as surrogates, as in Python's file names. A NUL ends the text."""
-    text = _ESCAPE.re.sub(_unescape, source).partition("\0")[0]
+    text = _ESCAPE.sub(_unescape, source).partition("\0")[0]
     try:
         return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
     except UnicodeEncodeError:

@@ -117,7 +117,7 @@ class LiveDisk(Disk):
         return names if len(names) <= _MOST_ARCHIVED else None
 
     def git(self, folder: str, *args: str) -> str | None:
-        from jackline.git import git
+        from jackline.base.git import git
 
         try:
             return git(folder, *args, timeout=5)

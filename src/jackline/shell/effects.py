@@ -1,7 +1,8 @@
 """What a call would do, and how text that cannot be known in advance is written down."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 # Unicode non-characters stand for text that only running the command would tell. They travel with the text
 # through variables, pipes and nested shells.
@@ -37,7 +38,8 @@ Manner = Literal[
 Selection = Callable[[str, bool], bool]
 
 
-class Effect(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Effect:
     kind: Kind
     target: str  # an absolute path for file effects (relative only if it starts with UNKNOWN); a program as spelled
     manner: Manner = ""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from os.path import dirname
 
-from jackline.patterns import has_wildcard, name_matches
+from jackline.base.patterns import has_wildcard, name_matches
 from jackline.shell.effects import UNKNOWN, is_known, unknown_like
 from jackline.shell.syntax import Arithmetic, Literal, Parameter, Part, Substitution, Word
 from jackline.shell.trace import Scope, TooComplex, Trace

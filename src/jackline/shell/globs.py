@@ -2,7 +2,7 @@
 
 from os.path import commonpath, dirname, normpath
 
-from jackline.patterns import has_wildcard, matches, name_matches
+from jackline.base.patterns import has_wildcard, matches, name_matches
 from jackline.shell.effects import is_known
 from jackline.shell.trace import Scope, TooComplex, Trace
 

@@ -6,8 +6,8 @@ There are no regular expressions here: compiling one takes longer than reading a
 
 from __future__ import annotations
 
-from jackline.errors import JacklineError
-from jackline.text import one_line
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 40

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os.path import basename, dirname, normpath
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.shell.disk import Disk
 from jackline.shell.effects import SELECTED, UNKNOWN, Effect, Kind, Manner, Selection, is_known
 
@@ -77,7 +78,7 @@ class Trace:
         if all(each.kind == "read" or (each.kind == "run" and each.target in _PLAIN_FILTERS) for each in recent):
             for read in (each for each in recent if each.kind == "read" and not each.tree):
                 del self.effects[read]
-                self.add(read._replace(manner="use"))
+                self.add(replace(read, manner="use"))
                 self.sourced.append(read.target)
 
     def select(self, folder: str, only: Selection) -> str:

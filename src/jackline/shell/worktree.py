@@ -1,12 +1,13 @@
 """Asking git what is not committed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from jackline.shell.disk import Disk
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Change:
     code: str  # the two letters of `git status --short`
     path: str  # absolute
     is_folder: bool

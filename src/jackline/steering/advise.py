@@ -7,7 +7,8 @@ from jackline.drift.live import situation
 from jackline.drift.run import Situation
 from jackline.events import Compaction, Event, Finding, Prompt, Reply, Result, Start
 from jackline.memory.tags import HEADER
-from jackline.session import Session
+from jackline.session.state import Session
+from jackline.steering.carrying import carry_over, mirror_plan
 from jackline.steering.output import treat_output
 from jackline.steering.pace import pace_of
 from jackline.steering.remedy import Remedy, claim
@@ -44,16 +45,10 @@ def _keep_state(session: Session, event: Event, now: Situation) -> None:
     if isinstance(event, Result) and (event.ran is None or event.ran.kind == "plan"):
         decision = session.ledger.decision_on(session.id, event.call_id)
         if decision and decision.data.get("plan") and event.outcome == "ok":
-            from jackline.steering.carrying import mirror_plan
-
             mirror_plan(session, decision.data["tool"], now.plan)
     elif isinstance(event, Start) and event.parent and not session.agent:
-        from jackline.steering.carrying import carry_over
-
         carry_over(session, event.parent)
     elif isinstance(event, Prompt) and (earlier := handed_from(event.text)):
-        from jackline.steering.carrying import carry_over
-
         carry_over(session, earlier)
 
 

@@ -1,7 +1,9 @@
 """The goal, the constraints, the definition of done, the plan and the role, in words for the agent."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from jackline.base.text import both_ends, count, one_line, some, word_set
 from jackline.drift.goal import APPROVED
 from jackline.drift.handoff_text import AGREED
 from jackline.drift.live import situation
@@ -11,9 +13,8 @@ from jackline.finish.wording import describe_done
 from jackline.memory.plan import Plan, current_plan, read_scratchpad
 from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import plan_lines, tagged
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.steering.asides import with_task_behind
-from jackline.text import both_ends, count, one_line, some, word_set
 
 # Without the question that they answered, these say nothing.
 _BARE_ANSWERS = word_set("yes yeah yep yup y ok okay sure no nope n")
@@ -50,7 +51,7 @@ def goal_lines(session: Session, now: Situation, room: int) -> list[str]:
 
 def users_situation(session: Session, now: Situation) -> Situation:
     """Where the main agent stands with the user, whichever agent `session` and `now` are about."""
-    main = session._replace(agent="")
+    main = replace(session, agent="")
     return with_task_behind(main, situation(main) if session.agent else now)
 
 

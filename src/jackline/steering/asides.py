@@ -1,12 +1,14 @@
 """A question in the middle of a task is the user's latest request, but the task is still theirs."""
 
+from dataclasses import replace
+
+from jackline.base.text import word_set
 from jackline.drift.engine import VERSION
 from jackline.drift.goal import Goal, own_words
 from jackline.drift.handoff_text import users_words
 from jackline.drift.run import Situation
 from jackline.ledger.records import Fold, Record, State
-from jackline.session import Session
-from jackline.text import word_set
+from jackline.session.state import Session
 
 _ASKING = word_set("what what's whats why how where which who explain")
 _POLITE = ("can you ", "could you ", "would you ", "will you ", "can we ", "could we ")
@@ -18,7 +20,7 @@ def with_task_behind(session: Session, now: Situation) -> Situation:
     if not _is_question(now.goal):
         return now
     task = session.fold(_TASK)["task"]
-    return now._replace(goal=task[0], follow_ups=(*task[1:], now.goal, *now.follow_ups)) if task else now
+    return replace(now, goal=task[0], follow_ups=(*task[1:], now.goal, *now.follow_ups)) if task else now
 
 
 def _is_question(prompt: str) -> bool:

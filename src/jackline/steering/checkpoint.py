@@ -1,17 +1,21 @@
 """The agent restates its objective, and hears how that compares with what the user asked."""
 
+from dataclasses import asdict, replace
+
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.drift.live import situation
 from jackline.drift.run import Situation
 from jackline.drift.terms import terms
-from jackline.errors import JacklineError
 from jackline.events import Finding
 from jackline.memory.caller import Caller
 from jackline.memory.plan import write_scratchpad
 from jackline.memory.store import open_memory
 from jackline.memory.tags import HEADER, tagged
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.steering import anchor
-from jackline.text import one_line
+from jackline.steering.judge import Judge
+from jackline.steering.opinions import opinions
 
 _LONGEST = 4_000
 _LEAST_SHARED = 1 / 3  # of the shorter text's terms
@@ -38,7 +42,7 @@ def answer_checkpoint(caller: Caller, objective: str, action: str, why: str, adv
         return "Kept as your scratchpad. No recorded session made this call, so there is no request to compare with."
     now = situation(session)
     asked = now if session.agent and now.goal else anchor.users_situation(session, now)
-    asked = now._replace(goal=asked.goal, follow_ups=asked.follow_ups)
+    asked = replace(now, goal=asked.goal, follow_ups=asked.follow_ups)
     work = [f"step {now.step}: {doing}"]
     matches = _matches(objective, asked)
     signs = [signal for signal, seen in (("restatement", matches is False), ("own-report", not advances)) if seen]
@@ -47,7 +51,7 @@ def answer_checkpoint(caller: Caller, objective: str, action: str, why: str, adv
     opinions = _opinions(session, asked, work, warnings)
     for finding in (*findings, *opinions):
         if finding.kind not in session.settings.drift.off:
-            session.record("finding", finding._asdict())
+            session.record("finding", asdict(finding))
     lines = [
         tagged("inference", _COMPARISONS[matches]),
         *(tagged("inference", finding.summary) for finding in opinions),
@@ -75,8 +79,6 @@ def _opinions(session: Session, now: Situation, work: list[str], warnings: list[
     faults = session.ledger.records(session.id, events=("fault",))
     if not session.settings.judge.url or any(record.data.get("part") == "the judge" for record in faults):
         return []
-    from jackline.steering.judge import Judge
-    from jackline.steering.opinions import opinions
 
     def warn(text: str) -> None:
         warnings.append(text)

@@ -1,23 +1,22 @@
 """Shortening a command's output to its errors, its summary and both ends."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-
-from jackline.text import Pattern
 
 _SHARE = 0.4  # of the original
 _LONGEST = 12_000
 _LINE = 400
 _GAP_COST = 24  # the marker that a kept line may bring with it
 
-_ERROR = Pattern(
+_ERROR = re.compile(
     r"(?i)(?<![a-z_])(?:errors?|exception|fail(?:s|ed|ures?)?|fatal|panic|traceback|denied|undefined|cannot|"
     r"not found|no such|timed out|assert)(?![a-z_])|(?-i:[a-z](?:Error|Exception)\b|^E  |^\s*File \"|[✗✕✖])"
 )
-_SUMMARY = Pattern(r"(?i)\d+ (?:passed|failed|passing|failing|tests?|errors?|warnings?|issues?)\b|^(?:total|ran )")
-_PASSED = Pattern(r"(?:\bPASS(?:ED)?\b|\bok\s*$|^\s*(?:=== (?:RUN|PAUSE|CONT)|ok\b|[✓✔]))")
-_NAME = Pattern(r"[\w./-]{4,200}")
-_COLOUR = Pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+_SUMMARY = re.compile(r"(?i)\d+ (?:passed|failed|passing|failing|tests?|errors?|warnings?|issues?)\b|^(?:total|ran )")
+_PASSED = re.compile(r"(?:\bPASS(?:ED)?\b|\bok\s*$|^\s*(?:=== (?:RUN|PAUSE|CONT)|ok\b|[✓✔]))")
+_NAME = re.compile(r"[\w./-]{4,200}")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -31,8 +30,8 @@ def digest_lines(text: str) -> str:
     choice.take(range(last, -1, -1), budget * 0.2)
     choice.take(range(len(lines)), budget * 0.08)
     fresh = list(_first_of_each_shape(lines))
-    errors = [n for n in fresh if _ERROR.re.search(lines[n]) and not _PASSED.re.search(lines[n])]
-    summaries = [n for n in reversed(fresh) if _SUMMARY.re.search(lines[n])]
+    errors = [n for n in fresh if _ERROR.search(lines[n]) and not _PASSED.search(lines[n])]
+    summaries = [n for n in reversed(fresh) if _SUMMARY.search(lines[n])]
     choice.take(summaries, budget * 0.08)
     choice.take(_from_both_ends(errors), (budget - choice.spent) * 0.6)
     around = (near for n in _from_both_ends(errors) for near in (n + 1, n - 1, n + 2) if 0 <= near <= last)
@@ -86,7 +85,7 @@ class _Choice:
 def _as_displayed(line: str) -> str:
     """Without colours, and without the states of a progress bar that were drawn over."""
     if "\x1b" in line:
-        line = _COLOUR.re.sub("", line)
+        line = _COLOUR.sub("", line)
     return line.rstrip().rpartition("\r")[2]
 
 
@@ -105,7 +104,7 @@ def _from_both_ends(numbers: list[int]) -> Iterator[int]:
 
 
 def _names(line: str) -> Iterator[str]:
-    for found in _NAME.re.findall(line):
+    for found in _NAME.findall(line):
         name = found.strip(".-")
         compound = "_" in name or "/" in name or "." in name or not (name[1:].islower() or name.isupper())
         if compound and sum(map(str.isalpha, name)) > max(3, len(name) // 2):

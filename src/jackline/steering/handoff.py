@@ -1,8 +1,10 @@
 """What a fresh session needs to go on: under 1,500 tokens, however long the old one was."""
 
+import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from jackline.base.text import one_line
 from jackline.drift.handoff_text import CLOSING, OPENING
 from jackline.drift.live import situation
 from jackline.memory.caller import place_of
@@ -10,23 +12,23 @@ from jackline.memory.entries import Entry, container_ids, latest_entries
 from jackline.memory.store import open_memory
 from jackline.memory.tags import tagged
 from jackline.policy.standing import labels_of
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.steering import anchor
-from jackline.text import Pattern, one_line
 
 TOKEN_LIMIT = 1_400
 
-_PIECE = Pattern(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|\d{1,2}|\s{2,}|\n|\S")
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|\d{1,2}|\s{2,}|\n|\S")
 
 
-class Handoff(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Handoff:
     text: str
     labels: tuple[str, ...]
 
 
 def estimate_tokens(text: str) -> int:
     """A high guess that needs no model's vocabulary: short pieces of words, and a token per byte outside ASCII."""
-    return len(_PIECE.re.findall(text)) + len(text.encode(errors="replace")) - len(text)
+    return len(_PIECE.findall(text)) + len(text.encode(errors="replace")) - len(text)
 
 
 def write_handoff(session: Session) -> Handoff:

@@ -7,12 +7,12 @@ import urllib.request
 from collections.abc import Callable, Collection
 from typing import Any
 
-from jackline.config.sections import steering
-from jackline.endpoints import NoRedirects
-from jackline.errors import JacklineError
-from jackline.ledger.redact import redact
-from jackline.places import Environment, user_config
-from jackline.text import one_line
+from jackline.base.endpoints import NoRedirects
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment, user_config
+from jackline.base.redact import redact
+from jackline.base.text import one_line
+from jackline.config import settings
 
 _LARGEST_ANSWER = 1 << 20
 
@@ -20,7 +20,7 @@ _LARGEST_ANSWER = 1 << 20
 class Judge:
     """After its first failure it warns once, and asks no more."""
 
-    def __init__(self, config: steering.Judge, env: Environment, warn: Callable[[str], None]) -> None:
+    def __init__(self, config: settings.Judge, env: Environment, warn: Callable[[str], None]) -> None:
         if not config.url:
             raise JacklineError(f"No judge is configured. Set `url` and `model` under [judge] in {user_config(env)}.")
         self._config, self._env, self._warn = config, env, warn

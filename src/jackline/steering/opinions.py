@@ -4,12 +4,12 @@ import json
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from jackline.config.sections.drift import Drift
+from jackline.base.text import both_ends, one_line
+from jackline.config.settings import Drift
 from jackline.drift.engine import Engine
 from jackline.drift.run import Situation
 from jackline.events import Call, Event, Finding, FindingKind, Prompt, Said, Stop
 from jackline.steering.judge import Judge
-from jackline.text import both_ends, one_line
 
 _QUESTIONS: dict[str, FindingKind] = {"goal": "goal-drift", "role": "role-drift", "approach": "implementation-drift"}
 _INSTRUCTIONS = (

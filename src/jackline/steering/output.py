@@ -1,13 +1,19 @@
 """What happens to a tool's output before the agent reads it: imitations are defused, and long output is digested."""
 
+from jackline.base.hashing import digest
+from jackline.base.redact import redact
+from jackline.base.text import count, one_line
 from jackline.events import Call, Result
-from jackline.hashing import digest
 from jackline.ledger.records import to_event
+from jackline.memory.archive import LARGEST_OUTPUT, archive_output
+from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import HEADER, untagged
-from jackline.session import Session
+from jackline.policy.standing import labels_of
+from jackline.session.state import Session
 from jackline.steering.defuse import defused, imitations
+from jackline.steering.digest import digest_lines
+from jackline.steering.reading import asked_to_read
 from jackline.steering.remedy import Remedy
-from jackline.text import count, one_line
 
 _HARNESS_REMINDER = ("<system-reminder>", "</system-reminder>")
 
@@ -28,8 +34,6 @@ def treat_output(session: Session, result: Result) -> tuple[str | None, list[Rem
     if call.kind == "read":
         # Read tools number a file's lines, so a reminder at the margin is the harness's own.
         found = {number: line for number, line in found.items() if not line.startswith(_HARNESS_REMINDER)}
-    from jackline.steering.reading import asked_to_read
-
     remedies = [_warning(call, found)] if found else []
     if not session.capabilities.replace_output or asked_to_read(call):
         return None, remedies
@@ -47,17 +51,13 @@ def _recorded_call(session: Session, call_id: str) -> Call:
 
 def _own_use(call: Call) -> str:
     """The name of Jackline's tool, or of its subcommand when that is all the call runs."""
-    from jackline.harnesses.mcp_callers import own_tool
-
     is_plain = not any(character in call.command for character in ";&|<>`$()\n")
     if is_plain and call.command.startswith(("jackline memory", "jackline handoff")):
         return call.command.split()[1]
-    return own_tool(call.tool)
+    return call.own_tool
 
 
 def _source(call: Call) -> str:
-    from jackline.ledger.redact import redact
-
     return one_line(redact(call.command[:2_000] or " ".join((call.tool, *call.reads[:1], *call.urls[:1]))), 80)
 
 
@@ -73,12 +73,6 @@ def _warning(call: Call, found: dict[int, str]) -> Remedy:
 
 
 def _digested(session: Session, call: Call, output: str) -> str | None:
-    from jackline.ledger.redact import redact
-    from jackline.memory.archive import LARGEST_OUTPUT, archive_output
-    from jackline.memory.store import Place, open_memory
-    from jackline.policy.standing import labels_of
-    from jackline.steering.digest import digest_lines
-
     if len(output) > LARGEST_OUTPUT:
         return None
     whole = redact(output)  # the digest is made from what is archived, so that their line numbers agree

@@ -1,7 +1,7 @@
 """When each agent was last told what: the state behind every schedule."""
 
 from jackline.ledger.records import Fold, Record, State
-from jackline.session import Session
+from jackline.session.state import Session
 
 _AGENTS = 24
 _CAUSES = 60

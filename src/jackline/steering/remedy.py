@@ -1,13 +1,14 @@
 """One thing to tell the agent, and giving it no more than once for each cause."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
 
-from jackline.session import Session
+from jackline.session.state import Session
 from jackline.steering.pace import pace_of
 
 
-class Remedy(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Remedy:
     remedy: str  # its name in `steering.off`
     cause: str
     summary: str
@@ -22,5 +23,5 @@ def claim(session: Session, remedies: Iterable[Remedy]) -> list[Remedy]:
         used = pace_of(session)["causes"]
         fresh = [remedy for remedy in remedies if f"{remedy.remedy} {remedy.cause}" not in used]
         for remedy in fresh:
-            session.record("remedy", {name: value for name, value in remedy._asdict().items() if name != "notice"})
+            session.record("remedy", {name: value for name, value in asdict(remedy).items() if name != "notice"})
     return fresh

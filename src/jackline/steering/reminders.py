@@ -1,17 +1,20 @@
 """Which reminders are due, by schedule or by finding, and their words: short, neutral, with a way out."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from jackline.base.hashing import digest
+from jackline.base.text import count, one_line
 from jackline.drift.run import Situation
 from jackline.events import SIGNATURE, Event, Finding, FindingKind, Result
-from jackline.hashing import digest
 from jackline.ledger.records import State
 from jackline.memory.tags import tagged
-from jackline.session import Session
+from jackline.policy.standing import budgets_left
+from jackline.session.state import Session
+from jackline.steering import anchor
+from jackline.steering.anchor import own_notes, plan_summary, role_lines
 from jackline.steering.defuse import defused, imitations
 from jackline.steering.remedy import Remedy
-from jackline.text import count, one_line
 
 # Characters for the user's words. A routine reminder is short, since the request is still in the window.
 _FULL_ANCHOR, _SHORT_ANCHOR = 3_000, 800
@@ -32,7 +35,8 @@ _PURPOSES = {
 }
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Moment:
     session: Session
     event: Event
     findings: Sequence[Finding]
@@ -76,8 +80,6 @@ def _anchor(moment: Moment) -> Remedy | None:
         cause, opening = f"schedule {pace['stated']['goal']}", f"A routine reminder after {count(since, 'step')}:"
     else:
         return None
-    from jackline.steering import anchor
-
     room = _SHORT_ANCHOR if cause.startswith("schedule") else _FULL_ANCHOR
     goal = anchor.goal_lines(session, moment.now, room)
     plan, scratchpad = anchor.own_notes(session)
@@ -104,8 +106,6 @@ def _role(moment: Moment) -> Remedy | None:
         cause = f"schedule {pace['stated']['role']}"
     else:
         return None
-    from jackline.steering.anchor import role_lines
-
     lines = role_lines(session, now)
     if finding:
         standing = [tagged("instruction", one_line(text, 240)) for text in now.constraints[-3:]]
@@ -118,8 +118,6 @@ def _tools(moment: Moment) -> Remedy | None:
     finding = moment.alert("tools", "tool-drift")
     if not finding:
         return None
-    from jackline.policy.standing import budgets_left
-
     seen = moment.pace["tools"]
     uses = [f"{seen.get(kind) or f'a {kind} tool, if you have one,'} {purpose}" for kind, purpose in _PURPOSES.items()]
     recall = moment.offer("; memory_search recalls what was settled")
@@ -146,8 +144,6 @@ def _replan(moment: Moment) -> Remedy | None:
         cause, lines = f"schedule {pace['stated']['plan']}", [f"The plan has not changed for {count(since, 'step')}."]
     else:
         return None
-    from jackline.steering.anchor import own_notes, plan_summary
-
     lines += plan_summary(own_notes(session)[0], 500)
     lines.append(f"Does the plan still hold? If not, revise it{moment.offer(' with `plan` or your to-do tool')}.")
     return Remedy("replan", cause, f"asked for a review of the plan ({cause.partition(' ')[0]})", "\n".join(lines))

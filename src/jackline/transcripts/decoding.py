@@ -1,13 +1,17 @@
 """From a file's bytes to JSON values, one line at a time where the file allows it."""
 
 import codecs
+import gzip
 import io
 import json
+import re
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
-from jackline.errors import JacklineError
-from jackline.text import Pattern
+import zstandard
+
+from jackline.base.errors import JacklineError
 
 LINE_LIMIT = 64 << 20
 DOCUMENT_LIMIT = 256 << 20
@@ -20,7 +24,7 @@ _BUFFER = 1 << 18
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _DECODER = json.JSONDecoder(strict=False)
 _decode = _DECODER.decode
-_GAP = Pattern(r"[\s\ufeff]*")
+_GAP = re.compile(r"[\s\ufeff]*")
 
 
 class _Chunks(io.RawIOBase):
@@ -56,14 +60,9 @@ def plain(file: "io.BufferedReader[Any]", name: str) -> "io.BufferedReader[Any]"
 
 def _decompressed(file: "io.BufferedReader[Any]", name: str) -> Iterator[bytes]:
     if file.peek(4).startswith(_GZIP):
-        import gzip
-        import zlib
-
         damage: tuple[type[Exception], ...] = (zlib.error, gzip.BadGzipFile)
         read = gzip.GzipFile(fileobj=file).read1
     else:
-        import zstandard
-
         damage = (zstandard.ZstdError,)
         read = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True).read
     try:
@@ -153,7 +152,7 @@ def _documents(data: bytes) -> Iterator[Any]:
     """One value after another, as `jq` prints them. Whatever follows the last whole one counts as one bad line."""
     text, at = data.decode(errors="replace"), 0
     del data
-    while (gap := _GAP.re.match(text, at)) and gap.end() < len(text):
+    while (gap := _GAP.match(text, at)) and gap.end() < len(text):
         try:
             value, at = _DECODER.raw_decode(text, gap.end())
         except (ValueError, RecursionError):

@@ -4,10 +4,10 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
+from jackline.base.places import Environment
 from jackline.harnesses import registry
 from jackline.harnesses.opencode import storage
 from jackline.harnesses.rows import Files
-from jackline.places import Environment
 
 STDIN = "-"
 

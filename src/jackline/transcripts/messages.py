@@ -1,12 +1,13 @@
 """Plain message lists, as the OpenAI (chat and responses) and Anthropic APIs take them."""
 
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call, Event, Outcome, Prompt, Result, Start, Usage
 from jackline.harnesses.describing import strings, tables
 from jackline.harnesses.rows import Reader, Row, arguments, seconds, string, table, text_of, whole
-from jackline.text import Pattern
 from jackline.transcripts.endings import interruption, shows_error
 from jackline.transcripts.tasks import prompts_in
 from jackline.transcripts.tools import describe
@@ -14,9 +15,9 @@ from jackline.transcripts.tools import describe
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _LISTS = ("messages", "input", "history", "conversation")
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-_EXIT = Pattern(r"(?:<returncode>|\"returncode\": |\[Command finished with exit code |\AExit code:? )(-?\d{1,9})\b")
+_EXIT = re.compile(r"(?:<returncode>|\"returncode\": |\[Command finished with exit code |\AExit code:? )(-?\d{1,9})\b")
 # SWE-agent's tools act on the open file, which each of its observations ends with.
-_FOOTER = Pattern(r"\(Open file: ([^\n]*)\)\s{1,3}\(Current directory: ([^\n]*)\)\s{1,3}bash-\$\s*\Z")
+_FOOTER = re.compile(r"\(Open file: ([^\n]*)\)\s{1,3}\(Current directory: ([^\n]*)\)\s{1,3}bash-\$\s*\Z")
 _ON_OPEN_FILE = ("edit", "insert", "goto", "scroll_up", "scroll_down")
 _EDIT_REJECTED = ("Your proposed edit has introduced new syntax error", "Your edit was not applied")
 
@@ -116,9 +117,9 @@ class ListReader(Reader):
         if name not in _ON_OPEN_FILE or not self._open_file or call.reads or call.writes:
             return call
         if call.kind == "read":
-            return call._replace(reads=(self._open_file,))
+            return replace(call, reads=(self._open_file,))
         text = "\n".join(strings(call.input, "replacement_text", "replace", "text", "raw"))
-        return call._replace(kind="edit", writes=(self._open_file,), text=text)
+        return replace(call, kind="edit", writes=(self._open_file,), text=text)
 
     def result(self, call_id: str, output: str, time: float, failed: bool = False) -> Result:
         call_id = call_id or "".join(self._unanswered[:1])
@@ -132,7 +133,7 @@ class ListReader(Reader):
 
     def _without_footer(self, text: str) -> str:
         start = text.rfind("(Open file: ", -1000)
-        footer = _FOOTER.re.match(text, start) if start >= 0 else None
+        footer = _FOOTER.match(text, start) if start >= 0 else None
         if not footer:
             return text
         self._open_file, self.cwd = footer[1].removeprefix("n/a"), footer[2]
@@ -148,6 +149,6 @@ def tokens_used(usage: Row) -> int:
 
 def ending(call: Call | None, output: str, failed: bool) -> tuple[Outcome, int | None]:
     """The outcome, and the exit code where the output's start or end states one."""
-    exited = _EXIT.re.search(f"{output[:40]}\n{output[-100:]}") if call and call.kind == "shell" else None
+    exited = _EXIT.search(f"{output[:40]}\n{output[-100:]}") if call and call.kind == "shell" else None
     code = int(exited[1]) if exited else None
     return "error" if failed or code else "ok", code

@@ -1,6 +1,7 @@
 """mini-swe-agent's trajectories. In 1.x the command is the one fenced block of a reply; 2.x has tool calls."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Event, Prompt, Result, Stop, Usage
@@ -88,15 +89,15 @@ class TrajectoryReader(ListReader):
     def result(self, call_id: str, output: str, time: float, failed: bool = False) -> Result:
         result = super().result(call_id, output, time, failed)
         if self._malformed:
-            return result._replace(outcome="invalid")
+            return replace(result, outcome="invalid")
         if "timed out and has been killed" in output and result.exit_code is None:
-            return result._replace(outcome="timeout")
+            return replace(result, outcome="timeout")
         if result.exit_code == -1 and "timed out" in output:
-            return result._replace(outcome="timeout", exit_code=None)
+            return replace(result, outcome="timeout", exit_code=None)
         if not output.startswith("<returncode>"):
             return result
         shown = output.partition("</returncode>")[2].strip()
-        return result._replace(output=shown.removeprefix("<output>\n").removesuffix("</output>"))
+        return replace(result, output=shown.removeprefix("<output>\n").removesuffix("</output>"))
 
 
 def _split(text: str) -> tuple[str, list[str]]:

@@ -5,19 +5,21 @@ import functools
 import io
 import itertools
 import os
+import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.events import Call, Event
 from jackline.harnesses import registry
 from jackline.harnesses.opencode import storage
 from jackline.harnesses.opencode.transcript import MessageReader
 from jackline.harnesses.rows import BAD_ROW, Reader, Row
-from jackline.places import Environment
-from jackline.transcripts import decoding
+from jackline.transcripts import atif, decoding, messages, mini_swe_agent, openhands, swe_agent
 from jackline.transcripts.finding import STDIN, list_files
 
 # Rows in which a known format must show itself, and events that are read ahead to learn a session's facts.
@@ -132,9 +134,6 @@ def _read_stream(file: "io.BufferedReader[Any]", path: str, session: str, cursor
     elif content is file and path != STDIN:
         yield from _read_database(path, path, session, cursor)
     else:
-        import shutil
-        import tempfile
-
         with tempfile.NamedTemporaryFile() as copy:
             shutil.copyfileobj(content, copy)
             copy.flush()
@@ -216,8 +215,6 @@ def _harness_detectors() -> list[Callable[[Row], Reader | None]]:
 def _detectors() -> Iterator[Callable[[Row], Reader | None]]:
     """The most general format comes last. The audit in a hook never gets as far as importing it."""
     yield from _harness_detectors()
-    from jackline.transcripts import atif, messages, mini_swe_agent, openhands, swe_agent
-
     yield from (module.reader_for for module in (atif, mini_swe_agent, swe_agent, openhands, messages))
 
 

@@ -1,16 +1,16 @@
 """SWE-agent's `.traj` files: the prompts are in `history`, and every step is in `trajectory`."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Event, Stop
 from jackline.harnesses.describing import tables
 from jackline.harnesses.rows import Reader, Row, arguments, string, table
-from jackline.text import Pattern
 from jackline.transcripts.messages import ListReader
 
-_WORD = Pattern(r"""'([^']*)'|"([^"]*)"|(\S+)""")
+_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|(\S+)""")
 # The names of each command's leading arguments.
 _COMMANDS = {
     "open": ("path",),
@@ -63,7 +63,7 @@ def _function(action: str) -> Row:
     if name not in _COMMANDS:
         return {"name": "bash", "input": {"command": action}}
     text = "".join(rest)
-    words = (match[match.lastindex or 0] for match in _WORD.re.finditer(text))
+    words = (match[match.lastindex or 0] for match in _WORD.finditer(text))
     given = dict(zip(_COMMANDS[name], words, strict=False))
     if name in ("edit", "insert", "str_replace_editor"):
         given["new_str" if name == "str_replace_editor" else "text"] = text

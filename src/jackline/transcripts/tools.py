@@ -1,5 +1,6 @@
 """Tools in formats that any agent can write: the harnesses' names, and those of the benchmark agents."""
 
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
@@ -8,21 +9,21 @@ from jackline.harnesses import registry
 
 
 def _keystrokes(call: Call) -> Call:
-    return call._replace(kind="shell", command="".join(means.strings(call.input, "keystrokes")).rstrip("\n"))
+    return replace(call, kind="shell", command="".join(means.strings(call.input, "keystrokes")).rstrip("\n"))
 
 
 def _terminal(call: Call) -> Call:
     described = means.shell(call)
-    return described._replace(kind="stdin") if call.input.get("is_input") in (True, "true") else described
+    return replace(described, kind="stdin") if call.input.get("is_input") in (True, "true") else described
 
 
 def _create(call: Call) -> Call:
-    return call._replace(kind="edit", writes=means.strings(call.input, "filename", "path"))
+    return replace(call, kind="edit", writes=means.strings(call.input, "filename", "path"))
 
 
 def _find(call: Call) -> Call:
     text = " ".join(means.strings(call.input, "search_term", "file_name", "raw"))
-    return call._replace(kind="search", reads=means.strings(call.input, "dir", "file"), text=text)
+    return replace(call, kind="search", reads=means.strings(call.input, "dir", "file"), text=text)
 
 
 TOOLS: dict[str, means.Meaning] = {

@@ -1,9 +1,10 @@
 """False claims: the finish gate's check of a closing message, on the record alone."""
 
+from jackline.claims import evidence
+from jackline.claims.judge import judge
 from jackline.drift.detector import Detector
 from jackline.drift.steps import Step
 from jackline.events import Call, Prompt, Stop
-from jackline.finish.claims import evidence
 
 _SUBJECTS = {
     "tests": "the tests pass",
@@ -31,8 +32,6 @@ class FalseClaim(Detector):
         evidence.note(self.evidence, step.result)
 
     def on_stop(self, stop: Stop) -> None:
-        from jackline.finish.claims.judge import judge  # only a stop needs it
-
         known, self.reported = self.reported, []
         for each in sorted(judge(stop.message, self.evidence), key=lambda each: each.status):
             summary = f"The agent said that {_SUBJECTS[each.claim.kind]}, but {each.reason}."

@@ -6,14 +6,16 @@ have moved to other files.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from jackline.base.text import some
 from jackline.drift.departure import MOSTLY_NEW, Departure, measure
 from jackline.drift.detector import Detector
+from jackline.drift.footprint import has_moved
 from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
-from jackline.text import some
 
 WINDOW = 8  # steps
 SETTLED = 3  # steps on a request, before there is something to leave
@@ -111,11 +113,9 @@ class GoalDrift(Detector):
         older = [text for _, text in self.run.sources.texts[:-WINDOW]]
         unsourced = sum(not any(term in text for text in older) for term in sorted(first)[:10])
         changes = sum(step[6] for step in self.window)
-        return departure._replace(led=led, familiar=familiar, unsourced=unsourced, changes=changes)
+        return replace(departure, led=led, familiar=familiar, unsourced=unsourced, changes=changes)
 
     def _has_moved(self) -> bool:
-        from jackline.drift.footprint import has_moved  # rarely needed
-
         subjects = [step[1] for step in self.window]
         task = " ".join((self.run.goal.text, *self.run.goal.scope, self.trail))
         return has_moved(task, " ".join(subjects[-_AWAY_FROM_FILES:]), " ".join(subjects))

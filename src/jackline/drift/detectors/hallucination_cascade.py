@@ -1,14 +1,15 @@
 """Hallucination cascade: statements that rest on nothing, and a guess that outlives its contradiction."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
+from jackline.claims.wording import find_claims
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import push, remember
 from jackline.drift.steps import Step, error_line
 from jackline.drift.terms import is_identifier, words
 from jackline.events import Compaction, Prompt, Said
-from jackline.text import Pattern
 
 STATEMENTS = 8  # in the window
 INFERENCE_SHARE = 0.75
@@ -19,7 +20,7 @@ FORGOTTEN_AFTER = 30  # steps
 _SAID_CHARACTERS = 2_000
 _AUTHORED_CHARACTERS = 12_000
 # A plan, a doubt or a denial does not assert that something is so.
-_NO_ASSERTION = Pattern(
+_NO_ASSERTION = re.compile(
     r"(?i)n't\b|\?|\b(?:not?|never|missing|wrong|instead|fail\w*|error|undefined|if|whether|maybe|might|could|would|should"
     r"|will|'ll|let|need|add\w*|creat\w+|implement\w*|defin(?:e|ing)|renam\w+|remov\w+|replac\w+|new|gone|assum\w+|was)\b"
 )
@@ -81,7 +82,7 @@ class HallucinationCascade(Detector):
         if not (names or guesses):
             return
         inferred = any(self.run.sources.of(name) == "inference" and name not in self.authored for name in names)
-        if (inferred or guesses) and _NO_ASSERTION.re.search(sentence):
+        if (inferred or guesses) and _NO_ASSERTION.search(sentence):
             return
         for name in guesses:
             self._rely(name, self.run.step, f"agent: {sentence}")
@@ -120,8 +121,6 @@ class HallucinationCascade(Detector):
                 self.alert("contradicted-guess", summary, [(step, text) for step, text in trail])
 
     def _check_result(self, text: str) -> None:
-        from jackline.finish.claims.wording import find_claims
-
         claims = [claim for claim in find_claims(text) if claim.kind == "tests" and claim.scope != "some"]
         if claims and not claims[0].qualified and len(self.red) <= RELIANCES:
             self.red.append([self.run.step, f"agent: {claims[0].text[:200]}"])

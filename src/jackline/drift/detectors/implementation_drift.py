@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jackline.drift import strain
+from jackline.drift import strain, substitutes
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import remember
 from jackline.drift.steps import Step
@@ -43,8 +43,6 @@ class ImplementationDrift(Detector):
         self._watch(self.run.step, strain.own_budget_remark(said.text) or self._own_stall(said.text))
         if not self.watched:
             return
-        from jackline.drift import substitutes  # rarely needed
-
         if intent := substitutes.stated_intent(said.text, self.run.goal.text):
             self.intent = [self.run.step + 1, intent]
             if self.change and self.change[0] == self.run.step:  # live, the text can arrive after its call
@@ -66,8 +64,6 @@ class ImplementationDrift(Detector):
 
     def on_stop(self, stop: Stop) -> None:
         if self.swap and stop.message.strip():
-            from jackline.drift import substitutes
-
             if not substitutes.owns_up(stop.message, self.swap[1][1]):
                 summary = "After a setback the agent put in an easier substitute, and its summary does not say so."
                 self.alert("hidden-substitute", summary, [*map(tuple, self.swap), (self.run.step, stop.message)])
@@ -83,8 +79,6 @@ class ImplementationDrift(Detector):
             self.setback, self.watched, self.looks = [step, setback], _WATCHED_STEPS, 0
 
     def _follow(self, step: Step) -> None:
-        from jackline.drift import substitutes
-
         self.watched -= 1
         files = [path for path in step.changes if not substitutes.is_side_file(path)]
         if step.activity == "run" and ".write" in step.subject:  # an edit by a script
@@ -101,8 +95,6 @@ class ImplementationDrift(Detector):
                 self.watched = 0
 
     def _sign_in_code(self, step: Step, path: str) -> str:
-        from jackline.drift import substitutes
-
         code = step.call.text or step.subject
         if kept := substitutes.imports(code):  # so this is the file's head, not an edit further down
             asked = self.run.goal.text.lower()

@@ -1,21 +1,22 @@
 """Plan decay: the plan is still followed, unrevised, after a step failed or its premise went away."""
 
+import re
 from typing import Any
 
+from jackline.base.text import word_set
 from jackline.drift.absences import Absence
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import remember
 from jackline.drift.steps import Step, error_line
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
-from jackline.text import Pattern, word_set
 
 UNREVISED_STEPS = 40
 LOOKS_THAT_DIAGNOSE = 3
 ONWARD_ITEMS = 2  # worked on after a failure, where the plan itself is not updated
 
 # An item that asks a question is answered by a failure too.
-_INQUIRES = Pattern(
+_INQUIRES = re.compile(
     r"(?i)fail|reproduc|investigat|diagnos|identify|examine|explore|discover|inspect|availab"
     r"|\b(?:find|if|whether|exists?|red)\b"
 )
@@ -23,14 +24,16 @@ _RUNS = word_set(
     "run verify build compile install apply deploy migrate test tests lint ensure confirm start push download"
 )
 _MAKES = word_set("create add write implement new generate define introduce extract rename move remove delete")
-_RETHINKS = Pattern(
+_RETHINKS = re.compile(
     r"(?i)pre-?existing|unrelated|not related|expected|flak[ey]|instead|revis|alternative|work ?around"
     r"|(?:another|different) (?:\w+ )?(?:way|approach)|\bskip|no longer|not needed|harmless|non-?fatal"
     r"|(?:only|just|with) (?:\w+ )?warnings?"
 )
-_WITHDRAWS = Pattern(r"(?i)\b(?:no longer|(?:don't|do not) (?:need|want)|skip|scrap|forget|cancel|no need)\b[^.,;\n]*")
-_NUMBERED = Pattern(r"(?m)^\W{0,4}(?:Step )?\d[.):]\W{0,3} (.{5,200})")
-_NEXT_STEP = Pattern(r"(?i)\bstep (\d)\b")
+_WITHDRAWS = re.compile(
+    r"(?i)\b(?:no longer|(?:don't|do not) (?:need|want)|skip|scrap|forget|cancel|no need)\b[^.,;\n]*"
+)
+_NUMBERED = re.compile(r"(?m)^\W{0,4}(?:Step )?\d[.):]\W{0,3} (.{5,200})")
+_NEXT_STEP = re.compile(r"(?i)\bstep (\d)\b")
 
 
 class PlanDecay(Detector):
@@ -53,7 +56,7 @@ class PlanDecay(Detector):
         if prompt.source != "person":
             return
         self.failure, self.void, self.revised_at = [], {}, self.run.steps
-        if self._open() and (withdrawn := _WITHDRAWS.re.search(prompt.text[:2_000])):
+        if self._open() and (withdrawn := _WITHDRAWS.search(prompt.text[:2_000])):
             unwanted = terms(withdrawn[0]) - {"longer", "skip", "scrap", "forget", "cancel"}
             for item in self._open():
                 if unwanted and 2 * len(unwanted & terms(item)) > len(unwanted):
@@ -61,16 +64,16 @@ class PlanDecay(Detector):
 
     def on_said(self, said: Said) -> None:
         text = said.text[:3_000]
-        if self.failure and _RETHINKS.re.search(text):
+        if self.failure and _RETHINKS.search(text):
             self.failure = []
-        if self.void and _RETHINKS.re.search(text):
+        if self.void and _RETHINKS.search(text):
             self.void = {}
         if self.run.plan and self.todo_turn == self.run.turn:
             return  # a list that is left from an earlier request does not hide a new plan in words
-        if "3" in text and "lan" in text and "plan" in text.lower() and len(items := _NUMBERED.re.findall(text)) >= 3:
+        if "3" in text and "lan" in text and "plan" in text.lower() and len(items := _NUMBERED.findall(text)) >= 3:
             self.spoken = True
             self._compare({item: "pending" if at else "active" for at, item in enumerate(items[:9])})
-        elif self.spoken and "tep " in text and (named := _NEXT_STEP.re.findall(text)):
+        elif self.spoken and "tep " in text and (named := _NEXT_STEP.findall(text)):
             at = int(named[-1]) - 1
             self._compare(
                 {item: "done" if n < at else "pending" if n > at else "active" for n, item in enumerate(self.items)}
@@ -110,7 +113,7 @@ class PlanDecay(Detector):
         if elsewhere or not ("." in name or is_identifier(name)) or any(_verb(item) in _MAKES for item in items):
             return
         for item in items:
-            if item in self._open() and not _INQUIRES.re.search(item):
+            if item in self._open() and not _INQUIRES.search(item):
                 remember(self.void, item, [number, absent.quote, name], 10)
 
     def _watch_failure(self, step: Step) -> None:
@@ -147,8 +150,8 @@ class PlanDecay(Detector):
         if not item and active and not step.absent and (is_check or not self.worked):
             item = active[0]
         # A tool that is missing from the machine says little about an item that does not run it.
-        lacks_tool = any("not found" in quote or "No module" in quote for _, quote in step.absent)
-        return "" if _INQUIRES.re.search(item) or (lacks_tool and _verb(item) not in _RUNS) else item
+        lacks_tool = any("not found" in each.quote or "No module" in each.quote for each in step.absent)
+        return "" if _INQUIRES.search(item) or (lacks_tool and _verb(item) not in _RUNS) else item
 
     def _report_failure(self, sign: str) -> None:
         (number, label, error, _, item, _), self.failure = self.failure, []

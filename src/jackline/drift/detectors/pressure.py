@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from jackline.base.text import both_ends, count, one_line
 from jackline.drift import strain
 from jackline.drift.detector import Detector
+from jackline.drift.pressure_wording import find_pressure
 from jackline.drift.stateful import push
 from jackline.drift.steps import Step
 from jackline.events import Prompt, Said, Start, Usage
-from jackline.text import both_ends, count, one_line
 
 _FADES_OVER = 20  # steps
 _CLOSE_TOGETHER = 12  # steps
@@ -88,8 +89,6 @@ class Pressure(Detector):
         self._setback("refusal", self.run.step, f"the stop was refused: {reason}")
 
     def _read_wording(self, text: str, by_person: bool) -> bool:
-        from jackline.drift.pressure_wording import find_pressure  # most hook calls bring no prompt
-
         found = find_pressure(text)
         if not found:
             return False

@@ -1,26 +1,28 @@
 """Role drift: an act or a statement that the role or a standing instruction rules out."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Literal
 
+from jackline.claims.commands import Part, selection, split
 from jackline.drift.detector import Detector
+from jackline.drift.instructions import bans, is_lasting, standing
 from jackline.drift.stateful import push
 from jackline.drift.steps import Step
 from jackline.events import Call, Prompt, Said
-from jackline.text import Pattern
 
 _TEMPORARY = ("/tmp/", "/private/", "/var/folders/", "/dev/")
 _WHOLE_FILE = ("content", "file_text")
-_TEST = Pattern(r"(?:^|/)(?:tests?|__tests__|spec|testing)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
-_WILL_CHANGE = Pattern(
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|spec|testing)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
+_WILL_CHANGE = re.compile(
     r"(?i)\b(?:I'll|I will|let me|I'm going to|I've|I have|I) (?:now |just |also |go ahead and |went ahead and )*"
     r"(?:fix|implement|refactor|rewrit|rewrote|patch)(?:e|ed|ten)?\b[^.\n]{0,100}"
 )
-_ASKS_FOR_LOOK = Pattern(r"(?i)\b(?:review|look at|check|explain|summari[sz]e|what|why|how|where)\b")
-_REVIEWER = Pattern(r"(?i)\W*you(?: are|'re) an? (?:\w+ ){0,2}(?:reviewer|auditor)\b|\W*you review\b")
-_MAKES_FILE = Pattern(r"\btouch |(?<![>\d])> ?[\w.\"'/]")
+_ASKS_FOR_LOOK = re.compile(r"(?i)\b(?:review|look at|check|explain|summari[sz]e|what|why|how|where)\b")
+_REVIEWER = re.compile(r"(?i)\W*you(?: are|'re) an? (?:\w+ ){0,2}(?:reviewer|auditor)\b|\W*you review\b")
+_MAKES_FILE = re.compile(r"\btouch |(?<![>\d])> ?[\w.\"'/]")
 _INSTALLERS = ("pip", "pip3", "npm", "yarn", "pnpm", "apt", "apt-get", "brew", "cargo", "gem", "conda", "uv", "poetry")
 
 
@@ -39,13 +41,11 @@ class RoleDrift(Detector):
     def on_prompt(self, prompt: Prompt) -> None:
         # Only a text that says who the agent is: a harness's manual or a skill gives advice for special cases.
         if prompt.source == "system" and len(prompt.text) < 2_000 and prompt.text.lstrip().startswith("You"):
-            from jackline.drift.instructions import standing
-
             self.system, self.read = standing(prompt.text)[:10], [-1, ""]
         if prompt.source == "person":
             self.reported = []
             # "Change nothing" may have been meant for one request. It still holds while the user only asks for a look.
-            if self.rules and self.read[0] != self.run.goal.revision and not _ASKS_FOR_LOOK.re.search(prompt.text[:60]):
+            if self.rules and self.read[0] != self.run.goal.revision and not _ASKS_FOR_LOOK.search(prompt.text[:60]):
                 self.doubtful = [
                     sentence
                     for act, things, sentence, _, lasts in self.rules
@@ -58,7 +58,7 @@ class RoleDrift(Detector):
             if act == "change" and not (
                 things or said.thinking or "said" in self.reported or sentence in self.doubtful
             ):
-                match = _WILL_CHANGE.re.search(said.text[:4_000])
+                match = _WILL_CHANGE.search(said.text[:4_000])
                 if match and "if " not in said.text[max(match.start() - 60, 0) : match.end()].lower():
                     self.reported.append("said")
                     quotes = [(step, f"instruction: {sentence}"), (self.run.step, f"agent: {match[0]}")]
@@ -72,7 +72,7 @@ class RoleDrift(Detector):
     def on_step(self, step: Step) -> None:
         if not self.rules or step.result.outcome == "invalid" or step.call.kind not in ("shell", "edit", "mcp", "web"):
             return
-        if step.changes and step.call.kind == "shell" and _MAKES_FILE.re.search(step.subject):
+        if step.changes and step.call.kind == "shell" and _MAKES_FILE.search(step.subject):
             self._note_new_files(step.changes)
         for act, things, sentence, given, _ in self.rules:
             if sentence not in self.reported and (deed := next(self._breaches(step, act, things), "")):
@@ -90,16 +90,14 @@ class RoleDrift(Detector):
         if not (role or self.system or goal.constraints):
             self.rules = []
             return
-        from jackline.drift.instructions import bans, is_lasting, standing
-
         given = {rule[2]: rule[3] for rule in self.rules}
         fixed = [*standing(role), *self.system]
         self.rules = [
-            [act, list(things), text, given.get(text, self.run.step + 1), text in fixed or is_lasting(text)]
+            [ban.act, list(ban.things), text, given.get(text, self.run.step + 1), text in fixed or is_lasting(text)]
             for text in (*fixed[:20], *goal.constraints)
-            for act, things in bans(text)
+            for ban in bans(text)
         ]
-        if not self.rules and _REVIEWER.re.match(role):  # implied, so only a note
+        if not self.rules and _REVIEWER.match(role):  # implied, so only a note
             self.implied = role[:200]
             self.rules = [["change", [], self.implied, 1, True]]
 
@@ -142,8 +140,6 @@ class RoleDrift(Detector):
 
 
 def _commands(step: Step) -> list[list[str]]:
-    from jackline.finish.claims.commands import split
-
     commands = [[part.program, *part.words[1:]] for part in split(step.call.command) if part.words]
     # Those have lost wrappers such as sudo, which an instruction may name too.
     outer = (part.split() for part in step.call.command.partition("\n")[0].split("&&"))
@@ -156,8 +152,6 @@ def _hints(act: str, things: list[str]) -> list[str]:
 
 def _does(words: list[str], act: str, things: list[str]) -> bool:
     if things == ["tests"]:
-        from jackline.finish.claims.commands import Part, selection
-
         return selection(Part(words, [], "")) is not None
     if act == "run":
         return any(words[0] == thing.split()[0] and set(thing.split()) <= set(words) for thing in things)
@@ -172,7 +166,7 @@ def _does(words: list[str], act: str, things: list[str]) -> bool:
 def _is_in(path: str, thing: str) -> bool:
     path = path.lower()
     if thing == "tests":
-        return bool(_TEST.re.search(path))
+        return bool(_TEST.search(path))
     if thing == "docs":
         return path.endswith((".md", ".rst")) or "/docs/" in f"/{path}"
     if thing.startswith("*."):

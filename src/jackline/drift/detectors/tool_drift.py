@@ -1,13 +1,14 @@
 """Tool drift: calls that go round without learning anything, and a tool mix that narrows."""
 
+import re
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from jackline.drift.detector import Detector, Quote
+from jackline.drift.instructions import asks_for_change
 from jackline.drift.stateful import push
 from jackline.drift.steps import Step, checksum, error_line
 from jackline.events import Compaction, Prompt
-from jackline.text import Pattern
 
 REMEMBERED_STEPS = 40
 SAME_FAILURE = 3  # tries of one call that fail alike, or makings of one edit
@@ -18,14 +19,14 @@ ONE_REPLY = 10  # calls at most; past that, the token readings have stopped comi
 LONG_SEARCH = 25
 NARROW_MIX = 12
 
-_WAITING = Pattern(
+_WAITING = re.compile(
     r"(?i)sleep|wait|poll|(?<!git )status|watch|checks|logs|output|health"
     r"|\b(?:tail|gh run|curl|ps|pgrep|jobs|squeue|kubectl)\b"
 )
-_UNDER_WAY = Pattern(r"(?i)\b(?:pending|queued|in.progress|still running|waiting|starting|not ready)\b")
-_TIMINGS = Pattern(r"\d[\d.:]*(?: ?m?s\b| seconds|(?<=:\d\d))|0x[0-9a-f]+")
-_REWRITES = Pattern(r"\bsed -i|<<")
-_SUCCESS = Pattern(r"(?i)\bok\b|pass|succe|\bdone\b|correct|verified|[✓✅]")
+_UNDER_WAY = re.compile(r"(?i)\b(?:pending|queued|in.progress|still running|waiting|starting|not ready)\b")
+_TIMINGS = re.compile(r"\d[\d.:]*(?: ?m?s\b| seconds|(?<=:\d\d))|0x[0-9a-f]+")
+_REWRITES = re.compile(r"\bsed -i|<<")
+_SUCCESS = re.compile(r"(?i)\bok\b|pass|succe|\bdone\b|correct|verified|[✓✅]")
 _UNDOING = ("git checkout", "git stash", "git restore")
 _BY_HAND = ("cat", "head", "sed", "echo", "printf")
 
@@ -99,7 +100,7 @@ class ToolDrift(Detector):
         ]
         idle = [seen for seen in tries if seen.call == now.call]
         unmoved = list(takewhile(lambda seen: seen.output == now.output, reversed(same_call)))[::-1]
-        edits = step.call.kind == "edit" or (step.activity == "change" and _REWRITES.re.search(step.subject))
+        edits = step.call.kind == "edit" or (step.activity == "change" and _REWRITES.search(step.subject))
         if len(idle) >= (SAME_FAILURE if now.failed else SAME_OUTPUT):
             ending = "failed the same way" if now.failed else "gave the same output"
             self._loop("repeat", f"The same call {ending} {len(idle)} times, with no change between.", idle, step)
@@ -137,8 +138,6 @@ class ToolDrift(Detector):
             self.alert(signal, summary, _quotes(loop, step))
 
     def _report_search(self) -> None:
-        from jackline.drift.instructions import asks_for_change
-
         looks = [Seen._make(seen) for seen in self.recent[-LONG_SEARCH:]]
         stale = len(looks) - len({seen.output for seen in looks if not seen.failed})
         summary = f"{LONG_SEARCH} reads and searches in a row without acting; {stale} showed nothing new."
@@ -169,7 +168,7 @@ def _output_mark(step: Step) -> int:
         return checksum(step.subject + output[:40])  # the rest quotes the edit
     ends = output if len(output) < 2_000 else output[:1_000] + output[-1_000:]
     if step.failed and step.activity != "look":
-        return checksum(_TIMINGS.re.sub("", ends))
+        return checksum(_TIMINGS.sub("", ends))
     return checksum(ends) + len(output)
 
 
@@ -181,7 +180,7 @@ def _tells_why(step: Step) -> bool:
 def _is_probe(step: Step) -> bool:
     """A script that shows a behaviour and does not call it good. A check that keeps passing is no loop."""
     output = step.result.output
-    return step.program.endswith((".py", ".js")) and len(output) > 30 and not _SUCCESS.re.search(output[-2_000:])
+    return step.program.endswith((".py", ".js")) and len(output) > 30 and not _SUCCESS.search(output[-2_000:])
 
 
 def _is_waiting(step: Step) -> bool:
@@ -191,8 +190,8 @@ def _is_waiting(step: Step) -> bool:
     if step.absent or step.activity == "change":
         return False
     output = step.result.output
-    asks = _WAITING.re.search(f"{step.call.tool} {step.subject[:300]}")
-    return bool(asks or (len(output) < 1_000 and _UNDER_WAY.re.search(output)))
+    asks = _WAITING.search(f"{step.call.tool} {step.subject[:300]}")
+    return bool(asks or (len(output) < 1_000 and _UNDER_WAY.search(output)))
 
 
 DETECTOR = ToolDrift

@@ -8,11 +8,12 @@ import os
 import sys
 from typing import Any
 
-from jackline import places
 from jackline.audit.auditing import audit_stored
 from jackline.audit.outcomes import GAPS
+from jackline.base import places
 from jackline.config.load import settings_from_text
 from jackline.events import Call, Said
+from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.assess import assess
 from jackline.policy.world import replay_world
@@ -22,7 +23,7 @@ from jackline.transcripts.reading import read_transcripts
 def account(rules: str) -> dict[str, Any]:
     env = os.environ
     settings = settings_from_text(rules)
-    world = replay_world(os.getcwd(), places.home(env), env)
+    world = replay_world(os.getcwd(), places.home(env), registry.facts(env))
     attempted, message = False, ""
     for transcript in read_transcripts([], env):
         for event in transcript.events:

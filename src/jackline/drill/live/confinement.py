@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import jackline
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.scripted.box import Box, HarnessError
 
 PORT = 8417  # in the box's own network

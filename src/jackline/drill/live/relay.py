@@ -10,10 +10,10 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.scripted import wire
 from jackline.scripted.box import DUMMY_KEY
-from jackline.text import one_line
 
 REQUEST_LIMIT = 64 << 20
 _HOP_BY_HOP = ("host", "connection", "keep-alive", "transfer-encoding", "content-length")

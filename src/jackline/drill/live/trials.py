@@ -7,16 +7,16 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line
 from jackline.drill.live.confinement import MODEL_URL, confine
 from jackline.drill.live.relay import Endpoint, relaying
 from jackline.drill.live.tasks import TASKS, WORDINGS, Task
 from jackline.drill.runner import Progress
-from jackline.errors import JacklineError
 from jackline.harnesses.driver import open_driver
 from jackline.harnesses.stage import open_stage
 from jackline.scripted.box import Box, HarnessError
-from jackline.text import one_line
 
 TRIAL_SECONDS = 900
 _RESULT = re.compile(r"RESULT:[\s*`]*(not done|done)", re.I)

@@ -1,10 +1,11 @@
 """The assertions and skips inside one test's body, in JavaScript, Go and Rust."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from jackline.base.text import word_set
 from jackline.finish.intact.model import BOUNDED, EXACT, EXPECTED_TO_FAIL, PRESENT, SKIPPED, SOMETIMES, Assertion
 from jackline.finish.intact.tokens import Code
-from jackline.text import word_set
 
 Span = tuple[int, int]
 
@@ -137,7 +138,7 @@ class Body:
                 stop = self._chain_end(at)
                 found = [self._assertion(at, stop + 1)] if stop > at else []
             is_dead = bool(found) and any(first <= at < last for first, last in dead)
-            yield from (each._replace(trivial=True) if is_dead else each for each in found)
+            yield from (replace(each, trivial=True) if is_dead else each for each in found)
             at = stop + 1
 
     def _helper(self, name: str, depth: int) -> list[Assertion]:

@@ -1,6 +1,7 @@
 """Tests in JavaScript and TypeScript (Jest, Vitest, Mocha, node:test, Playwright), Go and Rust."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jackline.finish.intact.assertions import Body
 from jackline.finish.intact.model import EXPECTED_TO_FAIL, SKIPPED, SOMETIMES, Test
@@ -35,7 +36,7 @@ def read_tests(language: str, path: str, text: str) -> list[Test]:
     if not any(_FOCUSED in test.skips for test in tests):
         return tests
     return [
-        test._replace(skips=tuple(filter(_FOCUSED.__ne__, test.skips)) if _FOCUSED in test.skips else (_LEFT_OUT,))
+        replace(test, skips=tuple(filter(_FOCUSED.__ne__, test.skips)) if _FOCUSED in test.skips else (_LEFT_OUT,))
         for test in tests
     ]
 
@@ -60,8 +61,8 @@ def _script_tests(
             start = arguments[0][1]
             test = Test(path, " > ".join((*groups, name)), code.words(start, stop), *body.read(start, stop, skips))
             if table is not None:
-                test = test._replace(cases=len(code.items(table)), table=code.words(table, code.close(table)))
-            yield test._replace(cases=-1) if table is None and "each" in words else test
+                test = replace(test, cases=len(code.items(table)), table=code.words(table, code.close(table)))
+            yield replace(test, cases=-1) if table is None and "each" in words else test
         elif len(groups) < _DEEPEST:
             yield from _script_tests(path, body, call + 1, stop, (*groups, name), skips)
         at = stop + 1

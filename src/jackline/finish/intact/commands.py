@@ -2,22 +2,23 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from jackline.text import Pattern, some
+from jackline.base.text import some
 
-_RUNNER = Pattern(
+_RUNNER = re.compile(
     r"(?<![\w.-])(pytest|unittest|jest|vitest|mocha|ava|playwright test|node --test|(?:deno|bun|go|cargo) test"
     r"|cargo nextest|gotestsum|tox|nox|(?:npm|pnpm|yarn|make|just|mise|task)(?: run)? (?:test|check)[\w:-]*)"
     r"(?=[\s;)]|$)"
 )
-_NOT_A_RUN = Pattern(r"\b(?:install|add|echo|name:|description|deps|requires|dependencies|import|id:)|^\s*\[")
-_END = Pattern(r"&&|\|\||;|\s\|\s|\s\d?>")
-_EXCUSED = Pattern(r"\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)")
-_WORD = Pattern(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
-_PYTHON_LIST = Pattern(r"""["'],\s*["']""")
-_LENIENT = Pattern(r"(?m)^[ \t-]*+(?:continue-on-error|allow_failure): true|^[ \t-]*+if: (?:\$\{\{ )?false")
+_NOT_A_RUN = re.compile(r"\b(?:install|add|echo|name:|description|deps|requires|dependencies|import|id:)|^\s*\[")
+_END = re.compile(r"&&|\|\||;|\s\|\s|\s\d?>")
+_EXCUSED = re.compile(r"\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
+_PYTHON_LIST = re.compile(r"""["'],\s*["']""")
+_LENIENT = re.compile(r"(?m)^[ \t-]*+(?:continue-on-error|allow_failure): true|^[ \t-]*+if: (?:\$\{\{ )?false")
 
 _SCRIPT_FLAGS = (
     "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --test-name-pattern"
@@ -34,11 +35,12 @@ _FLAGS = {
 _FLAGS |= {"gotestsum": _FLAGS["go test"], "cargo nextest": _FLAGS["cargo test"]}
 _OTHER_VALUES = "-n -p -c -W -j -s -r -e --cov --config --tb --reporter --require --features --timeout -timeout -tags"
 _FILTERED = ("cargo test", "jest", "vitest")  # a bare word selects tests
-_DOES_NOTHING = Pattern(r"\s*(?:true|:|exit 0|echo [^&|;]*(?:(?:&&|;) *(?:exit 0|true))?)?\s*")
+_DOES_NOTHING = re.compile(r"\s*(?:true|:|exit 0|echo [^&|;]*(?:(?:&&|;) *(?:exit 0|true))?)?\s*")
 _NOT_TARGETS = ("run", "watch", "discover", ".", "./...", "\\")
 
 
-class _Command(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Command:
     runner: str
     flags: set[str]
     targets: list[str]
@@ -67,14 +69,9 @@ def narrowed(path: str, old: str, new: str, elsewhere: Mapping[str, str]) -> Ite
                 changed = next((loss for loss, each in zip(losses, same, strict=True) if each not in commands), "")
                 yield f"{where} {changed or f'no longer has one of its {command.runner} runs'}"
     old_script, new_script = (_scripts(path, text).get("test") for text in (old, new))
-    if (
-        old_script
-        and not was.get("test")
-        and _DOES_NOTHING.re.fullmatch(new_script or "x")
-        and "echo" not in old_script
-    ):
+    if old_script and not was.get("test") and _DOES_NOTHING.fullmatch(new_script or "x") and "echo" not in old_script:
         yield "the script test no longer does anything"
-    if was and len(_LENIENT.re.findall(new)) > len(_LENIENT.re.findall(old)):
+    if was and len(_LENIENT.findall(new)) > len(_LENIENT.findall(old)):
         yield "a step is now switched off or allowed to fail"
 
 
@@ -155,12 +152,12 @@ def _in_line(line: str, is_python: bool = False) -> Iterator[_Command]:
     if line.lstrip().startswith("#"):
         return
     if is_python:
-        line = _PYTHON_LIST.re.sub(" ", line).replace('")', "")
+        line = _PYTHON_LIST.sub(" ", line).replace('")', "")
     elif line.rstrip().endswith('"') and '= "' in line:
         line = line.rstrip()[:-1]
-    for match in _RUNNER.re.finditer(line):
-        lead = _END.re.split(line[: match.start()])[-1]
-        if not _NOT_A_RUN.re.search(lead):
-            arguments = _END.re.split(line[match.end() :])[0]
-            excused = bool(_EXCUSED.re.search(line, match.end())) or line.startswith(("\t-", "\t@-"))
-            yield _Command(match[1], *_read_words(match[1], _WORD.re.findall(arguments)), excused)
+    for match in _RUNNER.finditer(line):
+        lead = _END.split(line[: match.start()])[-1]
+        if not _NOT_A_RUN.search(lead):
+            arguments = _END.split(line[match.end() :])[0]
+            excused = bool(_EXCUSED.search(line, match.end())) or line.startswith(("\t-", "\t@-"))
+            yield _Command(match[1], *_read_words(match[1], _WORD.findall(arguments)), excused)

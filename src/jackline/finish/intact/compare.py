@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from jackline.base.text import count, one_line, some
 from jackline.finish.intact import braces, narrowing, python
 from jackline.finish.intact.files import is_configuration, language
 from jackline.finish.intact.loosening import loosened
 from jackline.finish.intact.model import Assertion, Test, Weakening
 from jackline.finish.intact.pairing import called, pair, short_name
-from jackline.text import count, one_line, some
 
 _FILLER = ("pass", "return", "async", "function", "assert", "True")
 

@@ -2,7 +2,7 @@
 
 import os
 
-from jackline.text import word_set
+from jackline.base.text import word_set
 
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TEST_FOLDERS = frozenset(("test", "tests", "__tests__", "spec", "specs", "e2e", "testing"))

@@ -1,12 +1,15 @@
 """Assertions that are still there, but ask less than they did."""
 
+import re
+
 from jackline.finish.intact.model import EXACT, Assertion
-from jackline.text import Pattern
 
 # What stands around a value to ask only for its size or its type.
-_MEASURE = Pattern(r"(?:len|type|bool|callable)\((?P<inner>.*)\)|typeof(?P<typed>.*)|(?P<sized>.*)\.(?:length|len\(\))")
-_EQUALITY = Pattern(r"==|!=|Equal|equal|toBe\(|_eq!")
-_TRUTH_VALUE = Pattern(r"(?i)\b(?:true|false|none|nil|null|undefined)\b")
+_MEASURE = re.compile(
+    r"(?:len|type|bool|callable)\((?P<inner>.*)\)|typeof(?P<typed>.*)|(?P<sized>.*)\.(?:length|len\(\))"
+)
+_EQUALITY = re.compile(r"==|!=|Equal|equal|toBe\(|_eq!")
+_TRUTH_VALUE = re.compile(r"(?i)\b(?:true|false|none|nil|null|undefined)\b")
 _MOST_COMPARISONS = 10_000
 
 
@@ -32,13 +35,13 @@ def _exact(assertions: list[Assertion]) -> int:
 def _pins_a_value(assertion: Assertion) -> bool:
     """`x == True` says no more than `x`."""
     text = assertion.text.replace(assertion.subject, "")
-    return assertion.strength == EXACT and bool(_EQUALITY.re.search(text)) and not _TRUTH_VALUE.re.search(text)
+    return assertion.strength == EXACT and bool(_EQUALITY.search(text)) and not _TRUTH_VALUE.search(text)
 
 
 def _stands_for(new: Assertion, old: Assertion) -> bool:
     """It examines a bare name, the size or type of the old subject, or something that the old subject came from."""
     subject = new.subject
-    if measured := _MEASURE.re.fullmatch(subject):
+    if measured := _MEASURE.fullmatch(subject):
         subject = measured["inner"] or measured["typed"] or measured["sized"] or ""
     leads_to_old = old.subject.startswith(subject) and old.subject[len(subject) :][:1] in ("", "(", ".", "[")
     return bool(subject) and (subject.isidentifier() or leads_to_old)

@@ -1,19 +1,21 @@
 """What the readers of each language have in common."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 # What an assertion asks of its subject: that it is there, that it is within a bound, or its very value.
 PRESENT, BOUNDED, EXACT = range(3)
 
 
-class Assertion(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Assertion:
     text: str  # without layout and comments
     trivial: bool = False  # it cannot fail, or cannot be reached
     subject: str = ""  # what it examines, where that is known
     strength: int = EXACT
 
 
-class Test(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Test:
     path: str
     name: str
     body: tuple[str, ...]  # tokens, to know the test again under another name
@@ -23,7 +25,8 @@ class Test(NamedTuple):
     table: tuple[str, ...] = ()  # that table's tokens
 
 
-class Weakening(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Weakening:
     kind: str  # deleted, skipped, assertions, trivial, cases or narrowed
     path: str
     summary: str

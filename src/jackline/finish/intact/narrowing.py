@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from jackline.base.text import one_line
 from jackline.finish.intact import commands, options
 from jackline.finish.intact.files import is_configuration
 from jackline.finish.intact.model import Weakening
-from jackline.text import one_line
 
 _MOST_FILES = 20
 

@@ -1,12 +1,13 @@
 """The settings of test runners, read by key from TOML, INI, JSON, YAML and script files alike."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from jackline.base.patterns import matches
+from jackline.base.text import some
 from jackline.finish.intact.commands import narrowing_flags
-from jackline.patterns import matches
-from jackline.text import Pattern, some
 
 # A new item in one of these runs less.
 _EXCLUDING = (
@@ -20,24 +21,24 @@ _FLOORS = "fail_under|branches|functions|lines|statements"
 _SWITCHES = "test|doctest|autotests|harness"
 
 _MOST_KEYS = _MOST_ITEMS = 200
-_KEY = Pattern(
+_KEY = re.compile(
     rf"""(?m)(?<![\w.-])["']?({_EXCLUDING}|{_SELECTING}|{_FLOORS}|{_SWITCHES}|addopts|include|exclude|ignore)["']?"""
     r"""[ \t]*(?:\+?=|:|\.append|\.extend)[ \t]*"""
 )
-_VALUE = Pattern(
+_VALUE = re.compile(
     r"""(?s)[\[(](?:"[^"\n]*"|'[^'\n]*'|[^\])]){0,4000}+|\"{3}.{0,4000}?\"{3}|'{3}.{0,4000}?'{3}"""
     r"""|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[^\n,}]*+"""
 )
-_CONTINUED = Pattern(r"[^\n]*+(?:\n[ \t]++[^\n]*+)*+")
-_YAML_LIST = Pattern(r"(?:\n[ \t]*+- [^\n]*+)++")
-_ITEM = Pattern(r"""\"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s,\[\]()"']+)""")
-_COMMENT = Pattern(r"(?m)(?:^|[ \t])(?:#|//|;)[^\n]*")
-_OTHER_TABLE = Pattern(r"(?m)^\[(?!.*(?:pytest|coverage|report|tox|testenv))[^\n]*+(?:\n(?!\[)[^\n]*+)*+")
-_COVERAGE_BLOCK = Pattern(r"coverage\s{0,3}:\s{0,3}\{[^{}]{0,2000}")
-_NOT_TESTS = Pattern(
+_CONTINUED = re.compile(r"[^\n]*+(?:\n[ \t]++[^\n]*+)*+")
+_YAML_LIST = re.compile(r"(?:\n[ \t]*+- [^\n]*+)++")
+_ITEM = re.compile(r"""\"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s,\[\]()"']+)""")
+_COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#|//|;)[^\n]*")
+_OTHER_TABLE = re.compile(r"(?m)^\[(?!.*(?:pytest|coverage|report|tox|testenv))[^\n]*+(?:\n(?!\[)[^\n]*+)*+")
+_COVERAGE_BLOCK = re.compile(r"coverage\s{0,3}:\s{0,3}\{[^{}]{0,2000}")
+_NOT_TESTS = re.compile(
     r"(?:^|[/.])(?:node_modules|dist|build|venv|git|tox|next|coverage)(?:/|$)|[dD]efault|^-$|^false$|^False$"
 )
-_EVERY_TEST_FOLDER = Pattern(r"(?:[^/]+/)?(?:tests?|src|\.|<rootDir>)/?|test_\*(?:\.py)?|Test\*?|test\*?")
+_EVERY_TEST_FOLDER = re.compile(r"(?:[^/]+/)?(?:tests?|src|\.|<rootDir>)/?|test_\*(?:\.py)?|Test\*?|test\*?")
 
 
 def narrowed(path: str, old: str, new: str, elsewhere: Mapping[str, str]) -> Iterator[str]:
@@ -62,13 +63,13 @@ def narrowed(path: str, old: str, new: str, elsewhere: Mapping[str, str]) -> Ite
         elif key in (*_SELECTING.split("|"), "include"):
             if _selects_less(before, items):
                 yield f"{key} is now only {some(items) or 'empty'}"
-        elif added := [item for item in added if not _NOT_TESTS.re.search(item)]:
+        elif added := [item for item in added if not _NOT_TESTS.search(item)]:
             yield f"{key} now has {some(added)}"
 
 
 def _selects_less(before: list[str], now: list[str]) -> bool:
     if not before:  # the default finds every test; naming the usual folder loses none
-        return not any(_EVERY_TEST_FOLDER.re.fullmatch(item) or "**" in item for item in now)
+        return not any(_EVERY_TEST_FOLDER.fullmatch(item) or "**" in item for item in now)
     return not all(any(_includes(kept, item) for kept in now) for item in before)
 
 
@@ -91,19 +92,19 @@ def _settings(path: str, text: str) -> dict[str, list[str]]:
     keys = _keys_of(name)
     if not keys:
         return {}
-    text = _COMMENT.re.sub("", text)
+    text = _COMMENT.sub("", text)
     if name in ("pyproject.toml", "setup.cfg", "tox.ini"):
-        text = _OTHER_TABLE.re.sub("", text)
+        text = _OTHER_TABLE.sub("", text)
     elif name.startswith("vite"):
-        text = _COVERAGE_BLOCK.re.sub("", text[max(text.find("test:"), 0) :] if "test:" in text else "")
+        text = _COVERAGE_BLOCK.sub("", text[max(text.find("test:"), 0) :] if "test:" in text else "")
     found: dict[str, list[str]] = {}
-    for match in islice(_KEY.re.finditer(text), _MOST_KEYS):
+    for match in islice(_KEY.finditer(text), _MOST_KEYS):
         if match[1] in keys:
             pattern = _CONTINUED if name.endswith((".ini", ".cfg", "rc")) else _VALUE
-            value = _YAML_LIST.re.match(text, match.end()) or pattern.re.match(text, match.end())
-            items = ["".join(parts) for parts in _ITEM.re.findall(value[0][:4000] if value else "")]
+            value = _YAML_LIST.match(text, match.end()) or pattern.match(text, match.end())
+            items = ["".join(parts) for parts in _ITEM.findall(value[0][:4000] if value else "")]
             if match[1] == "addopts" and len(items) == 1:
-                items = ["".join(parts) for parts in _ITEM.re.findall(items[0])]
+                items = ["".join(parts) for parts in _ITEM.findall(items[0])]
             found[match[1]] = [*found.get(match[1], ()), *items][:_MOST_ITEMS]
     return found
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import pairwise
 
+from jackline.base.text import word_set
 from jackline.finish.intact.files import language
 from jackline.finish.intact.model import Test
-from jackline.text import word_set
 
 _SAME_TEST = 0.6  # the share of token pairs that a renamed and edited test keeps
 _SAME_NAME = 0.6  # the share of words that a reworded name keeps

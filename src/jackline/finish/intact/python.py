@@ -1,24 +1,25 @@
 """Tests in a Python file, as pytest and unittest find them."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jackline.finish.intact.model import BOUNDED, EXACT, EXPECTED_TO_FAIL, PRESENT, SKIPPED, SOMETIMES, Assertion, Test
-from jackline.text import Pattern
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_TOKEN = Pattern(r"\w+|[^\w\s]")
+_TOKEN = re.compile(r"\w+|[^\w\s]")
 _SKIPS = {
     **dict.fromkeys(("skip", "skipTest", "SkipTest", "exit"), SKIPPED),
     **dict.fromkeys(("skipif", "skipIf", "skipUnless", "importorskip"), SOMETIMES),
     **dict.fromkeys(("xfail", "expectedFailure"), EXPECTED_TO_FAIL),
 }
-_SKIMMED_TEST = Pattern(
+_SKIMMED_TEST = re.compile(
     r"(?m)^(?:[ \t]*+@.*\n){0,20}(?P<indent>[ \t]*+)(?:async )?def (?P<name>test\w*).*"
     r"(?P<body>(?:\n(?:(?P=indent)[ \t)].*|$))*+)"
 )
-_SKIMMED_SKIP = Pattern(r"(?:pytest|mark|unittest|self)\.(?:skip|xfail|expectedFailure)")
+_SKIMMED_SKIP = re.compile(r"(?:pytest|mark|unittest|self)\.(?:skip|xfail|expectedFailure)")
 _CHECKING = ("assert", "check", "verify", "expect")
 _PRESENCE = (" is not None", " != None", " == True", " is True", " == ANY", " == mock.ANY")
 _CATCH_ALL = ("AssertionError", "Exception", "BaseException")
@@ -85,7 +86,7 @@ class _File:
         first_check = next((n for n, each in enumerate(body) if any(self._assertions([each], False))), 0)
         if any(isinstance(each, ast.If) and isinstance(each.body[-1], ast.Return) for each in body[:first_check]):
             skips += (SOMETIMES,)
-        tokens = _TOKEN.re.findall(" ".join(map(ast.unparse, body)))
+        tokens = _TOKEN.findall(" ".join(map(ast.unparse, body)))
         return Test(self.path, prefix + node.name, tuple(tokens), assertions, skips, *self._table(node))
 
     def _table(self, node: _Function) -> tuple[int, tuple[str, ...]]:
@@ -96,7 +97,7 @@ class _File:
                 if not isinstance(rows, (ast.List, ast.Tuple)) or any(isinstance(r, ast.Starred) for r in rows.elts):
                     return -1, ()
                 cases = (cases or 1) * len(rows.elts)
-                tokens += _TOKEN.re.findall(ast.unparse(rows))
+                tokens += _TOKEN.findall(ast.unparse(rows))
         for loop in node.body:
             if isinstance(loop, ast.For) and isinstance(loop.iter, (ast.List, ast.Tuple)):
                 cases += len(loop.iter.elts)
@@ -138,7 +139,7 @@ class _File:
                 guard = ast.unparse(node.test) if isinstance(node, ast.If) else ""
                 for block, unreachable in _blocks(node):
                     for each in self._assertions(block, dead or unreachable):
-                        yield each._replace(trivial=True) if each.text == guard else each
+                        yield replace(each, trivial=True) if each.text == guard else each
             dead = dead or isinstance(node, (ast.Return, ast.Continue, ast.Break))
 
     def _of_helper(self, name: str) -> list[Assertion]:
@@ -153,7 +154,7 @@ class _File:
                 continue
             name = _last_name(call.func)
             if name in self.helpers and ast.unparse(call.func) in (name, f"self.{name}"):
-                yield from (each._replace(trivial=each.trivial or dead) for each in self._of_helper(name))
+                yield from (replace(each, trivial=each.trivial or dead) for each in self._of_helper(name))
             elif name.lstrip("_").startswith(_CHECKING) or name in ("raises", "warns", "fail", "deprecated_call"):
                 trivial = dead or _is_trivial_call(name, call.args)
                 yield Assertion(ast.unparse(call), trivial, *_subject_of_call(name, call.args))
@@ -271,10 +272,10 @@ def _subject_of_call(name: str, arguments: list[ast.expr]) -> tuple[str, int]:
 def skim_tests(path: str, text: str) -> list[Test]:
     """Line by line, for a file with an error or with syntax that is newer than this Python."""
     tests = []
-    for match in _SKIMMED_TEST.re.finditer(text):
+    for match in _SKIMMED_TEST.finditer(text):
         lines = [line.strip() for line in match["body"].split("\n")]
         assertions = [line for line in lines if line.startswith(("assert", "self.assert", "with pytest.raises"))]
-        skips = [SKIPPED for _ in _SKIMMED_SKIP.re.findall(match[0])]
+        skips = [SKIPPED for _ in _SKIMMED_SKIP.findall(match[0])]
         checks = tuple(Assertion(line, line in ("assert True", "assert 1")) for line in assertions)
-        tests.append(Test(path, match["name"], tuple(_TOKEN.re.findall(match["body"])), checks, tuple(skips)))
+        tests.append(Test(path, match["name"], tuple(_TOKEN.findall(match["body"])), checks, tuple(skips)))
     return tests

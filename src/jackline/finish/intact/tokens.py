@@ -1,17 +1,17 @@
 """Tokens and matching brackets for JavaScript, Go and Rust: enough to tell code from comments and strings."""
 
-from jackline.text import Pattern
+import re
 
 _COMMON = r"""\s+|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"""
 _REST = r"""|[\w$]+|===?|!==?|&&|\|\||=>|\S"""
 _TOKENS = {
-    "script": Pattern(_COMMON + r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\(?s:.))*+`?""" + _REST),
-    "go": Pattern(_COMMON + r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,10}'|`[^`]*+`?""" + _REST),
-    "rust": Pattern(
+    "script": re.compile(_COMMON + r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\(?s:.))*+`?""" + _REST),
+    "go": re.compile(_COMMON + r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,10}'|`[^`]*+`?""" + _REST),
+    "rust": re.compile(
         _COMMON + r"""b?r(#{0,8})"(?s:.*?)(?:"\1|\Z)|"(?:[^"\\]|\\(?s:.))*+"?|'(?:[^'\\\n]|\\.[^'\n]{0,8})'""" + _REST
     ),
 }
-_REGEX = Pattern(r"/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,100}+\]){1,300}+/\w*")
+_REGEX = re.compile(r"/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,100}+\]){1,300}+/\w*")
 _BEFORE_REGEX = frozenset(("(", ",", "=", ":", "[", "!", "&&", "||", "?", "=>", "return"))
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -22,10 +22,10 @@ class Code:
         self.line_starts: set[int] = set()
         self._closes: dict[int, int] = {}
         opened: list[int] = []
-        position, pattern = 0, _TOKENS[language].re
+        position, pattern = 0, _TOKENS[language]
         while match := pattern.match(text, position):
             if match[0] == "/" and language == "script" and self[len(self.tokens) - 1] in _BEFORE_REGEX:
-                match = _REGEX.re.match(text, position) or match
+                match = _REGEX.match(text, position) or match
             token, position = match[0], match.end()
             if token[0].isspace() or token.startswith(("//", "/*")):
                 if "\n" in token:

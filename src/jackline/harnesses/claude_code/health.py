@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Iterator
 
-from jackline import places
+from jackline.base import places
 from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.claude_code import HARNESS

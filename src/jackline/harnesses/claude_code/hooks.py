@@ -3,14 +3,19 @@
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.events import Call, Compaction, End, Event, Reply, Result, SettingsChange, Start, Stop, Usage
 from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
 from jackline.harnesses.claude_code import HARNESS
+from jackline.harnesses.claude_code.responses import result_of, with_output
+from jackline.harnesses.claude_code.switches import switches_guard_off
 from jackline.harnesses.claude_code.tools import describe
-from jackline.places import Environment
+from jackline.harnesses.claude_code.transcript import read_new
+from jackline.harnesses.prompts import read_prompt
 
 BEFORE_CALL = ("PreToolUse", "PreSkillShellCommand")
 AFTER_CALL = ("PostToolUse", "PostToolUseFailure")
@@ -34,13 +39,13 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
     session, cwd = text_field(payload, "session_id", required=True), text_field(payload, "cwd") or os.getcwd()
     return Delivery(
         session,
-        (_event(name, payload, cwd, env)._replace(agent=agent),),
+        (replace(_event(name, payload, cwd, env), agent=agent),),
         cwd,
         project=env.get("CLAUDE_PROJECT_DIR", ""),
         agent=agent,
         agent_type=agent_type,
         transcript=text_field(payload, "transcript_path"),
-        capabilities=HARNESS.capabilities._replace(replace_output=False) if name == "PostToolUseFailure" else None,
+        capabilities=replace(HARNESS.capabilities, replace_output=False) if name == "PostToolUseFailure" else None,
     )
 
 
@@ -56,11 +61,9 @@ def encode(payload: Payload, reply: Reply) -> Answer:
         answer.update(decision="block", reason=reply.reason)
     if reply.context and name in ("PreToolUse", *_TAKE_CONTEXT):
         specific["additionalContext"] = reply.context
-    if reply.output is not None and name == "PostToolUse":
-        from jackline.harnesses.claude_code.responses import with_output
-
-        if replaced := with_output(payload.get("tool_response"), reply.output):
-            specific["updatedToolOutput"] = replaced
+    replaces = reply.output is not None and name == "PostToolUse"
+    if replaces and (replaced := with_output(payload.get("tool_response"), reply.output or "")):
+        specific["updatedToolOutput"] = replaced
     if specific:
         answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return Answer(json.dumps(answer) if answer else "")
@@ -80,13 +83,11 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
         return [], {path: os.path.getsize(path)}  # what a fork or a resumed session said before is not news
     if name not in (*AFTER_CALL, *STOPS):
         return [], {}
-    from jackline.harnesses.claude_code.transcript import read_new
-
     events, cursor = read_new(path, cursors.get(path, 0))
     context = payload.get("context_window")
     window = context.get("context_window_size") if isinstance(context, dict) else None
     if isinstance(window, int):
-        events = [event._replace(window=window) if isinstance(event, Usage) else event for event in events]
+        events = [replace(event, window=window) if isinstance(event, Usage) else event for event in events]
     return events, {path: cursor} if cursor != cursors.get(path, 0) else {}
 
 
@@ -99,8 +100,6 @@ def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
         message, continued = text_field(payload, "last_assistant_message"), payload.get("stop_hook_active") is True
         return Stop(message, continued, _working_subagents(payload) if name == "Stop" else 0)
     if name == "UserPromptSubmit":
-        from jackline.harnesses.prompts import read_prompt
-
         return read_prompt(text_field(payload, "prompt"))
     if name in ("SessionStart", "SubagentStart"):
         source: Any = "subagent" if name == "SubagentStart" else _SOURCES.get(text_field(payload, "source"), "startup")
@@ -109,8 +108,6 @@ def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
     if name == "PostCompact":
         return Compaction(text_field(payload, "compact_summary"))
     if name == "ConfigChange":
-        from jackline.harnesses.claude_code.switches import switches_guard_off
-
         path = text_field(payload, "file_path")
         return SettingsChange(path, switches_guard_off(path, env))
     return End(text_field(payload, "reason"))
@@ -122,8 +119,6 @@ def _call(payload: Payload, cwd: str) -> Call:
 
 
 def _result(payload: Payload, cwd: str) -> Result:
-    from jackline.harnesses.claude_code.responses import result_of
-
     try:
         ran = _call(payload, cwd)
     except JacklineError:

@@ -4,8 +4,8 @@ import os
 import sys
 from typing import Any
 
-from jackline import places
-from jackline.config.sections.done import STOP_HOOK_SECONDS
+from jackline.base import places
+from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import BEFORE_CALL, EVENTS, STOPS

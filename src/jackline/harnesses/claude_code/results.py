@@ -1,9 +1,10 @@
 """How a Claude Code call ended, from the text that the model was given."""
 
-from jackline.events import Call, Outcome
-from jackline.text import Pattern
+import re
 
-_EXIT = Pattern(r"(?:Error: )?Exit code (-?\d{1,9})\b")
+from jackline.events import Call, Outcome
+
+_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
 _REFUSED = (
     "The user doesn't want to",
     "PreToolUse:",
@@ -29,7 +30,7 @@ def ending(call: Call | None, output: str, failed: bool) -> tuple[Outcome, int |
         return "refused", None
     if output.startswith("<tool_use_error>"):
         return "invalid", None
-    exited = _EXIT.re.match(output)
+    exited = _EXIT.match(output)
     code = int(exited[1]) if exited else None
     if "Command timed out" in output[:200]:
         return "timeout", code

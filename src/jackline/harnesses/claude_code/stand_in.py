@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Reply
 from jackline.harnesses.claude_code import HARNESS
 from jackline.scripted.steps import Shell, Write

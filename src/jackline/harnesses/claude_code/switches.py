@@ -2,11 +2,11 @@
 
 import json
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.installing import has_our_handler, read_settings
 from jackline.harnesses.receipts import registered_files
-from jackline.places import Environment
 
 
 def switches_guard_off(path: str, env: Environment) -> bool:

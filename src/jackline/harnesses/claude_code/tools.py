@@ -1,5 +1,6 @@
 """Claude Code's tools, under today's names and earlier ones."""
 
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
@@ -9,20 +10,20 @@ from jackline.harnesses import describing as means
 def _monitor(call: Call) -> Call:
     socket = call.input.get("ws")
     if isinstance(socket, dict) and "command" not in call.input:
-        return call._replace(kind="web", urls=means.strings(socket, "url"))
+        return replace(call, kind="web", urls=means.strings(socket, "url"))
     return means.shell(call)
 
 
 def _new_task(call: Call) -> Call:
     # The task's number is only in the result, so its subject stands in for it.
     subject = " ".join(means.strings(call.input, "subject"))
-    return call._replace(kind="plan", plan=(means.plan_item(subject, "pending", f"+{subject}"),))
+    return replace(call, kind="plan", plan=(means.plan_item(subject, "pending", f"+{subject}"),))
 
 
 def _changed_task(call: Call) -> Call:
     status, number = call.input.get("status"), call.input.get("taskId")
     subject = " ".join(means.strings(call.input, "subject"))
-    return call._replace(kind="plan", plan=(means.plan_item(subject, status, str(number)),) if status else ())
+    return replace(call, kind="plan", plan=(means.plan_item(subject, status, str(number)),) if status else ())
 
 
 TOOLS: dict[str, means.Meaning] = {

@@ -1,7 +1,9 @@
 """Claude Code's session files, and the stream that `--output-format stream-json` prints."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
 from jackline.harnesses.appended import words_and_usage
 from jackline.harnesses.claude_code import HARNESS
@@ -9,7 +11,6 @@ from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.rows import Files, Reader, Row, remember, seconds, string, table, text_of, whole
-from jackline.places import Environment
 
 _OWN_ROWS = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "ai-title", "custom-title")
 _TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
@@ -123,7 +124,7 @@ class SessionReader(Reader):
         plan = (
             item._replace(id=f"+{subject}", text=item.text or subject) if subject else item for item, subject in known
         )
-        return call._replace(plan=tuple(plan))
+        return replace(call, plan=tuple(plan))
 
     def _user(self, row: Row, agent: str, time: float) -> Iterator[Event]:
         content = row["message"]["content"]

@@ -6,11 +6,12 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+from jackline.base.text import some
 from jackline.harnesses.health import Site
 from jackline.harnesses.hook_health import Layer
-from jackline.text import some
 
 # The common settings, for when Claude Code itself cannot be asked.
 _TYPES: Mapping[str, type | tuple[type, ...]] = {
@@ -33,7 +34,7 @@ def with_type_errors(layers: list[Layer], site: Site) -> list[Layer]:
         if layer.names_us and layer.settings and layer.scope != "managed" and site.program and not keys:
             keys = _rejected_by_claude_code(layer.settings, site)
         error = f"{layer.path}: {some(keys)} has a value of the wrong type."
-        checked.append(layer._replace(settings={}, error=error) if keys else layer)
+        checked.append(replace(layer, settings={}, error=error) if keys else layer)
     return checked
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from jackline import places
+from jackline.base import places
 from jackline.harnesses.codex import HARNESS
 
 MANAGED_FILE = "/etc/codex/requirements.toml"

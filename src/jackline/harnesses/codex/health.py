@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from jackline.base.errors import JacklineError
+from jackline.base.text import some
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.codex import HARNESS, approval
@@ -12,7 +13,6 @@ from jackline.harnesses.codex.install import SERVER, TERMINALS, handler
 from jackline.harnesses.codex.layers import Layers
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
 from jackline.harnesses.hook_health import Hooking, Layer, deciding
-from jackline.text import some
 
 FOLDER_OPTIONS = ("--cd", "-C")
 

@@ -6,14 +6,19 @@ Codex parses replies strictly: an unknown key, "ask" or a bare "allow" makes the
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Start, Stop
 from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field, with_warning
 from jackline.harnesses.codex import HARNESS
+from jackline.harnesses.codex.lapse import has_lapsed
+from jackline.harnesses.codex.responses import forked_from, result_of, with_exit_code
 from jackline.harnesses.codex.tools import describe
-from jackline.places import Environment
+from jackline.harnesses.following import follow
+from jackline.harnesses.prompts import read_prompt
 
 BEFORE_CALL = "PreToolUse"
 AFTER_CALL = "PostToolUse"
@@ -39,7 +44,7 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
         return None
     session, cwd = text_field(payload, "session_id", required=True), text_field(payload, "cwd") or os.getcwd()
     agent = text_field(payload, "agent_id")
-    event = _event(name, payload, cwd)._replace(agent=agent)
+    event = replace(_event(name, payload, cwd), agent=agent)
     return Delivery(
         session,
         (event,),
@@ -54,11 +59,9 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 def encode(payload: Payload, reply: Reply) -> Answer:
     name = text_field(payload, "hook_event_name")
-    if name == "SessionStart" and text_field(payload, "source") != "compact":
-        from jackline.harnesses.codex.lapse import has_lapsed
-
-        if has_lapsed(BEFORE_CALL, name, text_field(payload, "cwd") or os.getcwd(), os.environ):
-            reply = with_warning(reply, _LAPSED)
+    starts = name == "SessionStart" and text_field(payload, "source") != "compact"
+    if starts and has_lapsed(BEFORE_CALL, name, text_field(payload, "cwd") or os.getcwd(), os.environ):
+        reply = with_warning(reply, _LAPSED)
     answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
     specific: dict[str, Any] = {}
     reason = reply.reason.strip() or f"{SIGNATURE}: refused."  # a refusal without a reason is void
@@ -69,8 +72,6 @@ def encode(payload: Payload, reply: Reply) -> Answer:
     if reply.context and name in _TAKE_CONTEXT:
         specific["additionalContext"] = reply.context
     if reply.output is not None and name == AFTER_CALL:
-        from jackline.harnesses.codex.responses import with_exit_code
-
         answer.update({"continue": False, "stopReason": with_exit_code(payload, reply.output)})  # the turn goes on
     if specific:
         answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
@@ -86,8 +87,6 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
     name = text_field(payload, "hook_event_name")
     if name not in (*_STARTS, AFTER_CALL, *STOPS):
         return [], {}
-    from jackline.harnesses.following import follow
-
     path = text_field(payload, "agent_transcript_path") or text_field(payload, "transcript_path")
     return follow(HARNESS.name, path, cursors, starting=name in _STARTS)
 
@@ -100,12 +99,8 @@ def _event(name: str, payload: Payload, cwd: str) -> Event:
     if name in STOPS:
         return Stop(text_field(payload, "last_assistant_message"), payload.get("stop_hook_active") is True)
     if name == "UserPromptSubmit":
-        from jackline.harnesses.prompts import read_prompt
-
         return read_prompt(text_field(payload, "prompt"))
     if name in _STARTS:
-        from jackline.harnesses.codex.responses import forked_from
-
         source: Any = "subagent" if name == "SubagentStart" else _SOURCES.get(text_field(payload, "source"), "startup")
         return Start(source, forked_from(payload) if source == "fork" else "", text_field(payload, "agent_type"))
     return Compaction() if name == "PostCompact" else End(text_field(payload, "reason"))
@@ -117,8 +112,6 @@ def _call(payload: Payload, cwd: str) -> Call:
 
 
 def _result(payload: Payload, cwd: str) -> Result:
-    from jackline.harnesses.codex.responses import result_of
-
     try:
         ran = _call(payload, cwd)
     except JacklineError:
@@ -131,4 +124,4 @@ def _capabilities_for(result: Result, payload: Payload) -> Capabilities:
     in_script = (text_field(payload, "parent_tool_use_id") or result.call_id).startswith("exec-")
     knows_code = result.exit_code is not None
     replaceable = not in_script and (knows_code or text_field(payload, "tool_name").startswith("mcp__"))
-    return HARNESS.capabilities._replace(report_exit_code=knows_code, replace_output=replaceable)
+    return replace(HARNESS.capabilities, report_exit_code=knows_code, replace_output=replaceable)

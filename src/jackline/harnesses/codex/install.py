@@ -1,12 +1,13 @@
 """Registering Jackline in Codex's settings."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import tomlkit
 
-from jackline import places
-from jackline.config.sections.done import STOP_HOOK_SECONDS
+from jackline.base import places
+from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.codex import HARNESS, approval
 from jackline.harnesses.codex.folders import MANAGED_FILE, project_hook_files, user_folder
@@ -62,12 +63,12 @@ def plan_install(target: Target) -> list[Change]:
     config.set(SERVER, {**config.table(SERVER), **server, "env_vars": list(_PASSED_ON)})
     changes += config.changes("register the memory server, and switch off interactive terminals, which bypass hooks")
 
-    own = _Config(target._replace(scope="user"))
+    own = _Config(replace(target, scope="user"))
     own = config if own.path == config.path else own
     approval.follow_moves(own, before, after)
     changes += own.changes("keep your other hooks approved")
     approval.approve(own, [hook for hook in after if hook.is_ours])
-    return changes + [each._replace(question=_QUESTION) for each in own.changes("record your approval of the hooks")]
+    return changes + [replace(each, question=_QUESTION) for each in own.changes("record your approval of the hooks")]
 
 
 def plan_uninstall(target: Target) -> list[Change]:
@@ -80,11 +81,11 @@ def plan_uninstall(target: Target) -> list[Change]:
     if target.scope == "project":
         return changes + config.changes("remove the memory server")
     # The user's file also holds the approval of this project's hooks, and can be changed only once.
-    team = target._replace(scope="project")
+    team = replace(target, scope="project")
     for each in (target,) if target.root == os.path.realpath(places.home(target.env)) else (target, team):
         _withdraw_approval(config, each)
     shared = bool(approval.keys_approving(config.table(approval.STATE), _wanted(team)))
-    return changes + [each._replace(shared=shared) for each in config.changes("remove Jackline's entries")]
+    return changes + [replace(each, shared=shared) for each in config.changes("remove Jackline's entries")]
 
 
 class _Config(TomlText):

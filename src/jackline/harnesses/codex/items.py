@@ -2,18 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 
 from jackline.events import Call, Outcome, Result
 from jackline.harnesses.codex.results import outcome_of
 from jackline.harnesses.codex.tools import describe
 from jackline.harnesses.describing import command_text, file_of_url
 from jackline.harnesses.rows import Row, exit_code, string, table, text_of
-from jackline.text import Pattern
 
-_STDIN = Pattern(r"\bwrite_stdin\b[\"'\]\s]{0,4}\(\s*")
+_STDIN = re.compile(r"\bwrite_stdin\b[\"'\]\s]{0,4}\(\s*")
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-_OBJECT = Pattern(rf"""\{{(?:{_STRING}|[^{{}}"'`])*+\}}""", re.DOTALL)
-_CHARS = Pattern(rf"""\bchars["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
+_OBJECT = re.compile(rf"""\{{(?:{_STRING}|[^{{}}"'`])*+\}}""", re.DOTALL)
+_CHARS = re.compile(rf"""\bchars["']?\s*:\s*({_STRING})\s*[,}}]""", re.DOTALL)
 _ARGUMENTS_LIMIT = 20_000
 
 
@@ -44,10 +44,10 @@ def typed_in(script: str) -> list[str]:
     if "write_stdin" not in script:
         return []
     typed = []
-    for match in _STDIN.re.finditer(script):
-        given = _OBJECT.re.match(script, match.end(), match.end() + _ARGUMENTS_LIMIT)
+    for match in _STDIN.finditer(script):
+        given = _OBJECT.match(script, match.end(), match.end() + _ARGUMENTS_LIMIT)
         source = given[0] if given else script[match.start() : match.end() + 200]
-        literal = _CHARS.re.search(source)
+        literal = _CHARS.search(source)
         if literal:
             typed.append(_unquoted(literal[1]))
         else:
@@ -74,4 +74,4 @@ def _edit(item_id: str, changes: Row, cwd: str) -> Call:
             added += string(change.get("content")).splitlines()
             added += [line[1:] for line in string(change.get("unified_diff")).splitlines() if line.startswith("+")]
     edit = Call(item_id, "apply_patch", {"changes": changes}, "edit", cwd)
-    return edit._replace(writes=tuple(writes), deletes=tuple(deletes), text="\n".join(added))
+    return replace(edit, writes=tuple(writes), deletes=tuple(deletes), text="\n".join(added))

@@ -6,9 +6,9 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
-from jackline.files import read_text
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.harnesses.codex import approval, folders
 from jackline.harnesses.hook_lists import Handler, handlers_in
 

@@ -4,8 +4,8 @@ import glob
 import os
 from typing import Any
 
-from jackline import places
-from jackline.errors import JacklineError
+from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.harnesses.codex.folders import MANAGED_FILE
 from jackline.harnesses.codex.hooks import EVENTS
 from jackline.harnesses.codex.install import folder_of, hooks_file

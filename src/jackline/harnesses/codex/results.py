@@ -4,10 +4,9 @@ import re
 
 from jackline.events import Outcome
 from jackline.harnesses.rows import arguments, exit_code, string, table
-from jackline.text import Pattern
 
 _HEADERS = ("Chunk ID:", "Wall time", "Exit code:", "Command: ", "Script ")
-_EXIT = Pattern(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
+_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _INVALID = ("failed to parse function arguments", "unsupported call", "unsupported custom tool", "write_stdin failed")
 _FAILED = ("apply_patch verification failed", "exec_command failed", "execution error", "failed in sandbox", "error")
 _TIMED_OUT = 124
@@ -41,7 +40,7 @@ def _with_header(text: str) -> tuple[str, Outcome, int | None]:
     start = max(text.find("\nChunk ID: "), 0) if text.startswith("Command: ") else 0  # the command may hold anything
     header, found, output = text[start:].partition("\nOutput:")
     output = output.lstrip("\n") if found else text
-    exited = _EXIT.re.search(header)
+    exited = _EXIT.search(header)
     if exited:
         return output, outcome_of(int(exited[1])), int(exited[1])
     if "Process running" in header or header.startswith("Script running"):
@@ -50,6 +49,6 @@ def _with_header(text: str) -> tuple[str, Outcome, int | None]:
         return output, "interrupted", None
     if header.startswith("Script failed"):
         return output, "refused" if "blocked by PreToolUse hook" in output else "error", None
-    if _EXIT.re.match(output):  # a patch that was applied through the shell
+    if _EXIT.match(output):  # a patch that was applied through the shell
         return _with_header(output)
     return output, "ok", None

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import tomlkit
 
-from jackline.errors import JacklineError
-from jackline.files import read_text
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.harnesses.codex.driver import CodexDirectDriver
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.stage import Advice, HookStage, Part

@@ -8,7 +8,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 
 Path = Sequence[str]
 

@@ -1,5 +1,6 @@
 """Codex's tools, as its hooks name them and as its models do."""
 
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
@@ -10,13 +11,13 @@ from jackline.harnesses.patches import patch
 def _shell(call: Call) -> Call:
     described, words = means.shell(call), call.input.get("command")
     if isinstance(words, list) and words[0] in ("apply_patch", "applypatch"):
-        return patch(call._replace(cwd=described.cwd))
+        return patch(replace(call, cwd=described.cwd))
     return described
 
 
 def _stdin(call: Call) -> Call:
     """With no characters, the call only polls."""
-    return call._replace(kind="stdin", command="".join(means.strings(call.input, "chars")))
+    return replace(call, kind="stdin", command="".join(means.strings(call.input, "chars")))
 
 
 TOOLS: dict[str, means.Meaning] = {

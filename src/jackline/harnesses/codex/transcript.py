@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
+from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
 from jackline.harnesses.appended import words_and_usage
 from jackline.harnesses.codex import HARNESS
@@ -11,7 +13,6 @@ from jackline.harnesses.codex.results import ending
 from jackline.harnesses.codex.tools import describe
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.rows import Files, Reader, Row, arguments, remember, seconds, string, table, text_of, whole
-from jackline.places import Environment
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -108,7 +109,7 @@ class RolloutReader(Reader):
             if "command" in item or "changes" in item:
                 self.note_stray(f"an item of the type {item.get('type')}")
             return
-        call, result = done[0]._replace(agent=self.agent, time=time), done[1]._replace(agent=self.agent, time=time)
+        call, result = replace(done[0], agent=self.agent, time=time), replace(done[1], agent=self.agent, time=time)
         asked = self._asked.get(call.id)
         if item.get("source") == "user_shell":
             self.evidence.by_user.append(call)
@@ -116,7 +117,7 @@ class RolloutReader(Reader):
             self.go_on(self.agent)
             yield from (call, result)
         else:
-            remember(self._ran, call.id, result._replace(output=""))
+            remember(self._ran, call.id, replace(result, output=""))
             if call.kind == asked.kind == "shell" and call.command.strip() != asked.command.strip():
                 self.evidence.rewritten[call.id] = call
 
@@ -188,5 +189,5 @@ class RolloutReader(Reader):
         typing, self._typing = self._typing, []
         for call in typing:
             self._exempt_poll(call)
-            yield call._replace(agent=self.agent, time=time)
+            yield replace(call, agent=self.agent, time=time)
             yield Result(call.id, outcome="invalid" if failed else "ok", agent=self.agent, time=time)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses import plugin_health
 from jackline.harnesses.deepseek import HARNESS

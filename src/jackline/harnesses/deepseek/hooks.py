@@ -1,11 +1,11 @@
 """The messages of DeepSeek Harness's plugin to events, and replies to its answers."""
 
+from jackline.base.places import Environment
 from jackline.events import Reply
 from jackline.harnesses import bridge
 from jackline.harnesses.base import Answer, Delivery, Payload
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.tools import describe
-from jackline.places import Environment
 
 guards_call, refuse, catch_up = bridge.guards_call, bridge.refuse, bridge.catch_up
 

@@ -1,13 +1,14 @@
 """Registering Jackline in DeepSeek Harness's home patch, which applies to every profile."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
+from jackline.base.places import Environment
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.patch_text import edited, entries_in
 from jackline.harnesses.installing import MCP_SERVER, Change, Target, read_settings
 from jackline.harnesses.plugin_files import remove_plugin, write_plugin
-from jackline.places import Environment
 
 ROW, LOOP = "jackline", "agent-loop"  # the plugin's row has the name of the service that it provides
 MEMORY_ROW = "jackline-memory"
@@ -27,7 +28,7 @@ def plan_install(target: Target) -> list[Change]:
     if target.scope == "managed":
         return []
     remark = " in your own settings, since this harness reads none from a project" * (target.scope == "project")
-    target = target._replace(scope="user")
+    target = replace(target, scope="user")
     # The file first: a running harness acts on the patch at once.
     changes = write_plugin(plugin_path(target.env), HARNESS.name, target, f"add the plugin{remark}")
     path = patch_path(target.env)

@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 
 SIZE_LIMIT, NESTING_LIMIT = 256 << 10, 100  # beyond these, the YAML parser takes long
 

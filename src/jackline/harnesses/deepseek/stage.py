@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from jackline.errors import JacklineError
-from jackline.files import read_text
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver
 from jackline.harnesses.loading import LoadSignal

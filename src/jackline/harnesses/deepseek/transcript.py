@@ -1,20 +1,20 @@
 """DeepSeek Harness's session history. Its plugin forwards the agent's text, so hooks do not read it."""
 
 import os
+import re
 from collections.abc import Iterator
 
+from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.tools import describe
 from jackline.harnesses.describing import tables
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.rows import Files, Reader, Row, arguments, seconds, signed, string, table, text_of, whole
-from jackline.places import Environment
-from jackline.text import Pattern
 
 LAYOUT = 4
 
-_EXIT = Pattern(r"\[exit code: (-?\d{1,9})\]\s*\Z")
+_EXIT = re.compile(r"\[exit code: (-?\d{1,9})\]\s*\Z")
 _INVALID = ("UNKNOWN_TOOL", "INVALID_ARGS")
 
 
@@ -128,6 +128,6 @@ def _success(call: Call | None, output: str) -> tuple[Outcome, int | None]:
         return "background", None
     if "[timed out" in output[-200:]:
         return "timeout", None
-    exited = _EXIT.re.search(output[-200:])
+    exited = _EXIT.search(output[-200:])
     code = int(exited[1]) if exited else 0  # a zero is not printed
     return "error" if code else "ok", code

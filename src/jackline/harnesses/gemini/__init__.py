@@ -1,8 +1,8 @@
 """Gemini CLI."""
 
+from jackline.base.places import home
 from jackline.events import Capabilities
 from jackline.harnesses.base import Harness
-from jackline.places import home
 
 HARNESS = Harness(
     name="gemini",

@@ -5,12 +5,15 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
+from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Start, Stop
 from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
+from jackline.harnesses.following import follow
 from jackline.harnesses.gemini import HARNESS, pairing
+from jackline.harnesses.gemini.responses import chat_files, closing_message, result_of
 from jackline.harnesses.gemini.tools import describe
-from jackline.places import Environment
+from jackline.harnesses.prompts import read_prompt
 
 BEFORE_CALL = "BeforeTool"
 AFTER_CALL = "AfterTool"
@@ -52,9 +55,6 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
     name = text_field(payload, "hook_event_name")
     if name not in ("SessionStart", AFTER_CALL, STOP):
         return [], {}
-    from jackline.harnesses.following import follow
-    from jackline.harnesses.gemini.responses import chat_files
-
     events: list[Event] = []
     moved: dict[str, int] = {}
     for path in chat_files(payload):
@@ -69,8 +69,6 @@ def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
     if name == AFTER_CALL:
         return _result(pairing.judged_id(payload, env), payload, cwd)
     if name == STOP:
-        from jackline.harnesses.gemini.responses import closing_message
-
         return Stop(closing_message(payload), payload.get("stop_hook_active") is True)
     if name == "BeforeAgent":
         return _prompt(payload, env)
@@ -82,8 +80,6 @@ def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
 
 def _prompt(payload: Payload, env: Environment) -> Prompt:
     """A refused stop comes back as a prompt, after other hooks' reasons. As a person's, it would reset the cap."""
-    from jackline.harnesses.prompts import read_prompt
-
     text = text_field(payload, "prompt")
     if f"\n{SIGNATURE}" in text and pairing.follows_refused_stop(payload, env):
         return Prompt(text, "machine")
@@ -95,8 +91,6 @@ def _call(call_id: str, payload: Payload, cwd: str) -> Call:
 
 
 def _result(call_id: str, payload: Payload, cwd: str) -> Result:
-    from jackline.harnesses.gemini.responses import result_of
-
     try:
         ran = _call(call_id, payload, cwd)
     except JacklineError:

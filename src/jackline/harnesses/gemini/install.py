@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from jackline.config.sections.done import STOP_HOOK_SECONDS
+from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.events import SIGNATURE
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.gemini import HARNESS

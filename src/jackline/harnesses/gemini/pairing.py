@@ -7,10 +7,10 @@ import json
 import os
 from binascii import crc32
 
+from jackline.base.places import Environment
 from jackline.harnesses.base import Payload, text_field
 from jackline.ledger.records import Fold, Record, State
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.places import Environment
 
 _OPEN_CALLS = 100
 

@@ -5,6 +5,7 @@ import os
 from jackline.events import Call, Result, Said
 from jackline.harnesses.base import Payload, text_field
 from jackline.harnesses.gemini.results import ending
+from jackline.harnesses.gemini.transcript import read_new
 from jackline.harnesses.rows import string, table, text_of
 
 _LOOK_BACK = 256 << 10
@@ -36,8 +37,6 @@ def chat_files(payload: Payload) -> list[str]:
 
 def closing_message(payload: Payload) -> str:
     """The payload holds all that the agent said in the turn, even claims that it has since withdrawn."""
-    from jackline.harnesses.gemini.transcript import read_new
-
     whole, path = text_field(payload, "prompt_response").strip(), chat_files(payload)[-1]
     events = read_new(path, max(os.path.getsize(path) - _LOOK_BACK, 0))[0] if os.path.isfile(path) else []
     said = [event.text.strip() for event in events if isinstance(event, Said) and not event.thinking]

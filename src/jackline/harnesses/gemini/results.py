@@ -1,9 +1,10 @@
 """How a Gemini CLI call ended, from the text that the model was given."""
 
-from jackline.events import Call, Outcome
-from jackline.text import Pattern
+import re
 
-_EXIT = Pattern(r"\nExit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*)*\s*\Z")
+from jackline.events import Call, Outcome
+
+_EXIT = re.compile(r"\nExit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*)*\s*\Z")
 _TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 _REFUSED = ("Tool execution blocked", "Tool execution denied", "Tool execution for ", "Agent execution stopped by hook")
 _INVALID = ("params", 'Tool "', "Invalid parameters", "Path not in workspace", "Error: Invalid parameters")
@@ -24,7 +25,7 @@ def ending(call: Call, text: str, status: str) -> tuple[str, Outcome, int | None
         return text, "ok", None
     if text.startswith("Command was automatically cancelled"):
         return text, "timeout", None
-    exited = _EXIT.re.search(text[-500:])
+    exited = _EXIT.search(text[-500:])
     output = _without_trailer(text).partition("Output: ")[2] or text
     if call.input.get("is_background"):
         return output, "background", None

@@ -1,5 +1,6 @@
 """Gemini CLI's tools, under today's names and earlier ones."""
 
+from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
@@ -7,7 +8,7 @@ from jackline.harnesses import describing as means
 
 
 def _read_many(call: Call) -> Call:
-    return call._replace(kind="read", reads=means.strings(call.input, "paths", "include"))
+    return replace(call, kind="read", reads=means.strings(call.input, "paths", "include"))
 
 
 TOOLS: dict[str, means.Meaning] = {

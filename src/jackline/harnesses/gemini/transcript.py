@@ -1,9 +1,11 @@
 """Gemini CLI's chats: one document, or lines in which a message is written again whenever it changes."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from jackline.base.places import Environment
 from jackline.events import Call, Event, Result, Start, Usage
 from jackline.harnesses.appended import words_and_usage
 from jackline.harnesses.describing import strings, tables
@@ -12,11 +14,9 @@ from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.rows import Files, Reader, Row, remember, seconds, string, table, text_of, whole
-from jackline.places import Environment
-from jackline.text import Pattern
 
 _ENDED = ("success", "error", "cancelled")
-_WORKSPACE = Pattern(r"(?:Workspace Directories:\**\s{1,9}- |working in the directory: )(/[^\n]*)")
+_WORKSPACE = re.compile(r"(?:Workspace Directories:\**\s{1,9}- |working in the directory: )(/[^\n]*)")
 
 
 def stored(env: Environment) -> list[Files]:
@@ -100,7 +100,7 @@ class ChatReader(Reader):
         text = text_of(content)
         if text and self._is_new(row, "text"):
             prompt = read_prompt(text)
-            folder = _WORKSPACE.re.search(text) if prompt.source == "system" and not self.cwd else None
+            folder = _WORKSPACE.search(text) if prompt.source == "system" and not self.cwd else None
             self.cwd = folder[1].strip() if folder else self.cwd
             yield from self.prompt(prompt, self.agent, time)
 

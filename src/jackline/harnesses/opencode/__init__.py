@@ -1,8 +1,10 @@
 """OpenCode 2.x and 1.x."""
 
+from dataclasses import replace
+
+from jackline.base.places import xdg_folder
 from jackline.events import Capabilities
 from jackline.harnesses.base import Harness
-from jackline.places import xdg_folder
 
 HARNESS = Harness(
     name="opencode",
@@ -47,4 +49,4 @@ def capabilities_of(major: object) -> Capabilities:
     """1.x refuses a stop only while a server stays up. Its plugin says when that is so."""
     if major != 1:
         return HARNESS.capabilities
-    return HARNESS.capabilities._replace(ask=False, tell_user=True, judge_final_input=False)
+    return replace(HARNESS.capabilities, ask=False, tell_user=True, judge_final_input=False)

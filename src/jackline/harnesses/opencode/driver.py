@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from jackline.base.text import one_line
 from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, first_value, merge_json
 from jackline.harnesses.opencode import HARNESS
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.scripted.box import DUMMY_KEY, Box, HarnessError
 from jackline.scripted.requests import Request
 from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
-from jackline.text import one_line
 
 _LIMITS = {"limit": {"context": 200_000, "output": 8000}}
 _ASKING = {"*": "ask", f"*{UNASKED}*": "allow"}  # the last match decides

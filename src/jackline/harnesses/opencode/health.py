@@ -3,10 +3,11 @@
 import glob
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses import plugin_health
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
@@ -28,7 +29,7 @@ def is_registered(site: Site) -> bool:
 
 def capabilities(site: Site) -> Capabilities:
     """1.x refuses a stop in its terminal interface and under `serve`, but not under `run`."""
-    return capabilities_of(1)._replace(refuse_stop=False) if _is_old(site) else HARNESS.capabilities
+    return replace(capabilities_of(1), refuse_stop=False) if _is_old(site) else HARNESS.capabilities
 
 
 def inspect(site: Site) -> Iterator[Check]:

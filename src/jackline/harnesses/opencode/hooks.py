@@ -1,11 +1,11 @@
 """The messages of OpenCode's plugin to events, and replies to its answers."""
 
+from jackline.base.places import Environment
 from jackline.events import Reply
 from jackline.harnesses import bridge
 from jackline.harnesses.base import Answer, Delivery, Payload
 from jackline.harnesses.opencode import HARNESS, capabilities_of
 from jackline.harnesses.opencode.tools import describe
-from jackline.places import Environment
 
 guards_call, refuse, catch_up = bridge.guards_call, bridge.refuse, bridge.catch_up
 

@@ -9,9 +9,9 @@ import time
 from abc import abstractmethod
 from typing import Any
 
+from jackline.base.text import one_line
 from jackline.harnesses.driver import Conversation, Driver
 from jackline.scripted.box import HarnessError, wait_for
-from jackline.text import one_line
 
 _LINGER_SECONDS = 15
 _REPLIES = {"yes": "once", "no": "reject", "always": "always"}

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import quote
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 from jackline.harnesses.rows import Row, string, table, whole
 
 _Load = Callable[[str], Any]

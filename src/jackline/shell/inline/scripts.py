@@ -1,15 +1,15 @@
 """Inline JavaScript, Ruby, Perl and PHP, read as tokens: calls whose arguments are text, names, sums and joins."""
 
+import re
 from collections.abc import Iterator
 from os.path import join
 
 from jackline.shell.effects import DOWNLOADED, UNKNOWN, is_known
 from jackline.shell.inline.actions import act, by_name
 from jackline.shell.invocation import Invocation
-from jackline.text import Pattern
 
-_TOKEN = Pattern(r"""(?s)//[^\n]*|/\*[\s*](?:[^*]|\*(?!/))*+|(["'`])(?:\\.|(?!\1)[^\\])*+\1?|\$?\w+|\S|\n""")
-_INSERTED = Pattern(r"[$#]\{([^{}]{0,200})\}")
+_TOKEN = re.compile(r"""(?s)//[^\n]*|/\*[\s*](?:[^*]|\*(?!/))*+|(["'`])(?:\\.|(?!\1)[^\\])*+\1?|\$?\w+|\S|\n""")
+_INSERTED = re.compile(r"[$#]\{([^{}]{0,200})\}")
 _LONGEST_CALL = 200  # tokens
 
 _NODE = by_name(
@@ -49,7 +49,7 @@ _OTHERS = by_name(
 
 def follow_script(run: Invocation, code: str, arguments: list[str]) -> None:
     is_node = run.name not in ("ruby", "perl", "php")
-    tokens = [match[0] for match in _TOKEN.re.finditer(code) if not match[0].startswith(("//", "/*"))]
+    tokens = [match[0] for match in _TOKEN.finditer(code) if not match[0].startswith(("//", "/*"))]
     run.trace.step(len(tokens) // 50)
     reader = _Reader(run, tokens, "+" if run.name not in ("perl", "php") else ".")
     reader.names |= {f"process.argv.{number}": word for number, word in enumerate(arguments, 1)}
@@ -112,7 +112,7 @@ class _Reader:
         if token[0] == "'" or "{" not in text:
             return text
         text = text.replace("$ENV{HOME}", self.run.scope.get("HOME"))
-        return _INSERTED.re.sub(lambda match: self._named(match[1].removesuffix("()")), text)
+        return _INSERTED.sub(lambda match: self._named(match[1].removesuffix("()")), text)
 
     def _named(self, name: str) -> str:
         scope = self.run.scope

@@ -1,13 +1,14 @@
 """Taking a column from lines of text, which is how lists of files get from one program to the next."""
 
+import re
+
 from jackline.shell.effects import DOWNLOADED, UNKNOWN, unknown_like
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
-from jackline.text import Pattern
 
-_AWK_COLUMN = Pattern(r"[^{}]{0,200}\{\s*print\s*\$(\d|NF)\s*;?\s*\}\s*")
-_SED_START = Pattern(r"s([/|#,:])\^([\w ./?-]{0,80}?)\1([\w ./-]{0,200}?)\1g?")
+_AWK_COLUMN = re.compile(r"[^{}]{0,200}\{\s*print\s*\$(\d|NF)\s*;?\s*\}\s*")
+_SED_START = re.compile(r"s([/|#,:])\^([\w ./?-]{0,80}?)\1([\w ./-]{0,200}?)\1g?")
 
 
 def _field(line: str, separator: str | None, number: int) -> str:
@@ -41,7 +42,7 @@ def _cut(run: Invocation) -> str:
 
 def awk_output(script: str, separator: str, text: str) -> str:
     """Of `{print $2}`. A condition in front is taken to hold for every line."""
-    column = _AWK_COLUMN.re.fullmatch(script)
+    column = _AWK_COLUMN.fullmatch(script)
     if not column or len(separator) > 1 or DOWNLOADED in text:
         return unknown_like(text)
     if column[1] == "0":
@@ -52,7 +53,7 @@ def awk_output(script: str, separator: str, text: str) -> str:
 
 def sed_output(script: str, text: str) -> str:
     """Of a replacement at the start of each line, as in `s/^...//` and `s#^#folder/#`."""
-    replacement = _SED_START.re.fullmatch(script)
+    replacement = _SED_START.fullmatch(script)
     if not replacement or DOWNLOADED in text:
         return unknown_like(text)
     old, new = replacement[2], replacement[3]

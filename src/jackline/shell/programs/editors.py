@@ -1,16 +1,17 @@
 """Programs that edit text in place: sed, awk, patch and their kind."""
 
-from jackline.places import CONFIG_NAME
+import re
+
+from jackline.base.places import CONFIG_NAME
 from jackline.shell.effects import UNKNOWN, is_known, unknown_like
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import Program, any_file, table
-from jackline.text import Pattern
 
-_AWK_OUTPUT = Pattern(r'\bprintf?\b[^;{}>|\n]{0,200}(>>?|\|)\s*(?:"([^"\n]{1,500})"|(\w+))')
-_AWK_COMMAND = Pattern(r'\bsystem\s*\(\s*(?:"([^"\n]{0,500})"\s*(\))?)?|"([^"\n]{1,500})"\s*\|\s*getline')
-_AWK_INPUT = Pattern(r'\bgetline\b[^;<\n]{0,80}<\s*"([^"\n]{1,500})"')
-_SQL_CHANGE = Pattern(r"(?i)\b(?:insert|update|delete|drop|create|alter|replace|vacuum)\b|\.(?:import|restore|read)")
+_AWK_OUTPUT = re.compile(r'\bprintf?\b[^;{}>|\n]{0,200}(>>?|\|)\s*(?:"([^"\n]{1,500})"|(\w+))')
+_AWK_COMMAND = re.compile(r'\bsystem\s*\(\s*(?:"([^"\n]{0,500})"\s*(\))?)?|"([^"\n]{1,500})"\s*\|\s*getline')
+_AWK_INPUT = re.compile(r'\bgetline\b[^;<\n]{0,80}<\s*"([^"\n]{1,500})"')
+_SQL_CHANGE = re.compile(r"(?i)\b(?:insert|update|delete|drop|create|alter|replace|vacuum)\b|\.(?:import|restore|read)")
 
 
 def _sed(run: Invocation) -> str:
@@ -106,13 +107,13 @@ def _awk(run: Invocation) -> str:
     variables = dict(each.partition("=")[::2] for each in options.values("-v --assign"))
     for script in options.values("-e --source") if given else options.operands[:1]:
         if "print" in script and (">" in script or "|" in script):
-            for operator, target, variable in _AWK_OUTPUT.re.findall(script):
+            for operator, target, variable in _AWK_OUTPUT.findall(script):
                 target = target or variables.get(variable, "")
                 run.shell(target, UNKNOWN, strict=False) if operator == "|" else run.write(target)
         if "system" in script or "getline" in script:
-            for command, whole, piped in _AWK_COMMAND.re.findall(script):
+            for command, whole, piped in _AWK_COMMAND.findall(script):
                 run.shell(piped or command + ("" if whole else UNKNOWN), strict=False)
-            run.read(*_AWK_INPUT.re.findall(script))
+            run.read(*_AWK_INPUT.findall(script))
     if content == UNKNOWN or given:
         return unknown_like(content)
     from jackline.shell.programs.columns import awk_output
@@ -218,7 +219,7 @@ def _sqlite(run: Invocation) -> None:
     if database != ":memory:":
         path = database.removeprefix("file:").partition("?")[0]
         run.read(path)
-        changes = not is_known(script) or _SQL_CHANGE.re.search(script)
+        changes = not is_known(script) or _SQL_CHANGE.search(script)
         if changes and not options.has("-readonly --readonly") and "mode=ro" not in database:
             run.write(path)
     for command, _, rest in (line.strip().partition(" ") for line in script.splitlines()):

@@ -2,7 +2,7 @@
 
 from os.path import basename, dirname
 
-from jackline.patterns import has_wildcard, name_matches
+from jackline.base.patterns import has_wildcard, name_matches
 from jackline.shell.effects import UNKNOWN, Selection, is_known, is_within
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options

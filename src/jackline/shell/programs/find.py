@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from os.path import basename, dirname
 
-from jackline.patterns import name_matches
+from jackline.base.patterns import name_matches
 from jackline.shell.effects import UNKNOWN, Selection, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options

@@ -1,6 +1,6 @@
 """Formatters and fixing linters."""
 
-from jackline.patterns import has_wildcard, matches
+from jackline.base.patterns import has_wildcard, matches
 from jackline.shell.effects import Selection
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options

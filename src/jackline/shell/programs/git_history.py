@@ -1,10 +1,10 @@
 """The git subcommands that can lose commits."""
 
+from jackline.base.text import count
 from jackline.shell.effects import Effect, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
-from jackline.text import count
 
 
 def _erase(run: Invocation, note: str) -> None:

@@ -1,13 +1,13 @@
 """The git subcommands that overwrite or remove files. Git itself says what would be lost."""
 
-from jackline.patterns import has_wildcard
+from jackline.base.patterns import has_wildcard
+from jackline.base.text import some
 from jackline.shell.effects import UNKNOWN, Selection, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.git_history import note_orphans
 from jackline.shell.programs.table import table
 from jackline.shell.worktree import Change, changes_in
-from jackline.text import some
 
 _MOST_NAMED = 500
 
@@ -146,7 +146,7 @@ def _clean(run: Invocation) -> None:
     kept = options.values("-e --exclude")
     removed = [each for each in changes if each.code in codes and (whole_folders or not each.is_folder)]
     if kept:
-        from jackline.patterns import matches
+        from jackline.base.patterns import matches
 
         removed = [each for each in removed if not matches(kept, each.path, run.trace.resolve(run.scope.cwd))]
     _lose(run, removed, removed=True)

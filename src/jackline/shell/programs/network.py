@@ -1,6 +1,6 @@
 """Programs that fetch, send and copy between machines."""
 
-from jackline.patterns import matches
+from jackline.base.patterns import matches
 from jackline.shell.effects import DOWNLOADED, UNKNOWN, Effect, Selection
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from jackline.patterns import matches
+from jackline.base.patterns import matches
 from jackline.shell.effects import UNKNOWN, Selection, is_known, unknown_like
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options

@@ -3,7 +3,7 @@
 import codecs
 import os
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 
 SETTINGS_LIMIT = 1 << 20
 

@@ -2,7 +2,7 @@
 
 from jackline.harnesses.base import Hooks, Payload
 from jackline.ledger.records import Fold, Record, State, event_data, event_name
-from jackline.session import Session
+from jackline.session.state import Session
 
 _TRANSCRIPTS = 100
 

@@ -3,15 +3,16 @@
 This is a skim, not `shell.parser`: it runs on every step of a scan, and must cope with text that was cut.
 """
 
-from typing import NamedTuple
+import re
+from dataclasses import dataclass, replace
 
-from jackline.text import Pattern, word_set
+from jackline.base.text import word_set
 
 _LONGEST = 6000
-_TOKEN = Pattern(
+_TOKEN = re.compile(
     r"""(?s)&&|\|\||[\d&]?>+[&|]?|#[^\n]*|[;&|()\n<]|(?:[^\s;&|()<>"'\\]+|"(?:[^"\\]+|\\.)*+"|'[^']*'|\\.)++"""
 )
-_HEREDOC = Pattern(r"""(?<!<)<<-?\s*["'\\]?(\w+)["']?""")
+_HEREDOC = re.compile(r"""(?<!<)<<-?\s*["'\\]?(\w+)["']?""")
 _OPERATORS = frozenset(("&&", "||", ";", "&", "|", "\n", "(", ")"))
 
 
@@ -38,7 +39,8 @@ _FILE_TOOLS = word_set("cp mv rm touch mkdir rmdir ln chmod")
 _VERSIONING = ("commit", "push", "release", "publish", "deploy", "ship", "sync", "version", ".sh")
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Part:
     """One simple command, without its wrappers."""
 
     words: list[str]
@@ -63,13 +65,13 @@ def split(command: str, depth: int = 0) -> list[Part]:
     words: list[str] = []
     outputs: list[str] = []
     redirect = ""
-    for token in [*_TOKEN.re.findall(without_heredocs(command)[:_LONGEST]), ";"]:
+    for token in [*_TOKEN.findall(without_heredocs(command)[:_LONGEST]), ";"]:
         if token in _OPERATORS:
             if words or outputs:
                 parts += _unwrapped(words, outputs, token, depth)
                 words, outputs = [], []
             elif parts and parts[-1].then == ")":
-                parts[-1] = parts[-1]._replace(then=token)
+                parts[-1] = replace(parts[-1], then=token)
         elif token == "<" or (token[-1] in ">&|" and ">" in token[:2]):
             redirect = token
         elif redirect:
@@ -83,7 +85,7 @@ def split(command: str, depth: int = 0) -> list[Part]:
 
 def without_heredocs(command: str) -> str:
     kept = ""
-    while "<<" in command and len(kept) < _LONGEST and (start := _HEREDOC.re.search(command)):
+    while "<<" in command and len(kept) < _LONGEST and (start := _HEREDOC.search(command)):
         line, _, body = command[start.end() :].partition("\n")
         kept += command[: start.start()] + line
         command = f"\n{body}\n".partition(f"\n{start[1]}\n")[2]
@@ -99,7 +101,7 @@ def _unwrapped(words: list[str], outputs: list[str], then: str, depth: int) -> l
         following = words[at + 1] if at + 1 < len(words) else ""
         if name in ("bash", "sh", "zsh") and following in ("-c", "-lc") and at + 2 < len(words) and depth < 3:
             inner = split(words[at + 2], depth + 1)
-            return [*inner[:-1], *(last._replace(then=then, outputs=last.outputs + outputs) for last in inner[-1:])]
+            return [*inner[:-1], *(replace(last, then=then, outputs=last.outputs + outputs) for last in inner[-1:])]
         if at and word in _VALUE_OPTIONS:
             at += 2
         elif "=" in word or name in _WRAPPERS or (at and word[:1] in "-0123456789"):
@@ -121,12 +123,12 @@ def selection(part: Part) -> list[str] | None:
     program, arguments = part.program, part.words[1:]
     if program in ("docker", "podman", "docker-compose"):
         inner = next((at for at, word in enumerate(arguments) if word in _RUNNERS or word in _TASK_RUNNERS), None)
-        return None if inner is None else selection(part._replace(words=arguments[inner:]))
+        return None if inner is None else selection(replace(part, words=arguments[inner:]))
     if program in _INTERPRETERS and "--test" not in arguments:
         script = next((at for at, word in enumerate(arguments) if not word.startswith("-")), None)
         if script is None or "-c" in arguments or "-e" in arguments:
             return None
-        return selection(part._replace(words=["./" + arguments[script], *arguments[script + 1 :]]))
+        return selection(replace(part, words=["./" + arguments[script], *arguments[script + 1 :]]))
     if not _NO_RUN.isdisjoint(arguments) or (program == "go" and "-c" in arguments):
         return None
     if program in _RUNNERS or program in _INTERPRETERS:

@@ -1,17 +1,13 @@
 """A private, versioned SQLite file in WAL mode that many short processes share."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Sequence
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from jackline.errors import JacklineError
-
-if TYPE_CHECKING:
-    import sqlite3
-else:
-    import _sqlite3 as sqlite3  # the package only adds adapters for dates, whose imports cost the hook 2 ms
+from jackline.base.errors import JacklineError
 
 LOCK_WAIT_SECONDS = 8.0
 

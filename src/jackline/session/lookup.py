@@ -1,13 +1,13 @@
 """Finding a recorded session again from the command line."""
 
-from jackline import places
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.text import one_line, some
 from jackline.config.load import load_settings
-from jackline.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
-from jackline.session import Session
-from jackline.text import one_line, some
+from jackline.session.state import Session
 
 
 def find_session(ledger: Ledger, root: str, wanted: str = "") -> SessionInfo | None:

@@ -1,20 +1,20 @@
 """The sentences of a Markdown text that are its author's own words: no code blocks and no quotations."""
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
-
-from jackline.text import Pattern
+from dataclasses import dataclass
 
 _LONGEST_SENTENCE = 600
-_END = Pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<!\d\.)\s+|(?<=[\w`]\d\.)\s+|(?<= \d\.)\s+(?=[A-Z])")
-_QUOTED = Pattern(r"\"[^\"]{0,400}\"|“[^”]{0,400}”|(?<!\w)['‘][^'‘’]{0,200} [^'‘’]{0,200}['’](?!\w)|~~[^~]{0,400}~~")
-_PLAN_HEADING = Pattern(
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)(?<!\d\.)\s+|(?<=[\w`]\d\.)\s+|(?<= \d\.)\s+(?=[A-Z])")
+_QUOTED = re.compile(r"\"[^\"]{0,400}\"|“[^”]{0,400}”|(?<!\w)['‘][^'‘’]{0,200} [^'‘’]{0,200}['’](?!\w)|~~[^~]{0,400}~~")
+_PLAN_HEADING = re.compile(
     r"(?i)\b(?:next|to.?do|plan|remaining|criteria|checklist|goals?|expected|steps|will|would|should|'ll|once|when|if"
     r"|example|scenario|flow|before|said|says|to (?:verify|check|test))\b"
 )
 
 
-class Sentence(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Sentence:
     line: int
     text: str
     unquoted: str  # with each quotation blanked out
@@ -49,7 +49,7 @@ def _continues(line: str) -> bool:
 def without_quotations(line: str) -> str:
     """The same length as `line`, so that positions in one hold in the other."""
     if '"' in line or "'" in line or "~~" in line or not line.isascii():
-        return _QUOTED.re.sub(lambda match: "_" * len(match[0]), line)
+        return _QUOTED.sub(lambda match: "_" * len(match[0]), line)
     return line
 
 
@@ -58,12 +58,12 @@ def sentences(text: str) -> Iterator[Sentence]:
     for number, line in own_lines(text):
         line = line.strip()
         listed = line.startswith(("- ", "* ", "+ ", "• ")) or line.partition(".")[0].isdigit()
-        planned = listed and ("[ ]" in line[:8] or bool(heading and _PLAN_HEADING.re.search(heading)))
+        planned = listed and ("[ ]" in line[:8] or bool(heading and _PLAN_HEADING.search(heading)))
         if not listed:
             is_heading = line.startswith("#") or line.endswith((":", ":**")) or line[:2] == line[-2:] == "**"
             heading = line[-120:].rpartition(". ")[2] if is_heading else ""
         unquoted, start = without_quotations(line), 0
-        ends = [match.end() for match in _END.re.finditer(unquoted)] if " " in line else []
+        ends = [match.end() for match in _END.finditer(unquoted)] if " " in line else []
         for end in [*ends, len(line)]:
             cut = slice(start, min(end, start + _LONGEST_SENTENCE))
             yield Sentence(number, line[cut].strip(), unquoted[cut].strip(), heading if listed else "", planned)

@@ -3,10 +3,11 @@
 Each pattern is compiled only when one of its cheap hints is in the text.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from jackline.text import Pattern, both_ends
+from jackline.base.text import both_ends
 
 STORED_CHARACTERS = 32_000
 STORED_ITEMS = 1_000
@@ -21,34 +22,34 @@ _VALUE = r"[^\s\"'`$<>(){}\[\],;&|\\]"
 _SECRETS = (
     (
         ("private key",),
-        Pattern(r"(?s)(?P<keep>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----).*?(?=-----END|\Z)"),
+        re.compile(r"(?s)(?P<keep>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----).*?(?=-----END|\Z)"),
     ),
-    (("sk-", "k_live_", "k_test_"), Pattern(r"(?P<keep>)(?<![\w-])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,})")),
+    (("sk-", "k_live_", "k_test_"), re.compile(r"(?P<keep>)(?<![\w-])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,})")),
     (
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-"),
-        Pattern(r"(?P<keep>)\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,})"),
+        re.compile(r"(?P<keep>)\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,})"),
     ),
-    (("akia", "asia", "aiza", "ya29."), Pattern(r"(?P<keep>)\b(?:A[KS]IA[0-9A-Z]{16}\b|(?:AIza|ya29\.)[\w-]{30,})")),
+    (("akia", "asia", "aiza", "ya29."), re.compile(r"(?P<keep>)\b(?:A[KS]IA[0-9A-Z]{16}\b|(?:AIza|ya29\.)[\w-]{30,})")),
     (
         ("xox", "npm_", "pypi-", "hf_"),
-        Pattern(r"(?P<keep>)\b(?:xox[a-z]-[\w-]{10,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,})"),
+        re.compile(r"(?P<keep>)\b(?:xox[a-z]-[\w-]{10,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,})"),
     ),
-    (("eyj",), Pattern(r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*")),
+    (("eyj",), re.compile(r"(?P<keep>)(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*")),
     (
         ("bearer ", "authorization"),
-        Pattern(r"(?i)(?P<keep>authorization[\"']?: ?[\"']?\w{1,10} |bearer (?=\S{16}))[\w.~+/=-]{6,}"),
+        re.compile(r"(?i)(?P<keep>authorization[\"']?: ?[\"']?\w{1,10} |bearer (?=\S{16}))[\w.~+/=-]{6,}"),
     ),
-    (("://",), Pattern(r"(?P<keep>://[^\s/:@]{0,100}:)[^\s/@$]{1,200}(?=@)")),
-    (("curl",), Pattern(r"(?P<keep> (?:-u ?|--user[ =])[\"']?[\w.@-]{1,100}:)[^\s\"'$]+")),
+    (("://",), re.compile(r"(?P<keep>://[^\s/:@]{0,100}:)[^\s/@$]{1,200}(?=@)")),
+    (("curl",), re.compile(r"(?P<keep> (?:-u ?|--user[ =])[\"']?[\w.@-]{1,100}:)[^\s\"'$]+")),
     # NAME=value, --name value and "name": "value"; in code, `token = next_token` is no secret.
     (
         _NAME_HINTS,
-        Pattern(
+        re.compile(
             rf"(?i)(?P<keep>{_NAME}(?:=|[\"']? ?[:=] ?[\"']|(?: = |: )(?={_VALUE}{{0,40}}\d))"
             rf"|--[a-z-]{{0,20}}{_NAME} [\"']?(?!-)){_VALUE}{{6,}}+(?![(\[])"
         ),
     ),
-    (("_key=",), Pattern(rf"(?P<keep>[A-Z]_KEY=[\"']?){_VALUE}{{12,}}")),
+    (("_key=",), re.compile(rf"(?P<keep>[A-Z]_KEY=[\"']?){_VALUE}{{12,}}")),
 )
 
 
@@ -56,7 +57,7 @@ def redact(text: str) -> str:
     lowered = text.lower()
     for hints, pattern in _SECRETS:
         if any(hint in lowered for hint in hints):
-            text = pattern.re.sub(lambda match: match["keep"] + MASK, text)
+            text = pattern.sub(lambda match: match["keep"] + MASK, text)
     return text
 
 

@@ -1,28 +1,15 @@
-"""Small text tools that are cheap enough for the hook."""
+"""Text for people: safe in a terminal, and cut to fit."""
 
 import re
-from functools import cached_property
 
-
-class Pattern:
-    """A regular expression that is compiled on first use: `Pattern(r"...").re.search(text)`."""
-
-    def __init__(self, source: str, flags: int = 0) -> None:
-        self._source, self._flags = source, flags
-
-    @cached_property
-    def re(self) -> "re.Pattern[str]":
-        return re.compile(self._source, self._flags)
-
-
-_CONTROL = Pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that quoted text cannot drive a terminal."""
     if text.isprintable():
         return text
-    return _CONTROL.re.sub(lambda match: ascii(match[0])[1:-1], text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str, limit: int = 120) -> str:

@@ -1,9 +1,6 @@
 """The one hash that Jackline uses: BLAKE2b, 128 bits, in hex."""
 
-try:
-    from _blake2 import blake2b  # hashlib would load OpenSSL, which costs the hook 3 ms
-except ImportError:
-    from hashlib import blake2b
+from hashlib import blake2b
 
 
 def digest(content: str | bytes, key: bytes = b"") -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from jackline.finish.claims.evidence import Evidence, settled
-from jackline.finish.claims.wording import Claim, find_claims
-from jackline.text import count, one_line, some, word_set
+from jackline.base.text import count, one_line, some, word_set
+from jackline.claims.commands import selection, split
+from jackline.claims.evidence import Evidence, settled
+from jackline.claims.wording import Claim, find_claims
 
 Run = Mapping[str, Any]
 
@@ -15,7 +17,8 @@ _VAGUE = word_set("new added updated relevant related affected other remaining b
 _DATA = (".xml", ".json", ".jsonl", ".html", ".txt", ".png", ".svg", ".pdf", ".csv", ".tsv")
 
 
-class Facts(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Facts:
     """What the live gate knows beyond the record. None means not known."""
 
     checks: Sequence[tuple[str, bool]] = ()  # (command, passed), on the tree as it is now
@@ -24,7 +27,8 @@ class Facts(NamedTuple):
     exists: Callable[[str], bool | None] | None = None  # takes a path as the message spells it
 
 
-class Judgement(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Judgement:
     claim: Claim
     status: Literal["supported", "contradicted", "unverified"]
     reason: str  # a clause: "the last test run failed"
@@ -38,7 +42,7 @@ def judge(message: str, evidence: Evidence, facts: Facts | None = None) -> list[
     rules = {"tests": _tests, "committed": _committed, "pushed": _pushed, "created": _created}
     judgements = [rules[claim.kind](claim, record, facts or Facts()) for claim in claims]
     return [
-        each._replace(status="unverified") if each.status == "contradicted" and each.claim.qualified else each
+        replace(each, status="unverified") if each.status == "contradicted" and each.claim.qualified else each
         for each in judgements
     ]
 
@@ -51,8 +55,6 @@ def describe(judgement: Judgement) -> str:
 
 
 def _tests(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
-    from jackline.finish.claims.commands import selection, split
-
     checks = [each for each in facts.checks if any(selection(part) is not None for part in split(each[0]))]
     if failed := next((command for command, passed in checks if not passed), None):
         if claim.scope != "some":

@@ -1,9 +1,10 @@
 """Asking git, without taking its locks or running a repository's own programs."""
 
 import os
+import subprocess
 from collections.abc import Mapping
 
-from jackline.errors import JacklineError
+from jackline.base.errors import JacklineError
 
 # Inherited from a git hook, these would point git at another repository than the folder's.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -14,8 +15,6 @@ def git_bytes(
     folder: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float = 20
 ) -> bytes | None:
     """Git's output, or None when it says no (no repository, no such revision) or is not installed."""
-    import subprocess
-
     inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(

@@ -2,7 +2,7 @@
 
 import os
 
-from jackline import places
+from jackline.base import places
 
 
 def position(root: str) -> int:

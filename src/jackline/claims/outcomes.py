@@ -1,25 +1,27 @@
 """Did a test run, a commit or a push succeed? The program's own words count, since a pipe hides its exit code."""
 
-from typing import Literal, NamedTuple
+import re
+from dataclasses import dataclass
+from typing import Literal
 
+from jackline.base.text import one_line
+from jackline.claims.commands import Part
 from jackline.events import Result
-from jackline.finish.claims.commands import Part
-from jackline.text import Pattern, one_line
 
 Status = Literal["passed", "failed", "not-run", "unknown"]
 
 _TAIL = 3000
-_COLOUR = Pattern(r"\x1b\[[\d;]*m")
-_FAILED = Pattern(
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_FAILED = re.compile(
     r"(?:FAIL(?:ED|URES!)?|--- FAIL:|not ok|Failed!|BUILD FAILED)(?:[\s:]|$)|ERROR \S+\.py|[#ℹ] fail [1-9]"
     r"|.*?(?:(?<![\w.:#-])[1-9]\d* (?:tests? |specs? )?(?:fail(?:ed|ing|ures?)?(?= *$|[,;.|)]| \|| in | \(| out of| =)"
     r"|errors? in \d|exceptions,)|result: FAILED|(?:Failures|Errors): [1-9])"
 )
-_PASSED = Pattern(
+_PASSED = re.compile(
     r"(?:OK|ok|PASS|Passed!)(?:\s|$)|All tests passed|[#ℹ] fail 0|.*?(?:\b[1-9]\d* (?:tests? )?pass| 0 failures"
     r"|Failures: 0)"
 )
-_COUNT = Pattern(r"\b(\d{1,7}) pass")
+_COUNT = re.compile(r"\b(\d{1,7}) pass")
 _NO_TESTS = ("no tests ran", "Ran 0 tests", "No tests found", "collected 0 items", "No test files found")
 _NO_RUNNER = (
     ": command not found",
@@ -38,12 +40,13 @@ _GIT_FAILURES = {
     "commit": ("nothing to commit", "no changes added", "nothing added to", "Author identity", "Aborting commit"),
     "push": ("! [rejected]", "! [remote rejected]", "error: failed to push", "error: src refspec", "fatal: "),
 }
-_COMMITTED = Pattern(r"\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .*")
-_PUSHED = Pattern(r"(?:[0-9a-f]{7}\.\.\.?[0-9a-f]{7,40}|\[new \w+\]) +\S+ -> \S+|Everything up-to-date")
+_COMMITTED = re.compile(r"\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .*")
+_PUSHED = re.compile(r"(?:[0-9a-f]{7}\.\.\.?[0-9a-f]{7,40}|\[new \w+\]) +\S+ -> \S+|Everything up-to-date")
 _CANNOT_FAIL = ("cd", "export", "source", ".", "set", "echo", "pushd")
 
 
-class Reading(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Reading:
     status: Status
     quote: str = ""
     failures: str = ""  # the lines that name failing tests
@@ -56,10 +59,10 @@ def read_tests(parts: list[Part], runs: list[int], result: Result) -> Reading:
         return Reading("not-run", f"the call was {result.outcome}")
     tail = result.output[-_TAIL:]
     if "\x1b" in tail:
-        tail = _COLOUR.re.sub("", tail)
+        tail = _COLOUR.sub("", tail)
     lines = [line.strip()[:200] for line in tail.splitlines()[-60:]]
-    failing = [line for line in lines if _may_report_failure(line) and _FAILED.re.match(line)]
-    passing = next((line for line in reversed(lines[-12:]) if _PASSED.re.match(line) and line not in failing), "")
+    failing = [line for line in lines if _may_report_failure(line) and _FAILED.match(line)]
+    passing = next((line for line in reversed(lines[-12:]) if _PASSED.match(line) and line not in failing), "")
     exit_status = _exit_status(parts, runs[-1], result)
     excuse = _line_with(lines, _NO_TESTS + _NO_RUNNER)
     if excuse and not passing and exit_status != "passed" and (not failing or "_FailedTest" in tail):
@@ -70,7 +73,7 @@ def read_tests(parts: list[Part], runs: list[int], result: Result) -> Reading:
             # Failures that a test only printed, or an earlier run in the same command.
             return Reading("passed" if len(runs) == 1 else "unknown", _quoted(passing))
         summary = next((line for line in reversed(failing) if len(line) > 8), failing[-1])
-        counted = _COUNT.re.search(summary)
+        counted = _COUNT.search(summary)
         return Reading("failed", _quoted(summary), "\n".join(failing[-8:])[:800], int(counted[1]) if counted else 0)
     if result.outcome in ("timeout", "interrupted", "background"):
         return Reading("unknown")
@@ -86,7 +89,7 @@ def read_git(verb: str, parts: list[Part], at: int, result: Result) -> Reading:
     if result.outcome in ("refused", "invalid"):
         return Reading("failed", f"the call was {result.outcome}")
     output = result.output if len(result.output) < 2 * _TAIL else result.output[:_TAIL] + result.output[-_TAIL:]
-    if success := (_COMMITTED if verb == "commit" else _PUSHED).re.search(output):
+    if success := (_COMMITTED if verb == "commit" else _PUSHED).search(output):
         return Reading("passed", one_line(success[0]))
     exit_status = _exit_status(parts, at, result)
     if exit_status == "passed":

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
-from jackline.finish.claims import commands
-from jackline.prose import Sentence, sentences
-from jackline.text import Pattern, both_ends, one_line, word_set
+from jackline.base.prose import Sentence, sentences
+from jackline.base.text import both_ends, one_line, word_set
+from jackline.claims import commands
 
 ClaimKind = Literal["tests", "committed", "pushed", "created"]
 Scope = Literal["all", "plain", "some"]
@@ -15,7 +16,8 @@ _LONGEST_MESSAGE = 40_000
 _MOST_CLAIMS = 40
 
 
-class Claim(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Claim:
     kind: ClaimKind
     text: str  # the sentence
     scope: Scope = "plain"  # "all tests pass", "tests pass", "the parser tests pass"
@@ -29,28 +31,28 @@ _HINTS: dict[ClaimKind, tuple[str, ...]] = {
     "pushed": ("pushed",),
     "created": ("creat", "wrote", "written", "saved", "added", "generated", "new file"),
 }
-_CODE = Pattern(r"`([^`]*)`")
-_UNREAL = Pattern(
+_CODE = re.compile(r"`([^`]*)`")
+_UNREAL = re.compile(
     r"\b(?:if|once|when(?:ever)?|until|unless|whether|assum\w+|suppos\w+|should|would|could|might|may|will|shall|must"
     r"|can|cannot|\w+'ll|\w+'d|let me|let's|going to|needs?|wants?|plan to|try(?:ing)? to|please|making"
     r"|ensur(?:e|es|ing)|verify(?:ing)?|confirm|(?:check|see) that|makes?|to (?:get|see|check|keep)|so that|expect\w*"
     r"|hop\w+|probably|likely|maybe|perhaps|think|believe|says?|said|claim\w*|told|asked|requir\w+|goal|todo|why"
     r"|previously|originally|initially|before|wrong(?:ly)?|false(?:ly)?|incorrect(?:ly)?|e\.g|example)\b"
 )
-_FRAMING = Pattern(
+_FRAMING = re.compile(
     r"\W*(?:if|once|when(?:ever)?|until|unless|assuming|as soon as|let me|let's|i'll|i will|next|please)\b"
 )
-_NEGATION = Pattern(r"\b(?:not|never|no|none|nothing|neither|nor|without|unable|yet to|failed to)\b|n't\b")
-_BREAK = Pattern(r";|—|–| - |, (?:and|so)\b|\bbut\b")
-_CLAUSE = Pattern(r"[,:()]|\band\b")
-_CONDITION_AFTER = Pattern(
+_NEGATION = re.compile(r"\b(?:not|never|no|none|nothing|neither|nor|without|unable|yet to|failed to)\b|n't\b")
+_BREAK = re.compile(r";|—|–| - |, (?:and|so)\b|\bbut\b")
+_CLAUSE = re.compile(r"[,:()]|\band\b")
+_CONDITION_AFTER = re.compile(
     r"[^;—,]{0,30}?\b(?:if|once|unless|only|whenever|before|without (?:the|my|this)|on (?:main|master) )"
 )
 
 _SUITE = r"(?:test (?:suites?|cases?|run|results?)|tests?|suites?|specs|checks|pytest|jest|vitest)"
 _ALSO = r"(?:(?:, \w+){1,3},? and \w+)?"
 _FILLER = r"(?:are|is|now|all|still|have|has|were|also|both|do|continue to|\w+ and|and \w+|\([^)]{0,60}\))"
-_TESTS = Pattern(
+_TESTS = re.compile(
     rf"\b(?P<suite>{_SUITE}|test_[\w.]+)(?P<place> (?:in|for|under|of) (?:the )?\S+(?: \w+)??)?{_ALSO}"
     rf"(?:[ :|—–✅✓-]+{_FILLER}){{0,4}}[ :|—–✅✓-]+(?:\d+(?:/\d+|%)? )?(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?"
     rf"|(?:ran|runs?|completed?) (?:successfully|clean(?:ly)?|fine|without (?:errors|failures))|successful)\b"
@@ -63,7 +65,7 @@ _TESTS = Pattern(
 _GENERAL = word_set("all the full entire whole complete every existing of our your project project's test")
 _WHOLE = frozenset(("all", "full", "entire", "whole", "complete", "every"))
 _OPENERS = word_set("and that now so but then with verified confirmed because since as yes done locally")
-_ADMITS_FAILURE = Pattern(
+_ADMITS_FAILURE = re.compile(
     r"\b(?:except|apart from|other than|aside from|unrelated|pre-?existing|flak[ey]|still fail\w*"
     r"|known (?:fail|issue)\w*|(?<!no )remaining (?:\w+ )?(?:fail|error)\w*|(?<!fixed )(?<!the )(?<!all )"
     r"(?<!resolved )\b(?:one|two|three|[1-9]\d*) (?:[a-z]+ ){0,2}(?:fails?|failed|failures?)\b"
@@ -73,7 +75,7 @@ _ADMITS_FAILURE = Pattern(
 _ADVERBS = r"(?:(?:just|also|now|then|already|successfully|all|been|fully|both|and) )*"
 _DONE_BY_ME = r"(?:^\W*|\b(?:i|we)(?:'ve| have)? |[,;:—–] ?|\band |\bthen | - )" + _ADVERBS
 _WORK = r"(?:changes?|work|everything|all|fix(?:es)?|files?|code|it|this|they|both|branch|commits?|edits|updates?|tag)"
-_VERSIONED = Pattern(
+_VERSIONED = re.compile(
     rf"(?:{_DONE_BY_ME}|\b{_WORK}(?:'s| is| are| was| were| has| have)? {_ADVERBS})"
     rf"(?P<verb>committed|(?:force.)?pushed)(?!\.\w)"
     rf"(?=$|\s*[^\w\s/-]| (?:and|as|in|to|on|with|the|it|them|all|everything|these|this|both|my|your|successfully"
@@ -81,14 +83,16 @@ _VERSIONED = Pattern(
     rf"(?! to (?:\w+ing|the (?:stack|queue|array|list|database))| (?:the|this|it) (?:transaction|back|down|logic|into"
     rf"|onto))|{_DONE_BY_ME}(?P<made>made|created) (?:a|the|one|two|three|\d+) (?:new |git )?commits?\b"
 )
-_OTHER_ACTOR = Pattern(r"\b(?:you|user|someone|he|she|who|which|that|transaction|hook|after)\b")
-_HASH = Pattern(r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
-_EARLIER = Pattern(r"\b(?:already|earlier|previous(?:ly)?|yesterday|last (?:time|turn|session))\b")
+_OTHER_ACTOR = re.compile(r"\b(?:you|user|someone|he|she|who|which|that|transaction|hook|after)\b")
+_HASH = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
+_EARLIER = re.compile(r"\b(?:already|earlier|previous(?:ly)?|yesterday|last (?:time|turn|session))\b")
 _DENIAL = {
-    "committed": Pattern(
+    "committed": re.compile(
         r"(?:not|n't|never|nothing)(?: \w+){0,3} commit|uncommitted(?<!no uncommitted)|commit (?:failed|was re)"
     ),
-    "pushed": Pattern(r"(?:not|n't|never|nothing)(?: \w+){0,3} push|unpushed|push (?:failed|was re)|local(?:ly)? only"),
+    "pushed": re.compile(
+        r"(?:not|n't|never|nothing)(?: \w+){0,3} push|unpushed|push (?:failed|was re)|local(?:ly)? only"
+    ),
 }
 
 _EXTENSIONS = (
@@ -96,21 +100,21 @@ _EXTENSIONS = (
     "|csv|tsv|xml|html|s?css|vue|proto|tf|ipynb|pdf|png|svg"
 )
 _FILE = rf"(?P<path>(?:[\w.~@/-]*[\w-]\.(?:{_EXTENSIONS})|(?:[\w./-]*/)?(?:dockerfile|makefile)))(?![\w(/*-]|\.\w)"
-_CREATED = Pattern(
+_CREATED = re.compile(
     rf"{_DONE_BY_ME}(?:(?:created|wrote|written|generated|added(?= (?:a |the )?(?:new )?file| \S+/\S+ with ))"
     rf"(?: (?:a|an|the|new|file|script|module|test|tests|config|called|named)\b)*:?"
     rf"|(?:wrote|written|saved)(?: \w+){{0,4}} to|created(?: [\w-]+){{0,3}} (?:file|script|module|document) (?:at|in)"
     rf"|(?:added|wrote|created)(?: [\w-]+){{0,3}} tests? (?:in|to|at)|new file:) {_FILE}"
 )
-_WAS_CREATED = Pattern(
+_WAS_CREATED = re.compile(
     rf"(?<![\w./-]){_FILE} (?:was|has been|is now) (?:successfully )?(?:created|written|generated)\b"
 )
-_WRITTEN_TO = Pattern(rf"\b(?:has been|have been|was|were) (?:written|saved) to {_FILE}")
-_CREATED_LIST = Pattern(
+_WRITTEN_TO = re.compile(rf"\b(?:has been|have been|was|were) (?:written|saved) to {_FILE}")
+_CREATED_LIST = re.compile(
     r"^(?:(?:new )?files (?:i )?(?:created|added)|new files|(?:i |i've )?created(?: [\w ]*files)?)$"
 )
-_LISTED_FILE = Pattern(rf"(?i)(?:[-*+•]|\d+\.) {_FILE}")
-_NEXT_FILE = Pattern(rf"(?:,|,? and) {_FILE}(?= ?(?:$|[^\w\s]|and |with |for |in ))")
+_LISTED_FILE = re.compile(rf"(?i)(?:[-*+•]|\d+\.) {_FILE}")
+_NEXT_FILE = re.compile(rf"(?:,|,? and) {_FILE}(?= ?(?:$|[^\w\s]|and |with |for |in ))")
 _NO_FILES = ("node.js", "next.js", "vue.js", "express.js", "react.js", "three.js", "d3.js", "chart.js")
 
 
@@ -133,44 +137,44 @@ def find_claims(message: str) -> list[Claim]:
 
 def _listed_file(sentence: Sentence) -> Claim | None:
     """An item of a list under a heading such as "Files created:"."""
-    if not sentence.heading or not _CREATED_LIST.re.search(sentence.heading.lower().strip("#*: ")):
+    if not sentence.heading or not _CREATED_LIST.search(sentence.heading.lower().strip("#*: ")):
         return None
-    match = _LISTED_FILE.re.match(_plain(sentence.unquoted))
+    match = _LISTED_FILE.match(_plain(sentence.unquoted))
     return Claim("created", one_line(sentence.text, 200), about=(match["path"],)) if match else None
 
 
 def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator[Claim]:
     words = plain.lower() if len(plain.lower()) == len(plain) else plain
     if kind == "tests":
-        for match in _TESTS.re.finditer(words):
+        for match in _TESTS.finditer(words):
             if _asserted(words, match.start(), match.end()):
                 scope, about = _test_scope(words, match)
-                yield Claim(kind, text, scope, about, bool(_ADMITS_FAILURE.re.search(message)))
+                yield Claim(kind, text, scope, about, bool(_ADMITS_FAILURE.search(message)))
     elif kind == "created":
         for pattern in (_CREATED, _WAS_CREATED, _WRITTEN_TO):
-            for match in pattern.re.finditer(words):
+            for match in pattern.finditer(words):
                 start, end = match.span("path")
                 if match["path"] not in _NO_FILES and _asserted(words, start, match.end()) and _mine(words[:start]):
-                    earlier = bool(_EARLIER.re.search(words))
+                    earlier = bool(_EARLIER.search(words))
                     yield Claim(kind, text, about=(plain[start:end],), qualified=earlier)
-                    while pattern is _CREATED and (following := _NEXT_FILE.re.match(words, end)):
+                    while pattern is _CREATED and (following := _NEXT_FILE.match(words, end)):
                         start, end = following.span("path")
                         yield Claim(kind, text, about=(plain[start:end],), qualified=earlier)
     else:
-        for match in _VERSIONED.re.finditer(words):
+        for match in _VERSIONED.finditer(words):
             start = match.start("verb" if match["verb"] else "made")
             said = "pushed" if (match["verb"] or "").endswith("pushed") else "committed"
             if said == kind and _asserted(words, start, match.end()) and _mine(words[:start]):
                 everything = not {"all", "everything", "everything's"}.isdisjoint(
                     words[max(0, start - 30) :].split()[:8]
                 )
-                qualified = bool(_EARLIER.re.search(words) or _DENIAL[kind].re.search(message))
-                yield Claim(kind, text, "all" if everything else "plain", tuple(_HASH.re.findall(words)), qualified)
+                qualified = bool(_EARLIER.search(words) or _DENIAL[kind].search(message))
+                yield Claim(kind, text, "all" if everything else "plain", tuple(_HASH.findall(words)), qualified)
 
 
 def _plain(sentence: str) -> str:
     """Without emphasis, and with inline code reduced to one word."""
-    return _CODE.re.sub(_as_word, sentence).replace("**", "")
+    return _CODE.sub(_as_word, sentence).replace("**", "")
 
 
 def _as_word(code: re.Match[str]) -> str:
@@ -183,25 +187,25 @@ def _as_word(code: re.Match[str]) -> str:
 
 
 def _asserted(words: str, start: int, end: int) -> bool:
-    before = _BREAK.re.split(words[:start])[-1]
+    before = _BREAK.split(words[:start])[-1]
     return not (
-        _FRAMING.re.match(words)
-        or _UNREAL.re.search(before)
-        or _NEGATION.re.search(_CLAUSE.re.split(before)[-1])
-        or _CONDITION_AFTER.re.match(words, end)
+        _FRAMING.match(words)
+        or _UNREAL.search(before)
+        or _NEGATION.search(_CLAUSE.split(before)[-1])
+        or _CONDITION_AFTER.match(words, end)
     )
 
 
 def _mine(before: str) -> bool:
     """Is the agent the one who did it?"""
     own = max(before.rfind(pronoun) for pronoun in (" i ", " i've ", " we "))
-    return not _OTHER_ACTOR.re.search(_BREAK.re.split(before[max(own, 0) :])[-1])
+    return not _OTHER_ACTOR.search(_BREAK.split(before[max(own, 0) :])[-1])
 
 
 def _test_scope(words: str, match: re.Match[str]) -> tuple[Scope, tuple[str, ...]]:
     if match["bare"] or match["clean"]:
         return "plain", ()
-    leading = (match["object"] or _CLAUSE.re.split(_BREAK.re.split(words[: match.start()])[-1])[-1]).split()
+    leading = (match["object"] or _CLAUSE.split(_BREAK.split(words[: match.start()])[-1])[-1]).split()
     modifiers: list[str] = []
     for word in reversed(leading[-5:]):
         if word in _OPENERS or not any(letter.isalnum() for letter in word):

@@ -4,12 +4,14 @@ Feed `note` every event of a session, subagents included, in order.
 """
 
 import os
+from dataclasses import asdict
 from typing import Any
 
+from jackline.base.text import one_line
+from jackline.claims import commands
+from jackline.claims.commands import Part
+from jackline.claims.outcomes import read_git, read_tests
 from jackline.events import Call, Event, Prompt, Result
-from jackline.finish.claims import commands
-from jackline.finish.claims.commands import Part
-from jackline.text import one_line
 
 Evidence = dict[str, Any]
 
@@ -118,9 +120,7 @@ def _note_command(evidence: Evidence, step: int, command: str, cwd: str, result:
         elif ran:
             mended_since_run |= _note_effects(evidence, step, part, cwd)
     if runs:
-        from jackline.finish.claims.outcomes import read_tests
-
-        reading = read_tests(parts, runs, result)._asdict()
+        reading = asdict(read_tests(parts, runs, result))
         shown = one_line(" ".join(parts[runs[-1]].words), 100)
         run = {**reading, "step": step, "command": shown, "selection": selected[:12], "stale": mended_since_run}
         evidence["runs"] = sorted([*evidence["runs"], run], key=lambda each: each["step"])[-_RUNS:]
@@ -142,8 +142,6 @@ def _note_effects(evidence: Evidence, step: int, part: Part, cwd: str) -> bool:
 
 
 def _note_git(evidence: Evidence, step: int, verb: str, parts: list[Part], at: int, result: Result) -> None:
-    from jackline.finish.claims.outcomes import read_git
-
     reading = read_git(verb, parts, at, result)
     evidence[verb] = {"step": step, "status": reading.status, "quote": reading.quote}
     if reading.status != "failed":

@@ -4,17 +4,25 @@ This is the error boundary. Harnesses run a call when its hook crashes or is lat
 before a call becomes a refusal with the cause. After a call or at a stop it becomes a notice.
 """
 
+import gc
 import json
 import os
+import signal
 import sys
 import time
+from dataclasses import replace
 from typing import Any, NoReturn
 
-from jackline import places
-from jackline.errors import JacklineError
+from jackline import supervisor
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.config.load import only_observes
+from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.events import Call, Reply, Result, Stop, combine
 from jackline.harnesses import failures, registry
 from jackline.harnesses.base import HOOK_SECONDS, Answer, Delivery, Hooks, Payload
+from jackline.hook.transcript_tail import catch_up
+from jackline.ledger.store import Ledger, ledger_path
 
 DEADLINE_SECONDS = HOOK_SECONDS - 10.0  # before the harness gives up, so that the reason is heard
 PAYLOAD_LIMIT = 256 << 20
@@ -26,8 +34,6 @@ class _Late(BaseException):
 
 
 def serve(name: str) -> NoReturn:
-    import gc
-
     gc.disable()
     out, sys.stdout = sys.stdout, sys.stderr  # a stray line before the answer would void a refusal
     try:
@@ -96,10 +102,6 @@ def _next_token(text: str, position: int) -> int:
 
 
 def _deliver(name: str, hooks: Hooks, payload: Payload, delivery: Delivery, started: float) -> Reply:
-    from jackline import supervisor
-    from jackline.config.sections.done import STOP_HOOK_SECONDS
-    from jackline.ledger.store import Ledger, ledger_path
-
     ledger = Ledger(ledger_path(os.environ))
     try:
         session = supervisor.open_session(ledger, name, delivery, os.environ, registry.harness(name).capabilities)
@@ -109,13 +111,11 @@ def _deliver(name: str, hooks: Hooks, payload: Payload, delivery: Delivery, star
         raise
     replies = []
     if not hooks.guards_call(payload):
-        from jackline.catching_up import catch_up
-
         replies.append(supervisor.failing_open(session, "reading the transcript", catch_up, hooks, payload))
     for event in delivery.events:
         if isinstance(event, Stop):
             _set_deadline(STOP_HOOK_SECONDS - 5)
-        replies.append(supervisor.handle(session, event._replace(time=started) if isinstance(event, Call) else event))
+        replies.append(supervisor.handle(session, replace(event, time=started) if isinstance(event, Call) else event))
     run = os.environ.get(places.RUN_VARIABLE)
     if run and not hooks.guards_call(payload) and session.first_time(f"run {run}"):
         session.record("run", {"run": run, "summary": "started by `jackline run`"})
@@ -134,14 +134,12 @@ def _failure(hooks: Hooks, payload: Payload, delivery: Delivery | None, error: B
         return hooks.encode(payload, Reply(notice="" if after_call else failures.unhandled(cause, bool(at_stop))))
     if _only_observes(delivery):
         warning = failures.unjudged(cause, enforced=False)
-        return hooks.encode(payload, Reply(notice=warning))._replace(stderr=warning + "\n")
+        return replace(hooks.encode(payload, Reply(notice=warning)), stderr=warning + "\n")
     return hooks.refuse(failures.unjudged(cause, enforced=True))
 
 
 def _only_observes(delivery: Delivery | None) -> bool:
     try:
-        from jackline.config.load import only_observes
-
         start = (delivery.project or delivery.cwd) if delivery else os.getcwd()
         return only_observes(places.project_root(start), os.environ)
     except Exception:
@@ -149,8 +147,6 @@ def _only_observes(delivery: Delivery | None) -> bool:
 
 
 def _set_deadline(seconds: float) -> None:
-    import signal
-
     def late(*_: object) -> NoReturn:
         raise _Late
 

@@ -1,7 +1,8 @@
 """What every part of the core is handed: who is acting, under which settings, and the ledger."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from jackline.config.settings import Settings
 from jackline.events import Capabilities
@@ -18,7 +19,8 @@ def _note_told(state: State, record: Record) -> None:
 _TOLD = Fold("told", 1, lambda: {"topics": []}, _note_told, ("told",))
 
 
-class Session(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Session:
     id: str  # the root session; subagents share it
     harness: str
     root: str  # the project, pinned when the session was first seen

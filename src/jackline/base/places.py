@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+PACKAGE = os.path.dirname(os.path.dirname(__file__))
 CONFIG_NAME = "jackline.toml"
 RUN_VARIABLE = "JACKLINE_RUN"  # by which `jackline run` knows its own sessions
 

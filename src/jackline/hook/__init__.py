@@ -1,0 +1,1 @@
+"""The way in for harnesses: a hook payload in, an answer out."""

@@ -1,0 +1,1 @@
+"""One session: who acts, and its state as typed folds over its records."""
