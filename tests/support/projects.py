@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.forked import run_forked
+
 JACKLINE = (sys.executable, "-m", "jackline")
+_READ_AT_START = ("PYTHON", "LC_", "LANG")  # variables that only a new interpreter heeds
 
 
 class Project:
@@ -51,13 +54,10 @@ class Output(subprocess.CompletedProcess):
 
 
 def run_jackline(*args, cwd, stdin="", env=None, timeout=120):
+    arguments, whole_env = [*map(str, args)], {**os.environ, **(env or {})}
+    if not any(name.startswith(_READ_AT_START) for name in env or {}):
+        return Output(arguments, *run_forked(arguments, cwd, stdin, whole_env, timeout))
     done = subprocess.run(
-        [*JACKLINE, *map(str, args)],
-        cwd=cwd,
-        input=stdin,
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        text=True,
-        timeout=timeout,
+        [*JACKLINE, *arguments], cwd=cwd, input=stdin, env=whole_env, capture_output=True, text=True, timeout=timeout
     )
-    return Output(done.args, done.returncode, done.stdout, done.stderr)
+    return Output(arguments, done.returncode, done.stdout, done.stderr)
