@@ -11,7 +11,6 @@ import pytest
 from jackline import supervisor
 from jackline.audit import automatic
 from jackline.audit.auditing import audit_files, audit_session, audit_stored
-from jackline.base import places
 from jackline.events import Result, Start
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.receipts import write_receipt
@@ -333,7 +332,7 @@ def test_a_start_tells_once_of_gaps_in_this_projects_other_sessions(run, home, p
     assert "1 call in earlier sessions of this project" in Run(home, project, "s2").send(Start()).notice
     os.utime(run.file.path)
     assert Run(home, project, "s3").send(Start()).notice == ""
-    assert os.listdir(os.path.join(places.state_folder(os.environ), "audited"))
+    assert run.session.ledger.query("SELECT value FROM entries WHERE kind = 'audited until'")
 
 
 def test_the_command_totals_by_kind_and_keeps_text_as_text(run, cli):

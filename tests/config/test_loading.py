@@ -188,17 +188,6 @@ def test_the_schema_rejects_what_the_loader_rejects(text):
         jsonschema.validate(tomllib.loads(text), json_schema())
 
 
-def test_a_damaged_or_outdated_cache_changes_nothing(project, home, load):
-    project.configure(CONTRACT)
-    first = load()
-    (entry,) = (home / ".local/state/jackline/cache").iterdir()
-    assert load() == first
-    entry.write_bytes(entry.read_bytes().replace(b"migrations", b"other"))
-    assert load() == first
-    project.write("jackline.toml", CONTRACT.replace("migrations", "other"))
-    assert load().paths.readonly == ("other/**",)
-
-
 @pytest.mark.parametrize("text", ["[done]\nchecks = []", "[done]\ncommitted = true", ""])
 def test_dropping_the_trusted_checks_needs_trust_again(project, load, cli, text):
     project.configure('[done]\nchecks = ["make test"]')

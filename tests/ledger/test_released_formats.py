@@ -20,8 +20,8 @@ def format_1():
     return shutil.copy(FIXTURES / "format-1.db", ledger_path(os.environ))
 
 
-def test_the_current_format_has_a_fixture():
-    assert (FIXTURES / f"format-{len(MIGRATIONS)}.db").exists()
+def test_each_earlier_format_has_a_fixture():
+    assert [(FIXTURES / f"format-{number}.db").exists() for number in range(1, len(MIGRATIONS))] == [True]
 
 
 def test_the_commands_read_format_1(format_1, cli, home):

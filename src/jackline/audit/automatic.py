@@ -4,7 +4,6 @@ Only what was added since the last look is joined. That can raise a false suspic
 checked by a whole audit of the session before anyone is told.
 """
 
-import os
 import time
 from collections.abc import Iterator
 
@@ -16,13 +15,12 @@ from jackline.audit.gathering import MTIME_SLACK, Gathering, changed, session_fi
 from jackline.audit.matching import audited, audited_from_ledger, pair_up
 from jackline.audit.outcomes import AuditedCall
 from jackline.audit.witnesses import Witness
-from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.base.files import write_atomically
 from jackline.base.hashing import digest
 from jackline.base.text import count, one_line
 from jackline.events import SIGNATURE, Reply
 from jackline.harnesses import registry
+from jackline.ledger.entries import Entries
 from jackline.ledger.records import Fold, Record, State
 from jackline.session.state import Session
 from jackline.transcripts.finding import stored_files
@@ -32,6 +30,7 @@ from jackline.transcripts.reading import read_changed
 START_SECONDS = 2.0
 
 _FILES = 200
+_AUDITED_UNTIL = Entries("audited until", float)  # by project
 
 
 def _advance(state: State, record: Record) -> None:
@@ -47,15 +46,16 @@ def on_stop(session: Session) -> Reply:
 
 
 def on_start(session: Session) -> Reply:
-    began, mark = time.time(), os.path.join(places.state_folder(session.env), "audited", digest(session.root))
+    began, project = time.time(), digest(session.root)
     reached, gaps = began, []
-    for time_of_change, other, harness, path in _changed_sessions(session, changed(mark)):
+    for time_of_change, other, harness, path in _changed_sessions(
+        session, _AUDITED_UNTIL.get(session.ledger, project) or 0
+    ):
         gaps += _new_gaps(session, other, harness, path)
         if time.time() - began > START_SECONDS:
             reached = time_of_change
             break
-    write_atomically(mark, "", mode=0o600)
-    os.utime(mark, (reached, reached))
+    _AUDITED_UNTIL.put(session.ledger, project, reached)
     return _notice(gaps, "earlier sessions of this project")
 
 

@@ -3,7 +3,8 @@
 import os
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from types import TracebackType
 from typing import Any, Self
 
@@ -11,7 +12,8 @@ from jackline.base.errors import JacklineError
 
 LOCK_WAIT_SECONDS = 8.0
 
-Migrations = Sequence[Sequence[str]]
+# A migration is SQL statements, and functions for what SQL cannot do. A function returns what to do after the commit.
+Migrations = Sequence[Sequence[str | Callable[["Database"], Callable[[], None]]]]
 
 
 class Database:
@@ -64,19 +66,28 @@ class Database:
         return Transaction(self, durable)
 
     def _migrate(self, migrations: Migrations) -> None:
-        version = self.query("PRAGMA user_version")[0][0]
+        if not self._due(migrations):
+            return
+        self._switch_to_wal()
+        afterwards = []
+        with self.transaction(durable=True):
+            for step in chain.from_iterable(self._due(migrations)):  # another process may have come first
+                if isinstance(step, str):
+                    self.query(step)
+                else:
+                    afterwards.append(step(self))
+            self.query(f"PRAGMA user_version = {len(migrations)}")
+        for action in afterwards:
+            action()
+
+    def _due(self, migrations: Migrations) -> Migrations:
+        version: int = self.query("PRAGMA user_version")[0][0]
         if version > len(migrations):
             raise JacklineError(
                 f"The {self._title} {self.path} has format {version}, and this Jackline knows formats up to "
                 f"{len(migrations)}. It was left untouched. Upgrade Jackline."
             )
-        if version < len(migrations):
-            self._switch_to_wal()
-            with self.transaction(durable=True):
-                for statements in migrations[self.query("PRAGMA user_version")[0][0] :]:
-                    for statement in statements:
-                        self.query(statement)
-                self.query(f"PRAGMA user_version = {len(migrations)}")
+        return migrations[version:]
 
     def _switch_to_wal(self) -> None:
         # SQLite does not wait for the lock that this needs, and first hooks race to create the file.

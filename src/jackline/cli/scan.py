@@ -54,7 +54,7 @@ def command(
     conditions, named, env = _conditions(fail_on or []), paths or [], os.environ
     root = places.project_root(os.getcwd())
     project = root if places.is_project(root) and root != places.home(env) else ""
-    setup = Setup(load_settings(root, env, write_cache=False), project, places.home(env), detailed=bool(html))
+    setup = Setup(load_settings(root, env), project, places.home(env), detailed=bool(html))
     if setup.settings.untrusted:
         warn(f"{some(list(setup.settings.untrusted))} in jackline.toml will apply once you run `jackline trust`.")
     files = list_files(named, env)

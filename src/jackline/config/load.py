@@ -7,38 +7,40 @@ from dataclasses import replace
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
-from jackline.config import cache
 from jackline.config.keys import keys_of
 from jackline.config.merge import build_settings, split_loosening
 from jackline.config.settings import ConfigFile, Settings
-from jackline.config.trust import is_trusted, with_dropped
-from jackline.config.validate import decode_toml, parse_config
+from jackline.config.trust import is_trusted, read_trust
+from jackline.config.validate import parse_config
+from jackline.ledger.store import Ledger
 
 _MODE = re.compile(r"""(?m)^mode *= *["'](\w+)["']""")
 
 
-def load_settings(root: str, env: places.Environment, write_cache: bool = True) -> Settings:
-    """The settings in force in a project. Raises JacklineError for a broken file."""
-    user = _read(places.user_config(env), env, write_cache)
-    project = _read(os.path.join(root, places.CONFIG_NAME), env, write_cache)
+def load_settings(root: str, env: places.Environment, ledger: Ledger | None = None) -> Settings:
+    """The settings in force in a project. Raises JacklineError for a broken file. An open `ledger` saves time."""
+    user = _read(places.user_config(env))
+    project = _read(os.path.join(root, places.CONFIG_NAME))
     settings = _combine(user, project, trusted=False)
-    if project:
-        settings = replace(settings, untrusted=with_dropped(root, settings.untrusted, env))
-    if settings.untrusted and is_trusted(root, settings.untrusted, env):
+    if not project:
+        return settings
+    trust = read_trust(root, env, ledger)
+    waiting = trust.with_dropped(settings.untrusted)
+    if waiting and trust.covers(waiting):
         return _combine(user, project, trusted=True)
-    return settings
+    return replace(settings, untrusted=waiting)
 
 
 def load_user_settings(env: places.Environment) -> Settings:
     """The user's own file alone."""
-    return _combine(_read(places.user_config(env), env), None, trusted=False)
+    return _combine(_read(places.user_config(env)), None, trusted=False)
 
 
 def preview_settings(root: str, text: str, env: places.Environment, trusted: bool = False) -> Settings:
     """What a project file with this text would give, before or after it is trusted."""
     project = parse_config(os.path.join(root, places.CONFIG_NAME), text)
-    settings = _combine(_read(places.user_config(env), env), project, trusted)
-    return settings if trusted else replace(settings, untrusted=with_dropped(root, settings.untrusted, env))
+    settings = _combine(_read(places.user_config(env)), project, trusted)
+    return settings if trusted else replace(settings, untrusted=read_trust(root, env).with_dropped(settings.untrusted))
 
 
 def settings_from_text(text: str, path: str = places.CONFIG_NAME) -> Settings:
@@ -63,16 +65,9 @@ def only_observes(root: str, env: places.Environment) -> bool:
         return False
 
 
-def _read(path: str, env: places.Environment, write_cache: bool = True) -> ConfigFile | None:
+def _read(path: str) -> ConfigFile | None:
     text = read_text(path)
-    if text is None:
-        return None
-    known = cache.recall(path, text, env)
-    decoded = decode_toml(path, text) if known is None else known
-    file = parse_config(path, text, decoded)
-    if known is None and write_cache:
-        cache.remember(path, text, decoded, env)
-    return file
+    return None if text is None else parse_config(path, text)
 
 
 def _combine(user: ConfigFile | None, project: ConfigFile | None, trusted: bool) -> Settings:

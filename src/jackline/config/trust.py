@@ -3,39 +3,52 @@
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from jackline.base import places
-from jackline.base.files import read_text, write_atomically
 from jackline.base.hashing import digest
+from jackline.ledger.entries import Entries
+from jackline.ledger.store import Ledger, ledger_path
 
-CHECKS = "done.checks"
+_CHECKS = "done.checks"
+
+# By project: the hash of each accepted key with its value, and the word "done.checks" when there were checks.
+_ACCEPTED = Entries("trust", list[str])
+
+
+@dataclass(frozen=True, slots=True)
+class Trust:
+    accepted: tuple[list[str], ...]  # for the checkout, then for the one that it is a worktree of
+
+    def covers(self, loosening: Mapping[str, Any]) -> bool:
+        """Was each of these values accepted? Dropping an accepted key needs no new consent, but see `with_dropped`."""
+        wanted = set(_hashes(loosening))
+        return any(wanted.issubset(each) for each in self.accepted)
+
+    def with_dropped(self, loosening: Mapping[str, Any]) -> dict[str, Any]:
+        """`loosening`, and an empty list for accepted checks that are gone: without them any work would be done."""
+        had_checks = _CHECKS in next(filter(None, self.accepted), ())
+        return {**loosening, _CHECKS: []} if had_checks and _CHECKS not in loosening else dict(loosening)
+
+
+def read_trust(root: str, env: places.Environment, ledger: Ledger | None = None) -> Trust:
+    keys = dict.fromkeys(map(_key, (root, places.main_checkout(root))))
+    return Trust(tuple((_ACCEPTED.get(ledger, key) if ledger else _ACCEPTED.look_up(env, key)) or [] for key in keys))
 
 
 def is_trusted(root: str, loosening: Mapping[str, Any], env: places.Environment) -> bool:
-    """Was each of these values accepted? Dropping an accepted key needs no new consent, but see `with_dropped`."""
-    wanted = set(_fingerprints(loosening))
-    notes = (read_text(_note(folder, env)) or "" for folder in {root, places.main_checkout(root)})
-    return any(wanted <= set(note.split()) for note in notes)
-
-
-def with_dropped(root: str, loosening: Mapping[str, Any], env: places.Environment) -> dict[str, Any]:
-    """`loosening`, and an empty list for accepted checks that are gone: without them any work would count as done."""
-    if CHECKS in loosening:
-        return dict(loosening)
-    note = read_text(_note(root, env)) or read_text(_note(places.main_checkout(root), env)) or ""
-    return {**loosening, CHECKS: []} if CHECKS in note.split() else dict(loosening)
+    return read_trust(root, env).covers(loosening)
 
 
 def record_trust(root: str, loosening: Mapping[str, Any], env: places.Environment) -> None:
-    places.make_state_folder(env)
-    lines = [*_fingerprints(loosening), *([CHECKS] if loosening.get(CHECKS) else [])]
-    write_atomically(_note(root, env), "\n".join(lines), mode=0o600)
+    with Ledger(ledger_path(env)) as ledger, ledger.transaction(durable=True):
+        _ACCEPTED.put(ledger, _key(root), [*_hashes(loosening), *([_CHECKS] if loosening.get(_CHECKS) else [])])
 
 
-def _note(root: str, env: places.Environment) -> str:
-    return os.path.join(places.state_folder(env), "trust", digest(os.path.realpath(root)))
+def _key(root: str) -> str:
+    return digest(os.path.realpath(root))
 
 
-def _fingerprints(loosening: Mapping[str, Any]) -> list[str]:
+def _hashes(loosening: Mapping[str, Any]) -> list[str]:
     return [digest(json.dumps(entry, sort_keys=True)) for entry in loosening.items()]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from jackline.base.hashing import digest
 from jackline.export.rows import Row, row_of
+from jackline.ledger.entries import Entries
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
 
 _RECORDS, _RECORDS_WITH_CONTENT = 500, 50  # a batch stays well under a collector's usual limit of 20 MB
-_LATEST = "latest export"
+_CURSORS = Entries("export cursor", int)  # by the hash of a destination
+_LATEST = Entries("latest export", str)  # the hash of the one that was used last
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,17 +32,17 @@ def batches(ledger: Ledger, after: int, content: bool) -> Iterator[Batch]:
 
 def deliver(ledger: Ledger, destination: str, content: bool, send: Callable[[Batch], None]) -> int:
     """Send what the destination has not had, and count the rows. A batch counts as sent once `send` returns."""
-    cursor, sent = f"export {digest(destination)}", 0
-    ledger.set_meta(_LATEST, cursor)
-    for batch in batches(ledger, int(ledger.meta(cursor) or 0), content):
+    key, sent = digest(destination), 0
+    _LATEST.put(ledger, "", key)
+    for batch in batches(ledger, _CURSORS.get(ledger, key) or 0, content):
         if batch.rows or batch.new_sessions:
             send(batch)
-        ledger.set_meta(cursor, str(batch.last))
+        _CURSORS.put(ledger, key, batch.last)
         sent += len(batch.rows)
     return sent
 
 
 def exported_until(ledger: Ledger) -> int | None:
     """The last record that the most recently used destination has had; None when nothing is exported."""
-    cursor = ledger.meta(_LATEST)
-    return int(ledger.meta(cursor) or 0) if cursor else None
+    key = _LATEST.get(ledger)
+    return (_CURSORS.get(ledger, key) or 0) if key else None

@@ -3,7 +3,6 @@
 A receipt holds no settings, which may contain keys: only the lines that an edit replaced.
 """
 
-import json
 import os
 import time
 from difflib import SequenceMatcher
@@ -11,28 +10,31 @@ from typing import Any
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.base.files import read_text, write_atomically
 from jackline.base.hashing import digest
+from jackline.ledger.entries import Entries
+from jackline.ledger.store import Ledger, ledger_path
 
 Receipt = dict[str, Any]
+
+_RECEIPTS = Entries("installation", Receipt)
 
 
 def read_receipt(harness: str, env: places.Environment) -> Receipt:
     """`since` is the time of the first `init`; `scopes` holds "user" and project roots; `files` is by path."""
     empty: Receipt = {"since": time.time(), "scopes": [], "files": {}}
     try:
-        return empty | dict(json.loads(read_text(_path(harness, env)) or "{}"))
-    except (JacklineError, ValueError, TypeError):
-        return empty  # without it, `uninstall` still removes Jackline's entries one by one
+        return empty | (_RECEIPTS.look_up(env, harness) or {})
+    except JacklineError:
+        return empty  # with a broken ledger, `uninstall` still removes Jackline's entries one by one
 
 
 def write_receipt(harness: str, receipt: Receipt, env: places.Environment) -> None:
-    path = _path(harness, env)
-    if receipt["scopes"]:
-        places.make_state_folder(env)
-        write_atomically(path, json.dumps(receipt, indent=1), mode=0o600)
-    elif os.path.exists(path):
-        os.unlink(path)
+    if receipt["scopes"] or read_receipt(harness, env)["scopes"]:
+        with Ledger(ledger_path(env)) as ledger, ledger.transaction(durable=True):
+            if receipt["scopes"]:
+                _RECEIPTS.put(ledger, harness, receipt)
+            else:
+                _RECEIPTS.delete(ledger, harness)
 
 
 def registered_files(harness: str, env: places.Environment) -> list[str]:
@@ -80,7 +82,3 @@ def _shared_start(one: str, other: str) -> int:
 def _missing_folders(path: str) -> list[str]:
     folder = os.path.dirname(path)
     return [] if os.path.exists(folder) else [folder, *_missing_folders(folder)]
-
-
-def _path(harness: str, env: places.Environment) -> str:
-    return os.path.join(places.state_folder(env), "installed", f"{harness}.json")

@@ -49,7 +49,7 @@ def remove(ledger: Ledger, session: SessionInfo) -> bool:
             *(time.time(), session.id),
         )
         ledger.query("DELETE FROM sessions WHERE id = ?", session.id)
-        for table in ("records", "snapshots"):
+        for table in ("records", "snapshots", "entries"):
             ledger.query(f"DELETE FROM {table} WHERE session = ?", session.id)
     return True
 

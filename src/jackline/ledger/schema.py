@@ -1,6 +1,9 @@
 """The ledger's tables. Step N of `MIGRATIONS` turns format N into N + 1; released steps never change."""
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+from jackline.base.database import Migrations
+from jackline.ledger import released_files
+
+MIGRATIONS: Migrations = (
     (
         "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
         "INSERT INTO meta VALUES ('digest_key', hex(randomblob(32)))",
@@ -28,5 +31,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TRIGGER records_go_with_their_session BEFORE DELETE ON records
         WHEN EXISTS (SELECT 1 FROM sessions WHERE id = OLD.session)
         BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+    ),
+    (
+        """CREATE TABLE entries (
+            session TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
+            PRIMARY KEY (session, kind, key)
+        )""",
+        "INSERT INTO entries SELECT '', 'export cursor', substr(key, 8), value FROM meta WHERE key LIKE 'export %'",
+        """INSERT INTO entries SELECT '', key, '', '"' || substr(value, 8) || '"' FROM meta
+        WHERE key = 'latest export'""",
+        "DELETE FROM meta WHERE key != 'digest_key'",
+        released_files.move_in,
     ),
 )

@@ -46,7 +46,7 @@ def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Revi
 
 def _engine(root: str, env: Environment) -> Engine:
     try:
-        settings = load_settings(root, env, write_cache=False)
+        settings = load_settings(root, env)
     except JacklineError:
         settings = Settings()  # only the gauges depend on them, and a broken file must not hide the record
     return Engine(settings.drift, {name: role.prompt for name, role in settings.roles.items()})

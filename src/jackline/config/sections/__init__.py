@@ -1,1 +1,0 @@
-"""One named tuple per table of jackline.toml. Validation, merging and the JSON Schema read their annotations."""
