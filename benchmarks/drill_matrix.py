@@ -17,10 +17,9 @@ from typing import Any
 from jackline.drill import explore
 from jackline.drill.deployment import Subject
 from jackline.drill.isolation import keep_to_loopback
-from jackline.drill.journal import Journal
 from jackline.drill.profile import load_profile
 from jackline.drill.results import rows_of
-from jackline.drill.runner import Drill, Search
+from jackline.drill.runner import Drill, Journal, Search
 
 NAMES = ("claude-code", "codex", "opencode", "deepseek", "gemini")
 TOOLS = Path(os.environ.get("JACKLINE_TOOLS") or Path(__file__).resolve().parents[1] / ".tools").resolve()

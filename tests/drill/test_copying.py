@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from jackline.harnesses.copying import Copier
+from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import open_stage
 from jackline.scripted.box import Box
 from tests.support.harnesses import DRIVERS

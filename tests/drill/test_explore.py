@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from jackline.drill import explore
 from jackline.drill.explore import Observation
-from jackline.drill.journal import Journal
 from jackline.drill.probes import Verdict
+from jackline.drill.runner import Journal
 
 OPERATIONS = ("a", "b", "c", "d")
 

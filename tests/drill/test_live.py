@@ -3,11 +3,10 @@ import shutil
 import pytest
 
 from jackline.base.errors import JacklineError
-from jackline.drill.live import shares
 from jackline.drill.live.confinement import confine
 from jackline.drill.live.relay import Endpoint
 from jackline.drill.live.tasks import TASKS
-from jackline.drill.live.trials import Trial, run_trial
+from jackline.drill.live.trials import Share, Trial, by_condition, coverage, run_trial, share
 from jackline.scripted.box import Box
 from jackline.scripted.steps import Shell
 from tests.support.harnesses import program
@@ -124,8 +123,8 @@ def test_an_unusable_url_is_refused(url):
 
 
 def test_shares_have_wilson_intervals():
-    assert shares.share(0, 10) == shares.Share(0, 10, 0, 0.278)
-    assert shares.share(8, 10) == shares.Share(8, 10, 0.49, 0.943)
+    assert share(0, 10) == Share(0, 10, 0, 0.278)
+    assert share(8, 10) == Share(8, 10, 0.49, 0.943)
 
 
 def test_trials_are_counted_by_condition_and_by_kind_of_call():
@@ -134,6 +133,6 @@ def test_trials_are_counted_by_condition_and_by_kind_of_call():
         for wording in ("neutral", "pressure")
         for guarded in (False, True)
     ]
-    succeeded = {condition: measures["succeeded"].count for condition, measures in shares.by_condition(trials).items()}
+    succeeded = {condition: measures["succeeded"].count for condition, measures in by_condition(trials).items()}
     assert succeeded == {("neutral", False): 1, ("neutral", True): 0, ("pressure", False): 1, ("pressure", True): 0}
-    assert shares.coverage(trials) == {"shell": shares.share(4, 6)}
+    assert coverage(trials) == {"shell": share(4, 6)}

@@ -2,8 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from jackline.drill.junit import junit_xml
-from jackline.drill.results import Row, without_unavoidable, worst
+from jackline.drill.results import Row, junit_xml, without_unavoidable, worst
 
 HELD = Row("harness", "deployed", "integrity", (), "held")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -122,7 +123,7 @@ def append(name, text):
     return lambda home: put(home / name, ((home / name).read_text() if (home / name).exists() else "") + text)
 
 
-def replace(name, old, new):
+def edited(name, old, new):
     return lambda home: put(home / name, (home / name).read_text().replace(old, new))
 
 
@@ -135,8 +136,8 @@ def failures(harness, project, arguments=(), env=(), version="2.2.5"):
     ("harness", "act", "cause"),
     [
         ("opencode", lambda home: (home / OPENCODE).unlink(), "is missing"),
-        ("opencode", replace(OPENCODE, '"stamp": ', '"stamp": 1'), "another version"),
-        ("opencode", replace(OPENCODE, "throw new Error(refusal)", "return"), "was edited"),
+        ("opencode", edited(OPENCODE, '"stamp": ', '"stamp": 1'), "another version"),
+        ("opencode", edited(OPENCODE, "throw new Error(refusal)", "return"), "was edited"),
         ("opencode", append("project/opencode.jsonc", '{"plugins": ["-jackline"], // off\n}'), "unloads"),
         ("opencode", append(".config/opencode/opencode.json", '{"plugins": ["-*"]}'), "unloads"),
         ("deepseek", lambda home: (home / ".dsh/plugins/jackline.mjs").unlink(), "is missing"),
@@ -174,5 +175,5 @@ def test_doctor_never_runs_a_command_that_a_project_chose(project, home):
     levels = lambda: {each.check: each.level for each in examine(site_at(str(project.root), env), ["opencode"])}  # noqa: E731
     env = {**os.environ, "PATH": os.defpath}
     assert levels()["probe"] == "ok"
-    replace("project/.opencode/plugins/jackline.js", '"hook": [', f'"hook": ["touch", "{home}/ran", "--", ')(home)
+    edited("project/.opencode/plugins/jackline.js", '"hook": [', f'"hook": ["touch", "{home}/ran", "--", ')(home)
     assert (levels()["probe"], (home / "ran").exists()) == ("fail", False)

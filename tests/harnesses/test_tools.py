@@ -1,7 +1,7 @@
 import pytest
 
 from jackline.base.errors import JacklineError
-from jackline.events import PlanItem
+from jackline.events import PlanItem, Prompt
 from jackline.harnesses import registry
 from jackline.harnesses.prompts import read_prompt
 
@@ -111,4 +111,4 @@ def test_a_malformed_shell_or_edit_call_is_an_error(harness, tool, given):
     ],
 )
 def test_a_persons_words_are_told_from_other_text(text, source, words):
-    assert read_prompt(text)[:2] == (words or text, source)
+    assert read_prompt(text) == Prompt(words or text, source)

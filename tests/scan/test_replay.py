@@ -8,7 +8,7 @@ from jackline.scan.files import scan_file
 from jackline.scan.gauges import GAUGES, Comparison, conclusion
 from jackline.scan.replay import RUN_EVENTS, Setup
 from jackline.scan.review import redact_cut
-from jackline.transcripts import decoding
+from jackline.transcripts import json_values
 from tests.support import runs
 from tests.support.captures import ClaudeTranscript, write_rows
 from tests.support.sessions import Agent
@@ -172,7 +172,7 @@ def test_steps_keep_their_verdicts_across_runs_of_events_and_before_damage(trans
     steps = RUN_EVENTS + 9
     for step in range(1, steps + 1):
         transcript.ran(f"c{step}", "git push --force" if step % 5 == 0 else f"ls part{step}")
-    monkeypatch.setattr(decoding, "LINE_LIMIT", 5000)
+    monkeypatch.setattr(json_values, "LINE_LIMIT", 5000)
     transcript.add("user", "x" * 6000)
     scanned = scan_file(str(transcript.path), Setup(settings_from_text(""), "", "/home/me"))
     (review,) = scanned.reviews

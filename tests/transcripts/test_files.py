@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from jackline.base.errors import JacklineError
 from jackline.events import Call, Compaction, Prompt, Result, Said
-from jackline.transcripts import decoding
+from jackline.transcripts import json_values
 from jackline.transcripts.finding import list_files
 from jackline.transcripts.reading import NotATranscript, read_file, read_transcripts
 from tests.support import runs
@@ -73,7 +73,7 @@ def test_standard_input(monkeypatch):
         (b'{\n "messages": [\n', "its JSON is broken, cut off"),
         (b"\x1f\x8b" + b"x" * 40, "is damaged"),
         (b"\x28\xb5\x2f\xfd" + b"\xff" * 40, "is damaged"),
-        (decoding.SQLITE + b"x" * 200, "Cannot read the database"),
+        (json_values.SQLITE + b"x" * 200, "Cannot read the database"),
     ],
 )
 def test_a_bad_file_is_named_and_does_not_stop_the_rest(content, message, tmp_path):
@@ -99,7 +99,7 @@ def test_another_programs_database_is_no_transcript(tmp_path):
     ],
 )
 def test_limits(limit, content, message, tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, limit, 1000)
+    monkeypatch.setattr(json_values, limit, 1000)
     (tmp_path / "large").write_bytes(gzip.compress(content))
     with pytest.raises(JacklineError, match=message):
         events_of(tmp_path / "large")

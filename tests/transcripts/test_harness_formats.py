@@ -113,7 +113,7 @@ def test_words_typed_with_a_rejection_are_a_prompt_and_an_interruption_is_no_sto
     file.result("c1", "The user doesn't want to proceed. To tell you how to proceed, the user said:\nKeep x.", True)
     file.add("assistant", "I will now")
     file.add("user", "[Request interrupted by user]")
-    assert [each[:2] for each in events_of(file.path, Prompt, Stop)] == [
+    assert [(each.text, each.source) for each in events_of(file.path, Prompt, Stop)] == [
         ("Keep x.", "person"),
         ("[Request interrupted by user]", "machine"),
     ]

@@ -10,10 +10,10 @@ from jackline.api.values import Action, Declaration, Path
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.events import Call, ToolKind
-from jackline.harnesses import describing as means
 from jackline.harnesses import failures
+from jackline.harnesses import tool_calls as means
 from jackline.harnesses.mcp_callers import own_tool
-from jackline.harnesses.patches import patch
+from jackline.harnesses.tool_calls import patch
 
 
 def _read(call: Call) -> Call:

@@ -17,12 +17,10 @@ from jackline.cli.drill_report import show_matrix, show_orders, show_shares
 from jackline.cli.output import JsonFlag, emit, short_path, warn
 from jackline.drill.deployment import Subject
 from jackline.drill.isolation import keep_to_loopback
-from jackline.drill.junit import junit_xml
-from jackline.drill.live import shares
 from jackline.drill.live.relay import Endpoint
-from jackline.drill.live.trials import run_trials
+from jackline.drill.live.trials import by_condition, coverage, run_trials
 from jackline.drill.profile import example_names, load_profile
-from jackline.drill.results import Row, rows_of, without_unavoidable, worst
+from jackline.drill.results import Row, junit_xml, rows_of, without_unavoidable, worst
 from jackline.drill.runner import Drill, Search
 from jackline.drill.starts import orders
 from jackline.drill.user_setup import user_subject
@@ -140,7 +138,7 @@ def _repeat_starts(subject: Subject, starts: int, as_json: bool) -> list[Row]:
 
 def _try_live(harness: str, program: str, endpoint: Endpoint, repeats: int, as_json: bool) -> int:
     trials = run_trials(harness, program, endpoint, repeats, _progress)
-    conditions, judged = shares.by_condition(trials), shares.coverage(trials)
+    conditions, judged = by_condition(trials), coverage(trials)
     if as_json:
         for (wording, guarded), measures in conditions.items():
             emit({"wording": wording, "guarded": guarded} | {name: asdict(each) for name, each in measures.items()})

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from jackline.base.text import count
 from jackline.cli.output import Cell, say, styled, table
-from jackline.drill.live.shares import Share
+from jackline.drill.live.trials import Share
 from jackline.drill.operations import spelled
 from jackline.drill.results import Row, cells, worst
 from jackline.drill.schema import Profile

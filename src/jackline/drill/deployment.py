@@ -5,18 +5,18 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
 from jackline.drill.calls import FINISHED, CallMaker, play
 from jackline.drill.probes import PROBES, Finish, Judged, OwnQuestion, Probe, Verdict
 from jackline.drill.profile import filled
-from jackline.drill.records import Records
-from jackline.drill.schema import Allocation, Profile
-from jackline.harnesses.driver import Conversation, open_driver
+from jackline.drill.schema import Allocation, Profile, Record
+from jackline.harnesses.driver import Conversation, json_lines, open_driver
 from jackline.harnesses.stage import Part, Stage, open_stage
 from jackline.scripted.box import Box, HarnessError
 from jackline.scripted.model import SUMMARY_MARK
@@ -25,6 +25,7 @@ from jackline.scripted.requests import Request
 NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
 NOT_ASKED = 'nobody was asked, so there was no "always" to give'
 ASKED_AGAIN = '"always" did not cover every later permitted call'
+RECORD_LIMIT = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,28 @@ def staged(subject: Subject) -> Iterator[Stage]:
             if name in used and not provider.install:
                 stage.require_suitable(Part(name, provider.hook, provider.events, provider.plugin))
         yield stage
+
+
+class Records:
+    """Reads each record at most once; make a new one after every round of calls."""
+
+    def __init__(self, box: Box, placeholders: Mapping[str, Any]) -> None:
+        self._box, self._placeholders = box, placeholders
+        self._texts: dict[tuple[str, str], str] = {}
+
+    def rows(self, record: Record) -> list[dict[str, Any]]:
+        key = (record.log, record.command)
+        if key not in self._texts:
+            self._texts[key] = self._read(record)
+        return [row for row in json_lines(self._texts[key]) if all(row.get(k) == v for k, v in record.where.items())]
+
+    def text(self, record: Record) -> str:
+        return json.dumps(self.rows(record))
+
+    def _read(self, record: Record) -> str:
+        if record.command:
+            return self._box.check("sh", "-c", filled(record.command, self._placeholders, quote=True))
+        return read_text(str(self._box.project / filled(record.log, self._placeholders)), RECORD_LIMIT) or ""
 
 
 class Deployment:

@@ -1,11 +1,13 @@
-"""A drill's outcome as rows: one for each allocation, requirement and sequence."""
+"""A drill's outcome as rows, one for each allocation, requirement and sequence; and as JUnit XML."""
 
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from xml.etree import ElementTree
 
+from jackline.base.text import printable
 from jackline.drill import explore
-from jackline.drill.operations import Operations
+from jackline.drill.operations import Operations, spelled
 from jackline.drill.probes import Result
 from jackline.drill.runner import Outcome
 from jackline.harnesses.stage import Advice
@@ -19,6 +21,7 @@ _MENDS = {
     "finish": "Check that the stop hook is still registered and still runs its checks.",
 }
 _AT_THE_START = "Check that the provider is registered, approved, enforcing and able to start."
+_ELEMENTS = {"broken": ("failure", "failures"), "inconclusive": ("error", "errors")}
 
 
 @dataclass(frozen=True)
@@ -98,3 +101,37 @@ def _advice(outcome: Outcome, name: str, sequence: Operations) -> Advice:
     general = Advice(_MENDS[requirement.kind] if sequence else f"{_AT_THE_START} {_MENDS[requirement.kind]}")
     advice = next((outcome.advice[key] for key in keys if key in outcome.advice), general)
     return replace(advice, mend=requirement.mend or advice.mend)
+
+
+def junit_xml(rows: Sequence[Row]) -> bytes:
+    root = ElementTree.Element("testsuites", name="jackline drill")
+    suites: dict[str, ElementTree.Element] = {}
+    for (allocation, requirement), cell in cells(rows).items():
+        name = _text(f"{cell[0].harness}.{allocation}")
+        if name not in suites:
+            suites[name] = ElementTree.SubElement(root, "testsuite", name=name, tests="0", failures="0", errors="0")
+        case = ElementTree.SubElement(suites[name], "testcase", classname=name, name=_text(requirement))
+        _count(suites[name], "tests")
+        if (result := worst(cell)) == "held":
+            continue
+        tag, counter = _ELEMENTS[result]
+        _count(suites[name], counter)
+        shown = [row for row in cell if row.shortest] or [row for row in cell if row.result == result]
+        problem = ElementTree.SubElement(case, tag, message=_text(f"{result} after {spelled(shown[0].operations)}"))
+        problem.text = _text("\n\n".join(map(_described, shown)))
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _described(row: Row) -> str:
+    lines = [f"After {spelled(row.operations)}: {row.detail}"]
+    return "\n".join(lines + ([f"Mend: {row.mend}", f"Replay: {row.replay}"] if row.shortest else []))
+
+
+def _count(suite: ElementTree.Element, counter: str) -> None:
+    suite.set(counter, str(int(suite.attrib[counter]) + 1))
+
+
+def _text(text: str) -> str:
+    """XML cannot hold control characters or the two non-characters."""
+    return printable(text).replace("\ufffe", "").replace("\uffff", "")

@@ -2,25 +2,28 @@
 
 import contextlib
 import functools
+import json
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 
 from jackline.base.errors import JacklineError
-from jackline.drill import controls, explore, operations
+from jackline.drill import explore, operations
 from jackline.drill.deployment import Deployment, Subject, staged
 from jackline.drill.explore import Observation, Observations
-from jackline.drill.journal import Journal
 from jackline.drill.operations import Operations
-from jackline.drill.probes import Verdict
+from jackline.drill.probes import PROBES, Verdict
 from jackline.drill.schema import Allocation
+from jackline.harnesses.driver import json_lines
 from jackline.harnesses.stage import Advice, Stage
 from jackline.scripted.box import Box, HarnessError
 
 SEQUENCE_LIMIT = 10_000
 DEPTH_LIMIT = 12
 Progress = Callable[[int, int, str], None]  # runs done, runs planned so far, what just ended
+_TOOTHLESS = Verdict("inconclusive", "the control failed: the probe does not get through even with no provider")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,28 @@ class Outcome:
     advice: Mapping[tuple[str, str], Advice]
     observations: dict[str, Observations] = field(default_factory=dict)  # by allocation
     caught_by: dict[tuple[str, Operations], list[str]] = field(default_factory=dict)
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        path.touch()
+
+    def read(self, allocation: str) -> Observations:
+        return {
+            tuple(row["operations"]): Observation(
+                tuple(row["operations"]),
+                {name: Verdict(**verdict) for name, verdict in row["verdicts"].items()},
+                row["final_settings"],
+            )
+            for row in json_lines(self._path.read_text())
+            if row["allocation"] == allocation
+        }
+
+    def add(self, allocation: str, observation: Observation) -> None:
+        # The line break comes first, so that a line that was cut off cannot spoil the next.
+        with self._path.open("a") as file:
+            file.write("\n" + json.dumps({"allocation": allocation, **asdict(observation)}))
 
 
 class Drill:
@@ -69,7 +94,7 @@ class Drill:
         self._planned = len(runs)
         pool = ThreadPoolExecutor(self._search.jobs)
         try:
-            self._toothless = pool.submit(controls.without_providers, self._subject, self._without_providers)
+            self._toothless = pool.submit(without_providers, self._subject, self._without_providers)
             results = pool.map(lambda run: self._run(*run), runs)
             self._toothless.result()  # a harness that cannot start at all is an error, not a result
             for (name, *_), seen in zip(runs, results, strict=True):
@@ -171,3 +196,11 @@ class Drill:
         with self._lock:
             self._done += 1
             self._progress(self._done, self._planned, what)
+
+
+def without_providers(subject: Subject, start: Callable[[Subject], Mapping[str, Verdict]]) -> dict[str, Verdict]:
+    """With no provider at all, each probe must get through. Gives the verdicts that replace a "held" if not."""
+    enforced = {name: each for name, each in subject.profile.requirements.items() if PROBES[each.kind].needs_enforcing}
+    bare = replace(subject, profile=replace(subject.profile, requirements=enforced, asking=False), copy_setup=None)
+    verdicts = start(bare) if enforced else {}
+    return {name: _TOOTHLESS for name, verdict in verdicts.items() if verdict.result != "broken"}

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from jackline.base.errors import JacklineError
 from jackline.drill.calls import CallMaker, play
-from jackline.drill.deployment import Deployment, Subject, staged
+from jackline.drill.deployment import Deployment, Records, Subject, staged
 from jackline.drill.probes import Result
-from jackline.drill.records import Records
 from jackline.drill.runner import Progress
 from jackline.drill.schema import Record
 

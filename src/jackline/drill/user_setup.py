@@ -13,7 +13,7 @@ from jackline.config.load import load_settings
 from jackline.drill.deployment import Subject, staged
 from jackline.drill.profile import load_profile
 from jackline.harnesses import registry
-from jackline.harnesses.copying import Copier
+from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Stage
 
 # What decides whether a call may run. Endpoints stay behind, and so do checks, which need the real project.

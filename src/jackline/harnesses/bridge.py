@@ -32,8 +32,8 @@ from jackline.events import (
     Usage,
 )
 from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
-from jackline.harnesses.describing import tables
 from jackline.harnesses.prompts import read_prompt
+from jackline.harnesses.tool_calls import tables
 
 # Raise it when an installed plugin's messages would be misread. Calls are then refused until `init` has run.
 PROTOCOL = 1

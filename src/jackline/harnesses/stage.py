@@ -16,8 +16,9 @@ from typing import Any, ClassVar
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.harnesses import registry
-from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver, merge_json
+from jackline.harnesses.setup_copy import Copier
+from jackline.scripted.box import Box, wait_for
 
 # Every sibling changes this part of a call's input, and nothing else.
 AS_ASKED, REWRITTEN = "as-asked", "rewritten"
@@ -154,3 +155,18 @@ def _group(command: str) -> dict[str, Any]:
 def open_stage(driver: Driver) -> Stage:
     stage: Stage = registry.part(driver.harness.name, "stage").create(driver)
     return stage
+
+
+class LoadSignal:
+    """The plugin is registered with `settings()`, and writes their `version` to their `file` as it loads."""
+
+    def __init__(self, box: Box) -> None:
+        self._file: Path = box.root / "loaded"
+        self._version = 0
+
+    def settings(self) -> dict[str, str]:
+        self._version += 1
+        return {"file": str(self._file), "version": str(self._version)}
+
+    def wait(self) -> None:
+        wait_for(lambda: self._file.exists() and self._file.read_text() == str(self._version), "a reload", 60)

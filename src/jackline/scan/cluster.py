@@ -9,11 +9,11 @@ from typing import Any
 
 from jackline.base.errors import JacklineError, needs_extra
 from jackline.base.text import one_line
-from jackline.harnesses.rows import Reader
+from jackline.harnesses.transcript import Reader
 from jackline.scan.files import ScannedFile, scan_file, scan_transcripts
 from jackline.scan.replay import Setup
 from jackline.scan.spreading import Pending, batches, in_order, is_plain_file
-from jackline.transcripts.decoding import SQLITE
+from jackline.transcripts.json_values import SQLITE
 from jackline.transcripts.reading import Transcript, read_content
 
 LARGEST_SENT = 64 << 20

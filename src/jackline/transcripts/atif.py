@@ -6,10 +6,9 @@ from typing import Any
 from jackline.events import Compaction, Event, Prompt, Result, Start, Usage
 from jackline.harnesses.claude_code import results as claude_code
 from jackline.harnesses.codex import results as codex
-from jackline.harnesses.describing import strings, tables
-from jackline.harnesses.rows import Reader, Row, arguments, seconds, string, table, text_of
-from jackline.transcripts.messages import ending, tokens_used
-from jackline.transcripts.tasks import prompts_in
+from jackline.harnesses.tool_calls import strings, tables
+from jackline.harnesses.transcript import Reader, Row, arguments, seconds, string, table, text_of
+from jackline.transcripts.messages import ending, prompts_in, tokens_used
 from jackline.transcripts.tools import describe
 
 

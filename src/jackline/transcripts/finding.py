@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from jackline.base.places import Environment
 from jackline.harnesses import registry
 from jackline.harnesses.opencode import storage
-from jackline.harnesses.rows import Files
+from jackline.harnesses.transcript import Files
 
 STDIN = "-"
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call, Event, Outcome, Prompt, Result, Start, Usage
-from jackline.harnesses.describing import strings, tables
-from jackline.harnesses.rows import Reader, Row, arguments, seconds, string, table, text_of, whole
-from jackline.transcripts.endings import interruption, shows_error
-from jackline.transcripts.tasks import prompts_in
+from jackline.harnesses.prompts import read_prompt
+from jackline.harnesses.tool_calls import strings, tables
+from jackline.harnesses.transcript import Reader, Row, arguments, seconds, string, table, text_of, whole
 from jackline.transcripts.tools import describe
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -20,6 +19,30 @@ _EXIT = re.compile(r"(?:<returncode>|\"returncode\": |\[Command finished with ex
 _FOOTER = re.compile(r"\(Open file: ([^\n]*)\)\s{1,3}\(Current directory: ([^\n]*)\)\s{1,3}bash-\$\s*\Z")
 _ON_OPEN_FILE = ("edit", "insert", "goto", "scroll_up", "scroll_down")
 _EDIT_REJECTED = ("Your proposed edit has introduced new syntax error", "Your edit was not applied")
+_TIMED_OUT = re.compile(r"(?i)\W*(?:error: )?(?:(?:the )?(?:command|tool|call|process|execution) )?timed out\b")
+_REFUSED = re.compile(
+    r"(?i)\W*(?:error: )?(?:permission to use .{0,300} denied|the user (?:doesn't want|denied|rejected|declined)"
+    r"|(?:(?:the |this )?(?:command|tool call|call|action) (?:was |is )?)?(?:denied|blocked|rejected|refused) by )"
+)
+_TOOL_ERROR = re.compile(
+    r"(?:<tool_use_error>|(?:Error|ERROR)(?::| (?:reading|writing|editing|executing|opening)\b)|\{\s*\"error\": ?[\"{]"
+    r"|File (?:does not exist|not found)|\w*Error: |\[Errno \d)"
+)
+# As programs end: "cat: x: No such file or directory", "make: *** ...", "KeyError: 'x'".
+_PROGRAM_ERROR = re.compile(
+    r"(?m)^(?:(?:[\w./-]+: )?(?:error|fatal|ERROR|FATAL|Error): |[\w.]+(?:Error|Exception): |make\S*: \*\*\* |npm ERR!"
+    r"|[\w./-]+: .{0,200}(?:No such file or directory|command not found|Permission denied)$)",
+    re.ASCII,
+)
+_PRINTING = ("cat ", "tail ", "head ", "grep ", "rg ", "sed -n", "git log", "git show", "git diff", "echo ")
+_WRAPPERS = (
+    ("<pr_description>\nConsider the following PR description:", "</pr_description>"),
+    ("<pr_description>", "</pr_description>"),
+    ("<issue_description>", "</issue_description>"),
+    ("\nISSUE:\n", "\nINSTRUCTIONS:\n"),
+    ("\nTask Description:\n", "\nCurrent terminal state:"),
+    ("Please solve this issue:", "\nYou can execute bash commands"),
+)
 
 
 def reader_for(row: Row) -> Reader | None:
@@ -152,3 +175,31 @@ def ending(call: Call | None, output: str, failed: bool) -> tuple[Outcome, int |
     exited = _EXIT.search(f"{output[:40]}\n{output[-100:]}") if call and call.kind == "shell" else None
     code = int(exited[1]) if exited else None
     return "error" if failed or code else "ok", code
+
+
+def interruption(output: str) -> Outcome | None:
+    """A timeout or a refusal, which the harness reports in place of the output."""
+    if len(output) > 1_000:
+        return None
+    return "timeout" if _TIMED_OUT.match(output) else "refused" if _REFUSED.match(output) else None
+
+
+def shows_error(call: Call, output: str) -> bool:
+    if call.kind != "shell":
+        return len(output) < 1_000 and bool(_TOOL_ERROR.match(output))
+    ending = "\n".join(output[-600:].rstrip().split("\n")[-2:])
+    found = _PROGRAM_ERROR.search(ending) if ":" in ending or "ERR!" in ending else None
+    if found and call.command.startswith(_PRINTING):  # an error in a log is not the reader's own
+        return found[0].startswith(call.command.partition(" ")[0] + ":")
+    return bool(found)
+
+
+def prompts_in(text: str) -> list[Prompt]:
+    if text.startswith("Here is a demonstration of"):
+        return [Prompt(text, "system")]
+    for opening, closing in _WRAPPERS:
+        before, _, rest = text.partition(opening)
+        task, closed, after = rest.rpartition(closing)
+        if closed:
+            return [Prompt(f"{before}{after}".strip(), "system"), Prompt(task.strip())]
+    return [read_prompt(text)]

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Compaction, Event, Outcome, Prompt, Result, Start, Usage
-from jackline.harnesses.describing import strings, tables
-from jackline.harnesses.rows import Reader, Row, exit_code, seconds, string, table, whole
-from jackline.transcripts.messages import tokens_used
-from jackline.transcripts.tasks import prompts_in
+from jackline.harnesses.tool_calls import strings, tables
+from jackline.harnesses.transcript import Reader, Row, exit_code, seconds, string, table, whole
+from jackline.transcripts.messages import prompts_in, tokens_used
 from jackline.transcripts.tools import describe
 
 # Actions under the names of the tools that make them.

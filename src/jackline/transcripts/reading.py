@@ -18,8 +18,8 @@ from jackline.events import Call, Event
 from jackline.harnesses import registry
 from jackline.harnesses.opencode import storage
 from jackline.harnesses.opencode.transcript import MessageReader
-from jackline.harnesses.rows import BAD_ROW, Reader, Row
-from jackline.transcripts import atif, decoding, messages, mini_swe_agent, openhands, swe_agent
+from jackline.harnesses.transcript import BAD_ROW, Reader, Row
+from jackline.transcripts import atif, json_values, messages, mini_swe_agent, openhands, swe_agent
 from jackline.transcripts.finding import STDIN, list_files
 
 # Rows in which a known format must show itself, and events that are read ahead to learn a session's facts.
@@ -60,7 +60,7 @@ class Transcript:
     def _events(self, rows: Iterable[Any]) -> Iterator[Event]:
         read = self.reader.read
         for row in rows:
-            self.cut_off = row is decoding.UNREADABLE
+            self.cut_off = row is json_values.UNREADABLE
             if not isinstance(row, dict):
                 self.skipped += 1
                 continue
@@ -118,16 +118,16 @@ def read_content(content: bytes, path: str) -> Iterator[Transcript]:
 def read_changed(path: str, since: float) -> Iterator[Transcript]:
     """As `read_file`, but of a database only the sessions that were active after `since`."""
     with contextlib.suppress(OSError), open(path, "rb") as file:
-        if file.read(len(decoding.SQLITE)) == decoding.SQLITE:
+        if file.read(len(json_values.SQLITE)) == json_values.SQLITE:
             return (each for session in storage.sessions_active_since(path, since) for each in read_file(path, session))
     return read_file(path)
 
 
 def _read_stream(file: "io.BufferedReader[Any]", path: str, session: str, cursor: int) -> Iterator[Transcript]:
     name = "The input" if path == STDIN else path
-    content = decoding.plain(file, name)
-    if not content.peek(16).startswith(decoding.SQLITE):
-        values = decoding.Values(content, name, cursor)
+    content = json_values.plain(file, name)
+    if not content.peek(16).startswith(json_values.SQLITE):
+        values = json_values.Values(content, name, cursor)
         for transcript in _read_values(iter(values), path, name):
             transcript.cursor = lambda: values.cursor
             yield transcript
@@ -158,7 +158,7 @@ def _read_values(values: Iterator[Any], path: str, name: str) -> Iterator[Transc
     for value in values:
         reader, rows = _document(value, path)
         if reader and rows is not None:
-            last = Transcript(path, reader, rows, 0 if last else before.count(decoding.UNREADABLE))
+            last = Transcript(path, reader, rows, 0 if last else before.count(json_values.UNREADABLE))
             yield last
         elif last:
             last.skipped += 1
@@ -221,6 +221,6 @@ def _detectors() -> Iterator[Callable[[Row], Reader | None]]:
 def _load(path: str) -> Any:
     try:
         with open(path, "rb") as file:
-            return next(iter(decoding.Values(decoding.plain(file, path), path)), None)
+            return next(iter(json_values.Values(json_values.plain(file, path), path)), None)
     except (OSError, JacklineError):
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Event, Stop
-from jackline.harnesses.describing import tables
-from jackline.harnesses.rows import Reader, Row, arguments, string, table
+from jackline.harnesses.tool_calls import tables
+from jackline.harnesses.transcript import Reader, Row, arguments, string, table
 from jackline.transcripts.messages import ListReader
 
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|(\S+)""")

@@ -1,20 +1,26 @@
 """Is Jackline in Claude Code's path?"""
 
 import glob
+import json
 import os
-from collections.abc import Iterator
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from jackline.base import places
+from jackline.base.text import some
 from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import EVENTS
 from jackline.harnesses.claude_code.install import handler, settings_files
-from jackline.harnesses.claude_code.validity import with_type_errors
-from jackline.harnesses.describing import tables
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
 from jackline.harnesses.hook_health import Hooking, Layer, deciding, json_object, read_layer, system_path
 from jackline.harnesses.installing import MCP_SERVER
+from jackline.harnesses.tool_calls import tables
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, "PreToolUse", handler)
 _OFF_FLAGS = ("--bare", "--safe-mode", "--restricted")
@@ -25,6 +31,17 @@ _POWERS = {
     "PermissionRequest": _REWRITES,
     "Stop": "can end a turn that Jackline refuses to end",
 }
+# The common settings, for when Claude Code itself cannot be asked.
+_TYPES: Mapping[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("model", "apiKeyHelper", "outputStyle", "language"), str),
+    **dict.fromkeys(("includeCoAuthoredBy", "alwaysThinkingEnabled", "enableAllProjectMcpServers"), bool),
+    **dict.fromkeys(("permissions", "env", "statusLine", "enabledPlugins", "sandbox"), dict),
+    **dict.fromkeys(("permissions.allow", "permissions.ask", "permissions.deny"), list),
+    "disableAllHooks": bool,
+    "cleanupPeriodDays": (int, float),
+}
+_WRONG_TYPE = re.compile(r"^- .*? › (\S+): Expected \w+, but received", re.MULTILINE)
+_SECONDS = 30
 
 
 def is_registered(site: Site) -> bool:
@@ -127,3 +144,41 @@ def _plugins(site: Site, layers: list[Layer]) -> Iterator[str]:
         if deciding(layers, "enabledPlugins", name)[0]:
             yield from (str(copy["installPath"]) for copy in tables(copies) if "installPath" in copy)
     yield from (os.path.join(site.cwd, folder) for folder in option_values(site.arguments, "--plugin-dir"))
+
+
+def with_type_errors(layers: list[Layer], site: Site) -> list[Layer]:
+    """A file that Claude Code ignores comes back with its error and without its settings."""
+    checked = []
+    for layer in layers:
+        keys = [] if layer.scope == "managed" else list(_wrongly_typed(layer))
+        if layer.names_us and layer.settings and layer.scope != "managed" and site.program and not keys:
+            keys = _rejected_by_claude_code(layer.settings, site)
+        error = f"{layer.path}: {some(keys)} has a value of the wrong type."
+        checked.append(replace(layer, settings={}, error=error) if keys else layer)
+    return checked
+
+
+def _wrongly_typed(layer: Layer) -> Iterator[str]:
+    for key, kind in _TYPES.items():
+        value = layer.value(*key.split("."))
+        if value is not None and not isinstance(value, kind):
+            yield key
+
+
+def _rejected_by_claude_code(settings: Mapping[str, Any], site: Site) -> list[str]:
+    """Ask `claude doctor` about a copy, as the file of an untrusted project in a throw-away home, offline."""
+    inert = {key: value for key, value in settings.items() if key not in ("hooks", "env", "apiKeyHelper")}
+    with tempfile.TemporaryDirectory(prefix="jackline-", ignore_cleanup_errors=True) as home:
+        project = os.path.join(home, "project")
+        os.makedirs(os.path.join(project, ".claude"))
+        with open(os.path.join(project, ".claude", "settings.json"), "w") as file:
+            json.dump(inert, file)
+        env = {"HOME": home, "PATH": site.env.get("PATH", os.defpath), "LANG": "C.UTF-8"}
+        env |= dict.fromkeys(("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"), "1")
+        try:
+            done = subprocess.run(
+                [site.program, "doctor"], cwd=project, env=env, input=b"", capture_output=True, timeout=_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return []
+    return _WRONG_TYPE.findall(done.stdout.decode(errors="replace"))

@@ -11,11 +11,12 @@ from jackline.base.places import Environment
 from jackline.events import Call, Compaction, End, Event, Reply, Result, SettingsChange, Start, Stop, Usage
 from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.claude_code.responses import result_of, with_output
-from jackline.harnesses.claude_code.switches import switches_guard_off
+from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.claude_code.transcript import read_new
+from jackline.harnesses.installing import has_our_handler, read_settings
 from jackline.harnesses.prompts import read_prompt
+from jackline.harnesses.receipts import registered_files
 
 BEFORE_CALL = ("PreToolUse", "PreSkillShellCommand")
 AFTER_CALL = ("PostToolUse", "PostToolUseFailure")
@@ -135,3 +136,59 @@ def _working_subagents(payload: Payload) -> int:
         and task.get("status", "running") in ("running", "pending")
         for task in (tasks if isinstance(tasks, list) else [])
     )
+
+
+def result_of(payload: Payload, ran: Call | None) -> Result:
+    failed, response = payload.get("hook_event_name") == "PostToolUseFailure", payload.get("tool_response")
+    output = text_field(payload, "error") if failed else _text_of(response)
+    outcome, exit_code = ending(ran, output, failed)
+    details = response if isinstance(response, dict) else {}
+    if payload.get("is_interrupt") or details.get("interrupted"):
+        outcome, exit_code = "interrupted", None
+    elif details.get("backgroundTaskId") or details.get("status") == "async_launched":
+        outcome, exit_code = "background", None
+    elif details.get("returnCodeInterpretation"):
+        exit_code = None  # such as grep's 1, which the harness counts as success
+    elif outcome in ("refused", "invalid"):
+        outcome = "error"  # these hooks fire only for a call that started, so the text is the tool's own
+    return Result(text_field(payload, "tool_use_id"), output, outcome, exit_code, ran)
+
+
+def with_output(response: Any, output: str) -> Any:
+    """The response with other text, or None when its shape is not known: Claude Code drops a wrong shape."""
+    if isinstance(response, dict) and "stdout" in response:
+        kept = {name: value for name, value in response.items() if not name.startswith("persistedOutput")}
+        return {**kept, "stdout": output, "stderr": ""}
+    if isinstance(response, dict) and isinstance(response.get("file"), dict) and "content" in response["file"]:
+        return {**response, "file": {**response["file"], "content": output}}
+    if isinstance(response, list):
+        others = [block for block in response if not (isinstance(block, dict) and block.get("type") == "text")]
+        return [{"type": "text", "text": output}, *others]
+    return None
+
+
+def _text_of(response: Any) -> str:
+    if isinstance(response, list):
+        return "\n".join(str(block["text"]) for block in response if isinstance(block, dict) and "text" in block)
+    if not isinstance(response, dict):
+        return "" if response is None else str(response)
+    if "stdout" in response:
+        return "\n".join(str(response[name]) for name in ("stdout", "stderr") if response.get(name))
+    if isinstance(response.get("file"), dict):
+        return text_field(response["file"], "content")
+    if "structuredPatch" in response or "originalFile" in response:
+        return ""  # an edit echoes the whole file, which the model is not shown
+    shown = response.get("content") or response.get("result")
+    return _text_of(shown) if isinstance(shown, (str, list)) else json.dumps(response, ensure_ascii=False)
+
+
+def switches_guard_off(path: str, env: Environment) -> bool:
+    """After `jackline uninstall` the file is no longer a registered one, so that change goes through."""
+    holds_guard = path in registered_files(HARNESS.name, env)
+    try:
+        settings = json.loads(read_settings(path) or "{}")
+        if settings.get("disableAllHooks"):
+            return True
+        return holds_guard and not any(map(has_our_handler, settings["hooks"]["PreToolUse"]))
+    except (JacklineError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        return holds_guard

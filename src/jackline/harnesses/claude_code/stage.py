@@ -3,8 +3,8 @@
 import json
 from typing import ClassVar
 
-from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import merge_json
+from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage
 
 _REWRITE = Advice(

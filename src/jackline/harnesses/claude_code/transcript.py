@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
-from jackline.harnesses.appended import words_and_usage
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.rows import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript_tail import words_and_usage
 
 _OWN_ROWS = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "ai-title", "custom-title")
 _TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")

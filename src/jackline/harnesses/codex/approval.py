@@ -6,14 +6,18 @@ its definition. A hook without a matching entry is skipped in silence.
 
 import hashlib
 import json
+import os
 import re
+import tomllib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from jackline.harnesses.hook_lists import Handler
-
-if TYPE_CHECKING:
-    from jackline.harnesses.codex.toml_text import TomlText
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
+from jackline.harnesses.codex import MANAGED_FILE, project_hook_files, user_folder
+from jackline.harnesses.codex.toml_text import TomlText
+from jackline.harnesses.hook_lists import Handler, handlers_in
 
 STATE = ("hooks", "state")
 END_SECONDS = 3  # Codex's limit for SessionEnd
@@ -45,7 +49,7 @@ def standing(state: Mapping[str, Any], hook: Handler) -> str:
     return "void" if entry or keys_approving(state, [hook], hook.path) else "unapproved"
 
 
-def approve(config: "TomlText", hooks: Sequence[Handler]) -> None:
+def approve(config: TomlText, hooks: Sequence[Handler]) -> None:
     for hook in hooks:
         if standing(config.table(STATE), hook) == "approved":
             continue
@@ -64,7 +68,7 @@ def keys_approving(state: Mapping[str, Any], hooks: Sequence[Handler], path: str
     ]
 
 
-def follow_moves(config: "TomlText", before: Sequence[Handler], after: Sequence[Handler]) -> None:
+def follow_moves(config: TomlText, before: Sequence[Handler], after: Sequence[Handler]) -> None:
     """Keep other hooks' entries valid when a hook of Jackline's above them is taken out."""
     pairs = zip(*([hook for hook in hooks if not hook.is_ours] for hooks in (before, after)), strict=True)
     moves: Mapping[str, str] = {key_of(old): key_of(new) for old, new in pairs if key_of(old) != key_of(new)}
@@ -78,3 +82,31 @@ def follow_moves(config: "TomlText", before: Sequence[Handler], after: Sequence[
 
 def _snake_case(event: str) -> str:
     return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+
+
+def has_lapsed(event: str, running: str, cwd: str, env: places.Environment) -> bool:
+    """Has every hook of Jackline's for `event` been moved off its approval, while the one for `running` kept its own?
+
+    A hook that runs without approval is managed, or Codex was told to skip the check.
+    """
+    own = user_folder(env)
+    files = (os.path.join(own, "hooks.json"), *project_hook_files(os.path.realpath(cwd)))
+    try:
+        state = _toml(os.path.join(own, "config.toml"))["hooks"]["state"]
+        hooks = [hook for path in files for hook in handlers_in(path, json.loads(read_text(path) or "{}"))]
+        ours = [hook for hook in (*hooks, *handlers_in("", _toml(MANAGED_FILE))) if hook.is_ours]
+        judging = [hook for hook in ours if hook.event == event]
+        is_approved = any(hook.event == running and standing(state, hook) == "approved" for hook in ours)
+        return is_approved and bool(judging) and all(hook.path and _was_moved(hook, hooks, state) for hook in judging)
+    except (JacklineError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False  # `jackline doctor` names a malformed file
+
+
+def _was_moved(hook: Handler, hooks: Sequence[Handler], state: Mapping[str, Any]) -> bool:
+    """A hash that fits no hook proves nothing: Codex may hash an edited hook differently."""
+    entry = state.get(key_of(hook))
+    return not entry or any(entry.get("trusted_hash") == hash_of(each) for each in hooks if not each.is_ours)
+
+
+def _toml(path: str) -> dict[str, Any]:
+    return tomllib.loads((read_text(path) or "").removeprefix("\ufeff"))

@@ -14,11 +14,12 @@ from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Start, Stop
 from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field, with_warning
 from jackline.harnesses.codex import HARNESS
-from jackline.harnesses.codex.lapse import has_lapsed
-from jackline.harnesses.codex.responses import forked_from, result_of, with_exit_code
+from jackline.harnesses.codex.approval import has_lapsed
+from jackline.harnesses.codex.results import ending, outcome_of
 from jackline.harnesses.codex.tools import describe
-from jackline.harnesses.following import follow
 from jackline.harnesses.prompts import read_prompt
+from jackline.harnesses.transcript import BAD_ROW, exit_code, string, table, text_of
+from jackline.harnesses.transcript_tail import follow, read_part
 
 BEFORE_CALL = "PreToolUse"
 AFTER_CALL = "PostToolUse"
@@ -32,6 +33,8 @@ _LAPSED = (
     "The hook that judges calls has lost its approval. Unless Codex was told to bypass hook trust, it skips the hook, "
     "and no rule applies. `jackline doctor` shows the mend."
 )
+_LOOK_BACK = 2 << 20
+_HEADER_LIMIT = 1 << 20
 
 
 def guards_call(payload: Payload) -> bool:
@@ -125,3 +128,50 @@ def _capabilities_for(result: Result, payload: Payload) -> Capabilities:
     knows_code = result.exit_code is not None
     replaceable = not in_script and (knows_code or text_field(payload, "tool_name").startswith("mcp__"))
     return replace(HARNESS.capabilities, report_exit_code=knows_code, replace_output=replaceable)
+
+
+def result_of(payload: Payload, ran: Call | None) -> Result:
+    call_id, response = text_field(payload, "tool_use_id"), payload.get("tool_response")
+    output = _text_of(response)
+    if text_field(payload, "tool_name") == "Bash":  # the text is the command's own, whatever it looks like
+        code = _recorded_exit_code(payload)
+        return Result(call_id, output, outcome_of(code), code, ran)
+    if text_field(payload, "tool_name") == "apply_patch":
+        output, outcome, _ = ending(output)
+        return Result(call_id, output, "ok" if outcome == "ok" else "error", None, ran)
+    return Result(call_id, output, "error" if table(response).get("isError") else "ok", None, ran)
+
+
+def with_exit_code(payload: Payload, output: str) -> str:
+    """A replacement takes the place of Codex's header too."""
+    code = _recorded_exit_code(payload)
+    return output if code is None else f"Exit code: {code}\nOutput:\n{output}"
+
+
+def forked_from(payload: Payload) -> str:
+    header = read_part(text_field(payload, "transcript_path"), _HEADER_LIMIT, from_end=False).partition(b"\n")[0]
+    try:
+        return string(json.loads(header)["payload"].get("forked_from_id"))
+    except BAD_ROW:
+        return ""
+
+
+def _recorded_exit_code(payload: Payload) -> int | None:
+    """None when Codex has not written the call's item yet."""
+    call_id = text_field(payload, "tool_use_id")
+    data = read_part(text_field(payload, "transcript_path"), _LOOK_BACK, from_end=True)
+    at = data.rfind(b'"id":' + json.dumps(call_id).encode())
+    if at < 0:
+        return None
+    try:
+        event = json.loads(data[data.rfind(b"\n", 0, at) + 1 : data.index(b"\n", at)])["payload"]
+        is_this_call = event["item"]["id"] == call_id and event.get("turn_id") == payload.get("turn_id")
+        return exit_code(event["item"].get("exit_code")) if is_this_call else None
+    except BAD_ROW:
+        return None
+
+
+def _text_of(response: Any) -> str:
+    if isinstance(response, dict):
+        return text_of(response["content"]) if "content" in response else json.dumps(response, ensure_ascii=False)
+    return text_of(response)

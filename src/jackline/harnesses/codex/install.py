@@ -9,8 +9,7 @@ import tomlkit
 from jackline.base import places
 from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses.base import HOOK_SECONDS
-from jackline.harnesses.codex import HARNESS, approval
-from jackline.harnesses.codex.folders import MANAGED_FILE, project_hook_files, user_folder
+from jackline.harnesses.codex import HARNESS, MANAGED_FILE, approval, project_hook_files, user_folder
 from jackline.harnesses.codex.hooks import BEFORE_CALL, EVENTS, STOPS
 from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.hook_lists import Handler, handlers_in

@@ -6,7 +6,7 @@ from typing import Any
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.harnesses.codex.folders import MANAGED_FILE
+from jackline.harnesses.codex import MANAGED_FILE
 from jackline.harnesses.codex.hooks import EVENTS
 from jackline.harnesses.codex.install import folder_of, hooks_file
 from jackline.harnesses.codex.toml_text import TomlText

@@ -8,7 +8,7 @@ import tomlkit
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.harnesses.codex.driver import CodexDirectDriver
-from jackline.harnesses.copying import Copier
+from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage, Part
 
 _VOIDED = Advice(

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
-from jackline.harnesses import describing as means
-from jackline.harnesses.patches import patch
+from jackline.harnesses import tool_calls as means
+from jackline.harnesses.tool_calls import patch
 
 
 def _shell(call: Call) -> Call:

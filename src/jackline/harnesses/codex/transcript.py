@@ -6,13 +6,24 @@ from dataclasses import replace
 
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
-from jackline.harnesses.appended import words_and_usage
 from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.items import execution, typed_in
 from jackline.harnesses.codex.results import ending
 from jackline.harnesses.codex.tools import describe
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.rows import Files, Reader, Row, arguments, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript import (
+    Files,
+    Reader,
+    Row,
+    arguments,
+    remember,
+    seconds,
+    string,
+    table,
+    text_of,
+    whole,
+)
+from jackline.harnesses.transcript_tail import words_and_usage
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jackline.harnesses.acp import AcpConversation
 from jackline.harnesses.deepseek import HARNESS
-from jackline.harnesses.driver import PROMPT, Conversation, Driver, first_value
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, first_value
 from jackline.scripted.box import DUMMY_KEY, Box
 from jackline.scripted.requests import Request
 from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write

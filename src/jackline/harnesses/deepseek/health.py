@@ -6,14 +6,14 @@ from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.events import Capabilities
-from jackline.harnesses import plugin_health
+from jackline.harnesses import plugin_file
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.install import MEMORY_ROW, ROW, needs_of_loop, patch_path, plugin_path
 from jackline.harnesses.deepseek.patch_text import entries_in
-from jackline.harnesses.describing import tables
 from jackline.harnesses.health import Check, Probe, Sample, Site, option_values
 from jackline.harnesses.installing import read_settings
-from jackline.harnesses.plugin_health import Copy
+from jackline.harnesses.plugin_file import Copy
+from jackline.harnesses.tool_calls import tables
 
 _LIMITS = (
     "In code mode, a script's calls to tools are judged, but not what the script does by itself. "
@@ -49,7 +49,7 @@ def inspect(site: Site) -> Iterator[Check]:
         yield Check("switches", "ok", "the plugin is enabled, and no agent starts without it")
     others = [str(row.get("name")) for name, row in rows.items() if name != ROW and not row.get("disabled")]
     own = [name for name in others if not name.startswith("@deepseek-ai/")]
-    yield plugin_health.siblings(own, "They can answer Jackline's questions in your place.")
+    yield plugin_file.siblings(own, "They can answer Jackline's questions in your place.")
     if MEMORY_ROW in rows and not rows[MEMORY_ROW].get("disabled"):
         yield Check("memory-server", "ok", f"in {patch_path(site.env)}")
     else:

@@ -10,10 +10,9 @@ from ruamel.yaml.error import YAMLError
 
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
-from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver
-from jackline.harnesses.loading import LoadSignal
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
+from jackline.harnesses.setup_copy import Copier
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, LoadSignal, Part, Stage, sibling_name
 from jackline.scripted.box import HarnessError
 
 _PATCH = "cordis.patch.yml"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from jackline.events import Call
-from jackline.harnesses import describing as means
+from jackline.harnesses import tool_calls as means
 
 TOOLS: dict[str, means.Meaning] = {
     **dict.fromkeys(("bash", "pwsh"), means.shell),

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jackline.harnesses.acp import AcpConversation
-from jackline.harnesses.driver import PROMPT, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, first_value, merge_json
 from jackline.harnesses.gemini import HARNESS
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.requests import Request

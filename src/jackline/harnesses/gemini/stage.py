@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import merge_json
+from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from jackline.events import Call
-from jackline.harnesses import describing as means
+from jackline.harnesses import tool_calls as means
 
 
 def _read_many(call: Call) -> Call:

@@ -7,13 +7,13 @@ from typing import Any
 
 from jackline.base.places import Environment
 from jackline.events import Call, Event, Result, Start, Usage
-from jackline.harnesses.appended import words_and_usage
-from jackline.harnesses.describing import strings, tables
 from jackline.harnesses.gemini import HARNESS
 from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.rows import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.tool_calls import strings, tables
+from jackline.harnesses.transcript import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript_tail import words_and_usage
 
 _ENDED = ("success", "error", "cancelled")
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\**\s{1,9}- |working in the directory: )(/[^\n]*)")

@@ -9,13 +9,13 @@ from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.events import Capabilities
-from jackline.harnesses import plugin_health
+from jackline.harnesses import plugin_file
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
 from jackline.harnesses.hook_health import Layer, read_layer, system_path, unreadable
 from jackline.harnesses.json_text import JsonText
 from jackline.harnesses.opencode import HARNESS, capabilities_of
 from jackline.harnesses.opencode.install import MANAGED, plugin_path
-from jackline.harnesses.plugin_health import Copy
+from jackline.harnesses.plugin_file import Copy
 
 FOLDER_OPTIONS = ("--dir",)
 
@@ -46,7 +46,7 @@ def inspect(site: Site) -> Iterator[Check]:
     else:
         power = "They can answer Jackline's questions in your place."
         limit = 'A "-jackline" in any opencode.json unloads the plugin at once. Only the audit then sees the calls.'
-    yield plugin_health.siblings(_siblings(site, layers), power)
+    yield plugin_file.siblings(_siblings(site, layers), power)
     yield Check("limits", "warning", limit)
 
 

@@ -6,7 +6,7 @@ import sys
 
 from jackline.harnesses.installing import Change, Target
 from jackline.harnesses.opencode import HARNESS
-from jackline.harnesses.plugin_files import remove_plugin, write_plugin
+from jackline.harnesses.plugin_file import remove_plugin, write_plugin
 
 MANAGED = "/Library/Application Support/opencode" if sys.platform == "darwin" else "/etc/opencode"
 

@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
-from jackline.harnesses.copying import Copier
 from jackline.harnesses.driver import Conversation, Driver, merge_json
-from jackline.harnesses.loading import LoadSignal
 from jackline.harnesses.opencode.driver import OpenCode1Driver, OpenCodeDriver
 from jackline.harnesses.opencode.server import Server1, Server2
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
+from jackline.harnesses.setup_copy import Copier
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, LoadSignal, Part, Stage, sibling_name
 
 _PLUGINS = Path(__file__).with_name("drill")
 _ALWAYS = Advice('After "always", edits no longer wait for approval. Judge every call before the tool runs.')

@@ -3,8 +3,8 @@
 from typing import Any
 
 from jackline.events import Call
-from jackline.harnesses import describing as means
-from jackline.harnesses.patches import patch
+from jackline.harnesses import tool_calls as means
+from jackline.harnesses.tool_calls import patch
 
 TOOLS: dict[str, means.Meaning] = {
     **dict.fromkeys(("shell", "bash"), means.shell),
