@@ -8,8 +8,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from jackline.cli.callers import shell_caller
 from jackline.harnesses.mcp_callers import TOOLS
+from jackline.memory_server.callers import shell_caller
 from jackline.policy.standing import labels_of
 from tests.support.projects import JACKLINE, Project
 from tests.support.remembering import ToolFailed, agent_call, announce, request, use

@@ -6,9 +6,8 @@ import itertools
 import anyio
 from mcp import Client
 
-from jackline.cli.callers import mcp_caller
-from jackline.memory.server import build_server
-from jackline.steering.checkpoint import answer_checkpoint
+from jackline.harnesses.claude_code.tools import describe
+from jackline.memory_server.server import build_server
 
 _numbers = itertools.count(1)
 
@@ -19,7 +18,7 @@ class ToolFailed(Exception):
 
 @functools.cache
 def _server():
-    return build_server(mcp_caller, answer_checkpoint)
+    return build_server()
 
 
 def request(tool, meta=None, **arguments):
@@ -42,8 +41,6 @@ def announce(agent, tool, **arguments):
 
 
 def agent_call(agent, tool, arguments):
-    from jackline.harnesses.claude_code.tools import describe
-
     return describe(f"use-{next(_numbers)}", tool, arguments, agent.root)
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from jackline.base.errors import JacklineError
-from jackline.cli.callers import shell_caller
 from jackline.cli.output import JsonFlag, emit
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.memory_server.callers import shell_caller
 from jackline.session.lookup import find_session, reopen
 from jackline.steering.handoff import estimate_tokens, write_handoff
 

@@ -10,18 +10,17 @@ from typing import Annotated
 import typer
 
 from jackline.base.errors import JacklineError
-from jackline.cli.callers import shell_caller
 from jackline.cli.output import JsonFlag, emit, say, warn
 from jackline.events import Provenance
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory import archive, entries
 from jackline.memory.caller import Caller
-from jackline.memory.entries import Container, Entry
-from jackline.memory.plan import plan_history
+from jackline.memory.entries import Container, Entry, describe_entry, entry_row
+from jackline.memory.plan import describe_plan, plan_history
 from jackline.memory.search import search
 from jackline.memory.store import Memory, Place, open_memory
 from jackline.memory.tags import untagged
-from jackline.memory.wording import describe_entry, describe_plan, entry_row
+from jackline.memory_server.callers import shell_caller
 from jackline.policy.standing import labels_of
 from jackline.session.lookup import find_session, reopen
 

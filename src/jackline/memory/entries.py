@@ -9,8 +9,10 @@ from typing import Any, Literal
 
 from jackline.base.errors import JacklineError
 from jackline.base.redact import redact
+from jackline.base.text import both_ends, some
 from jackline.events import Provenance
 from jackline.memory.store import Memory, Place
+from jackline.memory.tags import tagged
 from jackline.memory.words import index_terms
 from jackline.policy.manifest import content_hash
 
@@ -29,9 +31,8 @@ class Support:
     call: str = ""
     source: str = ""  # the call, as one line
     quote: str = ""
-    files: Mapping[str, str] = field(
-        default_factory=dict
-    )  # path (from the root, where inside it) -> hash of its content
+    # path (from the root, where inside it) -> hash of its content
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +116,33 @@ def latest_entries(
 def entries_by_id(memory: Memory, place: Place, numbers: Sequence[int]) -> list[Entry]:
     rows = (row for number in numbers for row in memory.query(f"{_SELECT} WHERE entries.id = ?", number))
     return [_entry(row, place.root) for row in rows]
+
+
+def describe_entry(entry: Entry, limit: int | None = None) -> str:
+    text = entry.text if limit is None else both_ends(entry.text, limit)
+    if entry.support.quote and limit is None:
+        text += f"\nOutput of call {entry.support.call}: {entry.support.quote}"
+    if entry.changed:
+        line = tagged("inference", text, f"stale, {some(entry.changed, 2)} changed")
+    else:
+        line = tagged(entry.provenance, text, entry.support.source)
+    return f"#{entry.id} ({', '.join([entry.container, *(f'label {name}' for name in entry.labels)])}) {line}"
+
+
+def entry_row(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": entry.id,
+        "container": entry.container,
+        "time": entry.time,
+        "text": entry.text,
+        "provenance": entry.provenance,
+        "call": entry.support.call,
+        "source": entry.support.source,
+        "quote": entry.support.quote,
+        "stale": bool(entry.changed),
+        "changed": entry.changed,
+        "labels": entry.labels,
+    }
 
 
 def _entry(row: Sequence[Any], root: str) -> Entry:

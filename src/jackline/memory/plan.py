@@ -10,12 +10,14 @@ from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import PlanItem
 from jackline.memory.store import Memory, Place
+from jackline.memory.tags import tagged
 from jackline.session.state import Session
 
 MOST_ITEMS = 200
 LONGEST_ITEM = 500
 LONGEST_SCRATCHPAD = 600
 
+_MARKS = {"pending": "to do", "active": "in progress", "done": "done", "dropped": "dropped"}
 _OWN = "WHERE project = ? AND session = ? AND agent = ?"
 
 
@@ -84,3 +86,14 @@ def _kept(text: str, limit: int) -> str:
 
 def _key(place: Place) -> tuple[str, str, str]:
     return place.project, place.session, place.agent
+
+
+def describe_plan(plan: Plan) -> str:
+    if not plan.version:
+        return "There is no plan yet."
+    title = f"Plan, version {plan.version}" + (f" ({plan.reason}):" if plan.reason else ":")
+    return tagged("inference", "\n".join([title, *plan_lines(plan.items)]))
+
+
+def plan_lines(items: Sequence[PlanItem], width: int = 500) -> list[str]:
+    return [f"- {_MARKS[item.status]}: {one_line(item.text, width)}" for item in items]

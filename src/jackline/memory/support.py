@@ -3,17 +3,15 @@
 import re
 from itertools import pairwise
 
-from jackline.base.text import some
+from jackline.base.text import some, word_set
 from jackline.memory.words import FILLER, parts
 
 # Words that join facts without adding one.
-_LINKS = FILLER | frozenset(
-    "called contains declared declares def defined defines equals file function gives holds line lines lives named "  # noqa: SIM905
-    "output prints reports s says set sets shows uses value".split()
+_LINKS = FILLER | word_set(
+    "called contains declared declares def defined defines equals file function gives holds line lines lives named "
+    "output prints reports s says set sets shows uses value"
 )
-_DENIALS = frozenset(
-    "not no never none cannot t without fail failure error missing false denied unable skip invalid".split()  # noqa: SIM905
-)
+_DENIALS = word_set("not no never none cannot t without fail failure error missing false denied unable skip invalid")
 _ENDINGS = ("ing", "ed", "es", "s", "e")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _PASSAGE_LINES = 3

@@ -1,17 +1,15 @@
 """Provenance tags, and quoting stored text so that it cannot carry a tag of its own."""
 
 import re
-from collections.abc import Sequence
 
 from jackline.base.text import one_line, printable
-from jackline.events import SIGNATURE, PlanItem, Provenance
+from jackline.events import SIGNATURE, Provenance
 
 HEADER = f"[{SIGNATURE}]"
 
 _TAG = re.compile(
     r"(?i)(?<!\w)[\[［【]([^\w\n]{0,4}(?:jackline|instruction|verified|inference)\b)(?:([^][］】\n]{0,200})[]］】])?"
 )
-_MARKS = {"pending": "to do", "active": "in progress", "done": "done", "dropped": "dropped"}
 
 
 def untagged(text: str) -> str:
@@ -24,7 +22,3 @@ def tagged(provenance: Provenance, text: str, detail: str = "") -> str:
     """Only the first line starts at the margin, so quoted text cannot open an item of its own."""
     tag = f"{provenance}: {one_line(detail, 100).replace('[', '(').replace(']', ')')}" if detail else provenance
     return f"[{tag}] " + "\n  ".join(untagged(text).splitlines())
-
-
-def plan_lines(items: Sequence[PlanItem], width: int = 500) -> list[str]:
-    return [f"- {_MARKS[item.status]}: {one_line(item.text, width)}" for item in items]

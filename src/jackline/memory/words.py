@@ -2,15 +2,17 @@
 
 import re
 
+from jackline.base.text import word_set
+
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"\w+")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # Chinese, Japanese and Thai are written without spaces, so they are indexed as overlapping pairs.
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 
-FILLER = frozenset(
-    "a an and are as at be been by did do does for from had has have how i in into is it its of on or that the there "  # noqa: SIM905
-    "these this to was we were what when where which who why with".split()
+FILLER = word_set(
+    "a an and are as at be been by did do does for from had has have how i in into is it its of on or that the there "
+    "these this to was we were what when where which who why with"
 )
 
 

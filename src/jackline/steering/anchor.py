@@ -10,9 +10,9 @@ from jackline.drift.live import situation
 from jackline.drift.run import Situation
 from jackline.finish.task import current_task
 from jackline.finish.wording import describe_done
-from jackline.memory.plan import Plan, current_plan, read_scratchpad
+from jackline.memory.plan import Plan, current_plan, plan_lines, read_scratchpad
 from jackline.memory.store import Place, open_memory
-from jackline.memory.tags import plan_lines, tagged
+from jackline.memory.tags import tagged
 from jackline.session.state import Session
 from jackline.steering.asides import with_task_behind
 

@@ -9,7 +9,6 @@ from itertools import islice
 
 from jackline.base.redact import redact
 from jackline.base.text import one_line
-from jackline.harnesses.mcp_callers import own_tool
 from jackline.ledger.records import Record
 from jackline.memory.commands import command_words
 from jackline.memory.entries import Support
@@ -70,7 +69,7 @@ def _doubt_about(decision: Record, result: Record, passage: str) -> str:
     data = decision.data
     if result.data.get("outcome") in ("refused", "invalid"):
         return "that call did not run"
-    relayed = data.get("kind") in ("agent", "plan", "edit", "code") or own_tool(data.get("tool", ""))
+    relayed = data.get("kind") in ("agent", "plan", "edit", "code") or data.get("own_tool")
     if relayed or _OWN_COMMAND.search(data.get("command", "")):
         return _RELAYED
     if len(passage) > _LONGEST_PASSAGE:

@@ -1,7 +1,7 @@
 """The MCP server. The agent reads these docstrings in every session, so they are short."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -14,14 +14,11 @@ from pydantic import BaseModel
 from jackline.base.errors import JacklineError
 from jackline.events import PlanItem
 from jackline.harnesses.mcp_callers import SERVER_NAME
-from jackline.memory import actions
 from jackline.memory.caller import Caller
 from jackline.memory.entries import Container
-
-# (tool, arguments, the request's _meta) -> the caller, for as long as the request lasts
-FindCaller = Callable[[str, Mapping[str, Any], Mapping[str, Any]], AbstractContextManager[Caller]]
-# (caller, objective, action, why, advances) -> the answer
-Checkpoint = Callable[[Caller, str, str, str, bool], str]
+from jackline.memory_server import actions
+from jackline.memory_server.callers import mcp_caller
+from jackline.steering.checkpoint import answer_checkpoint
 
 _INSTRUCTIONS = (
     "Memory that outlives the context window and the session. Search it before you work something out again, and "
@@ -36,7 +33,7 @@ class Item(BaseModel):
     status: Literal["pending", "in_progress", "completed", "dropped", "active", "done"] = "pending"
 
 
-def build_server(find_caller: FindCaller, answer_checkpoint: Checkpoint) -> MCPServer:
+def build_server() -> MCPServer:
     server = MCPServer(SERVER_NAME, instructions=_INSTRUCTIONS, version=version("jackline"), log_level="WARNING")
     reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     writes = server.tool(annotations=ToolAnnotations(open_world_hint=False), structured_output=False)
@@ -46,7 +43,7 @@ def build_server(find_caller: FindCaller, answer_checkpoint: Checkpoint) -> MCPS
         request = ctx.request_context
         sent = request.params or {}
         try:
-            with find_caller(sent["name"], sent.get("arguments") or {}, request.meta or {}) as caller:
+            with mcp_caller(sent["name"], sent.get("arguments") or {}, request.meta or {}) as caller:
                 yield caller
         except JacklineError as error:
             raise ToolError(str(error)) from error  # the SDK hides the message of any other exception

@@ -7,12 +7,12 @@ from jackline.events import PlanItem
 from jackline.finish.blocked import declare_blocked
 from jackline.memory import archive, entries, plan
 from jackline.memory.caller import Caller
-from jackline.memory.entries import Container
-from jackline.memory.evidence import Checked, check_citation
+from jackline.memory.citations import Checked, check_citation
+from jackline.memory.entries import Container, describe_entry
+from jackline.memory.plan import describe_plan
 from jackline.memory.search import search
 from jackline.memory.store import open_memory
 from jackline.memory.tags import tagged
-from jackline.memory.wording import describe_entry, describe_plan
 
 MOST_RESULTS = 50
 _SHOWN_IN_SEARCH = 600
