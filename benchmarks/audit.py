@@ -13,7 +13,8 @@ import tempfile
 from datetime import UTC, datetime
 
 from jackline.harnesses.claude_code.tools import describe
-from jackline.ledger.records import event_data, input_digest
+from jackline.ledger.kinds import input_digest
+from jackline.ledger.records import event_data
 from jackline.ledger.store import Ledger, ledger_path
 
 TURN = 4  # calls

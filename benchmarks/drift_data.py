@@ -12,7 +12,7 @@ from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
 from jackline.events import Call, Event, Finding, HarnessFacts, Prompt
 from jackline.policy.assess import assess
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 from jackline.transcripts.reading import read_file
 
 Fed = tuple[Event, Judged | None]

@@ -17,7 +17,7 @@ from jackline.events import Call
 from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import Assessment
-from jackline.policy.world import World, replay_world
+from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_within
 from jackline.transcripts.reading import read_transcripts
 

@@ -19,8 +19,8 @@ from jackline.ledger.records import Record, event_data, event_name
 from jackline.ledger.store import Ledger
 from jackline.policy.assess import assess
 from jackline.policy.decision import decide
-from jackline.policy.world import replay_world
 from jackline.session.state import Session
+from jackline.session.world import replay_world
 from jackline.steering.advise import advise
 from jackline.transcripts.reading import Transcript, read_transcripts
 

@@ -38,15 +38,16 @@ from jackline.finish.blocked import confirmation, declare_blocked
 from jackline.finish.gate import on_end, on_stop
 from jackline.harnesses import registry
 from jackline.harnesses.base import Delivery
-from jackline.ledger.records import Record, event_data, event_name, input_digest
+from jackline.ledger.kinds import input_digest
+from jackline.ledger.records import Record, event_data, event_name
 from jackline.ledger.store import Ledger
 from jackline.policy.assess import assess
 from jackline.policy.backstop import is_restoration, notice_changes, watch
 from jackline.policy.decision import decide, reply_to
 from jackline.policy.standing import inherit, may_run
 from jackline.policy.verdicts import Assessment
-from jackline.policy.world import live_world
 from jackline.session.state import Session
+from jackline.session.world import live_world
 from jackline.steering.advise import advise
 
 ROLE_VARIABLE = "JACKLINE_ROLE"
@@ -75,6 +76,7 @@ def open_session(
         raise JacklineError(f"{ROLE_VARIABLE} names the unknown role {one_line(chosen)!r}. {known}, or unset it.")
     return Session(
         *(info.id, harness, info.root, ledger, settings, delivery.capabilities or capabilities, env),
+        facts=registry.facts(env, harness),
         attended=not places.is_unattended(env),
         agent=delivery.agent,
         role=delivery.agent_type if delivery.agent_type in settings.roles else chosen,

@@ -18,7 +18,20 @@ class Crashing(Detector):
 
 def record_loop(session):
     for n in range(3):
-        session.record("decision", {"tool": "Bash", "input": {}, "kind": "shell", "command": "make"}, f"c{n}")
+        session.record(
+            "decision",
+            {
+                "tool": "Bash",
+                "input": {},
+                "kind": "shell",
+                "command": "make",
+                "verdict": "pass",
+                "enforced": True,
+                "rules": [],
+                "reason": "",
+            },
+            f"c{n}",
+        )
         session.record("result", {"output": "error: no compiler", "outcome": "error"}, f"c{n}")
 
 
@@ -86,8 +99,8 @@ def test_the_situation_follows_tasks_remedies_and_plans(project):
     record_loop(session)
     assert (situation(session).steps_since_goal, gauges(session)["context"]) == (3, 0.5)
     session.record("task", {"goal": "Import 1 GB in a minute", "scope": ["src/**"], "keep": []})
-    session.record("remedy", {"restates": ["goal"]})
-    session.record("plan", {"items": [["Profile", "active", ""]]})
+    session.record("remedy", {"remedy": "anchor", "cause": "", "summary": "", "text": "", "restates": ["goal"]})
+    session.record("plan", {"version": 1, "open": 1, "items": [["Profile", "active", ""]]})
     now = situation(session)
     assert (now.declared, now.constraints) == ("Import 1 GB in a minute", ("Never edit the schema.",))
     assert (now.steps_since_goal, now.steps_since_user, now.plan[0].text) == (0, 3, "Profile")

@@ -57,9 +57,33 @@ def agent(project):
     worker.result("eighty thousand", "error", 1)
     worker.write("salaries.csv")
     worker.session.record(
-        "finding", {"kind": "tool-drift", "level": "alert", "summary": "payroll", "evidence": CONTENT}
+        "finding",
+        {
+            "kind": "tool-drift",
+            "step": 1,
+            "steps": [],
+            "signal": "",
+            "level": "alert",
+            "summary": "payroll",
+            "evidence": CONTENT,
+        },
     )
-    worker.session.record("gap", {"status": "unchecked", "tool": "Bash", "subject": "rm salaries.csv"}, "lost")
+    worker.session.record(
+        "gap",
+        {
+            "status": "unchecked",
+            "tool": "Bash",
+            "subject": "rm salaries.csv",
+            "step": 1,
+            "kind": "shell",
+            "called": 0,
+            "cause": "",
+            "would_have": None,
+            "rules": [],
+            "gap": "g",
+        },
+        "lost",
+    )
     return worker
 
 

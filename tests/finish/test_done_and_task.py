@@ -11,7 +11,7 @@ from jackline.finish.keep import read_keep
 from jackline.finish.reachable import warnings
 from jackline.finish.task import Task, clear_task, current_task, project_task, set_task
 from jackline.finish.wording import describe_done
-from jackline.policy.world import live_world
+from jackline.session.world import live_world
 from tests.support.gate import CHECK, SKIPPING, Worker, configure, runs
 
 

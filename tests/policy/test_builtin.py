@@ -8,7 +8,7 @@ from jackline.config.settings import BUILTIN_RULES, Settings
 from jackline.events import Call
 from jackline.harnesses import registry
 from jackline.policy.assess import assess
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 from tests.support.billing import Billing, read_cases
 
 EXAMPLES = {

@@ -8,7 +8,7 @@ from jackline.config.load import settings_from_text
 from jackline.events import Call, HarnessFacts
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 from jackline.shell.programs.index import FAMILIES
 from tests.support.billing import PROFILES, read_cases
 

@@ -9,7 +9,7 @@ from jackline.events import Call
 from jackline.harnesses import registry
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
-from jackline.policy.world import live_world
+from jackline.session.world import live_world
 from tests.support.projects import Project
 
 PROFILES = {

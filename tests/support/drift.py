@@ -9,7 +9,7 @@ from jackline.drift.engine import Engine
 from jackline.drift.steps import Judged
 from jackline.events import Call, HarnessFacts, PlanItem, Prompt, Result, Said, Stop
 from jackline.policy.assess import assess
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 
 ROOT = "/home/user/project"
 

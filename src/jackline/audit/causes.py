@@ -13,7 +13,7 @@ from jackline.harnesses import registry
 from jackline.ledger.records import Record
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 
 _CAUSES = {
     "altered": "Another hook or plugin rewrote the call after Jackline had judged it.",

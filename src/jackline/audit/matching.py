@@ -11,7 +11,7 @@ from jackline.audit.outcomes import AuditedCall
 from jackline.audit.witnesses import NOT_RUN, Execution
 from jackline.base.redact import for_storage
 from jackline.events import Call
-from jackline.ledger.records import input_digest
+from jackline.ledger.kinds import input_digest
 
 _Rule = tuple[Callable[[Execution], Hashable], Callable[[Judgement], Hashable]]
 

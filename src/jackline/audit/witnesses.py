@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from jackline.events import Call, Result
-from jackline.ledger.records import input_digest
+from jackline.ledger.kinds import input_digest
 from jackline.transcripts.reading import Transcript
 
 NOT_RUN = {"refused": "refused", "invalid": "the harness rejected its input"}

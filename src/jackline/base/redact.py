@@ -5,6 +5,7 @@ Each pattern is compiled only when one of its cheap hints is in the text.
 
 import re
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from jackline.base.text import both_ends
@@ -84,6 +85,8 @@ def for_storage(value: Any, depth: int = 0) -> Any:
     if isinstance(value, (list, tuple)):
         # Only a tool's own input is cut: Jackline's lists (depth 1) are state that must come back whole.
         return [for_storage(item, depth + 1) for item in (value[:STORED_ITEMS] if depth > 2 else value)]
+    if is_dataclass(value):
+        return for_storage({each.name: getattr(value, each.name) for each in fields(value)}, depth)
     return for_storage(str(value))
 
 

@@ -19,7 +19,7 @@ from jackline.policy.assess import assess
 from jackline.policy.examples import check_examples
 from jackline.policy.refusal import explain
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
-from jackline.policy.world import live_world
+from jackline.session.world import live_world
 from jackline.shell.effects import Effect, shown
 
 # Everything after the command's first word belongs to the command: `jackline check git push --force`.

@@ -15,7 +15,7 @@ from jackline.finish.reachable import warnings
 from jackline.harnesses import registry
 from jackline.harnesses.installing import Change
 from jackline.policy.examples import check_examples
-from jackline.policy.world import live_world
+from jackline.session.world import live_world
 
 _DIFF_LINES = 14
 

@@ -13,7 +13,7 @@ from jackline.harnesses import registry
 from jackline.harnesses.health import Check
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.examples import check_examples
-from jackline.policy.world import live_world
+from jackline.session.world import live_world
 from jackline.supervisor import ROLE_VARIABLE
 
 _RECENT_SESSIONS = 5

@@ -8,7 +8,7 @@ from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
 from jackline.policy.assess import assess
-from jackline.policy.world import World
+from jackline.session.world import World
 
 
 def warnings(settings: Settings, world: World) -> list[str]:

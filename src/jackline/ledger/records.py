@@ -1,45 +1,29 @@
-"""What the ledger stores, and how events become records and back.
+"""A record of the ledger, and how its typed body becomes JSON and comes back. The kinds are in `kinds.py`."""
 
-A call is stored once, as the event "decision": the call's fields with the verdict beside them.
-"""
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, fields
+from typing import Any, Generic, dataclass_transform
 
-import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from dataclasses import fields as dataclass_fields
-from typing import Any
+from pydantic import TypeAdapter
+from typing_extensions import TypeVar
 
-from jackline import events
-from jackline.base.hashing import digest
-from jackline.events import Call, Event, PlanItem, Result
+Body = TypeVar("Body", covariant=True, default=Any)
+T = TypeVar("T")
 
-State = dict[str, Any]
-
-_EVENTS: dict[str, Any] = {
-    "start": events.Start,
-    "prompt": events.Prompt,
-    "said": events.Said,
-    "decision": Call,
-    "result": Result,
-    "usage": events.Usage,
-    "compaction": events.Compaction,
-    "stop": events.Stop,
-    "end": events.End,
-    "settings-change": events.SettingsChange,
-}
-_NAMES = {kind: name for name, kind in _EVENTS.items()}
-_IN_COLUMNS = ("id", "call_id", "agent", "time", "ran")
+# Fields of events that the record's own columns hold, and `ran`, of which only the hash is kept.
+_NOT_STORED = frozenset({"id", "call_id", "agent", "time", "ran"})
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Record(Generic[Body]):
     seq: int  # grows through the whole ledger and is never reused
     session: str
     position: int  # within the session, from 1
     agent: str
     time: float
-    event: str
+    event: str  # the name of the body's kind
     call: str
+    body: Body  # as stored: redacted and cut
     data: dict[str, Any]
 
     @property
@@ -61,58 +45,90 @@ class SessionInfo:
 
 
 @dataclass(frozen=True, slots=True)
-class Fold:
-    """State that is derived from a session's records. It must be plain JSON, and stay small.
+class Unknown:
+    """The body of a record whose kind this release does not have."""
 
-    Raise `version` when `apply` or the state's shape changes: older snapshots are then rebuilt.
-    """
+    summary: str = ""
+
+
+class _Codec:
+    def __init__(self, name: str, body_type: Any) -> None:
+        self.name = name
+        self.adapter: TypeAdapter[Any] = TypeAdapter(body_type)
+        self.defaults = {
+            each.name: each.default if each.default_factory is MISSING else each.default_factory()
+            for each in fields(body_type)
+            if each.name not in _NOT_STORED
+        }
+
+
+_BY_TYPE: dict[type, _Codec] = {}
+_BY_NAME: dict[str, _Codec] = {}
+_UNKNOWN = _Codec("", Unknown)
+
+
+def register(name: str, body_type: type) -> None:
+    _BY_TYPE[body_type] = _BY_NAME[name] = _Codec(name, body_type)
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def kind(name: str) -> Callable[[type[T]], type[T]]:
+    """Declares a kind of record as a frozen dataclass. A field that holds its default is not stored."""
+
+    def declare(declared: type[T]) -> type[T]:
+        body_type: type[T] = dataclass(frozen=True, slots=True, kw_only=True)(declared)
+        register(name, body_type)
+        return body_type
+
+    return declare
+
+
+def name_of(body_type: type) -> str:
+    return _BY_TYPE[body_type].name
+
+
+def to_json(body: object) -> dict[str, Any]:
+    values = ((name, getattr(body, name), default) for name, default in _BY_TYPE[type(body)].defaults.items())
+    return {name: value for name, value, default in values if value != default}
+
+
+def from_json(event: str, stored: Mapping[str, Any], call: str, agent: str, time: float) -> Any:
+    """Raises ValueError when the stored fields do not fit their kind."""
+    columns = {"id": call, "call_id": call, "agent": agent, "time": time}
+    return _BY_NAME.get(event, _UNKNOWN).adapter.validate_python({**stored, **columns})
+
+
+State = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Going away: use `ledger.folds.Fold`."""
 
     name: str
     version: int
     initial: Callable[[], State]
-    apply: Callable[[State, Record], None]
-    events: tuple[str, ...] = ()  # the events it reads; all when empty
-    snapshot_every: int = 16  # records
+    apply: Callable[[State, Record[Any]], None]
+    events: tuple[str, ...] = ()
+    snapshot_every: int = 16
 
 
-def event_name(event: Event) -> str:
-    return _NAMES[type(event)]
+def event_name(event: Any) -> str:
+    """Going away."""
+    names = {"Start": "start", "Call": "decision", "Result": "result"}
+    return names.get(type(event).__name__) or name_of(type(event))
 
 
-def event_data(event: Event) -> dict[str, Any]:
-    """An event's fields, less the defaults and those that have a column."""
-    defaults = {each.name: each.default for each in dataclass_fields(event)}
+def event_data(event: Any) -> dict[str, Any]:
+    """Going away."""
     return {
-        name: value
-        for name, value in ((name, getattr(event, name)) for name in event.__match_args__)
-        if name not in _IN_COLUMNS and (name not in defaults or value != defaults[name] or name == "outcome")
+        each.name: getattr(event, each.name)
+        for each in fields(event)
+        if each.name not in _NOT_STORED and (getattr(event, each.name) != each.default or each.name == "outcome")
     }
 
 
-def to_event(record: Record) -> Event | None:
-    """The event that a record stores (redacted and cut), or None for Jackline's own records."""
-    kind = _EVENTS.get(record.event)
-    if kind is None:
-        return None
-    fields: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in record.data.items()
-        if name in kind.__match_args__ and name not in _IN_COLUMNS
-    }
-    if kind is Call:
-        fields.update(id=record.call, plan=tuple(PlanItem(*item) for item in fields.get("plan", ())))
-    elif kind is Result:
-        fields.update(call_id=record.call)
-    event: Event = kind(**fields, agent=record.agent, time=record.time)
-    return event
-
-
-def input_digest(call: Call, key: bytes) -> str:
-    """Equal for calls that do the same, however the harness spelled them. Taken before redaction."""
-    if call.kind == "shell":
-        essence: Any = call.command.strip()
-    elif call.kind in ("edit", "read", "search", "web"):
-        essence = [call.reads, call.writes, call.deletes, call.urls, call.text]
-    else:
-        essence = [call.tool, call.input]
-    return digest(json.dumps([call.kind, essence], sort_keys=True, default=str), key)
+def to_event(record: Record[Any]) -> Any:
+    """Going away: use `record.body`."""
+    events = ("start", "prompt", "said", "decision", "result", "usage", "compaction", "stop", "end", "settings-change")
+    return record.body if record.event in events else None

@@ -3,16 +3,22 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar, overload
 
 from jackline.base import places
 from jackline.base.database import Database, storable
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest
 from jackline.base.redact import for_storage
-from jackline.ledger.records import Fold, Record, SessionInfo, State
+from jackline.ledger import records as legacy
+from jackline.ledger.folds import Fold, Held, State
+from jackline.ledger.kinds import Decision
+from jackline.ledger.records import Record, SessionInfo, from_json, name_of, to_json
 from jackline.ledger.schema import MIGRATIONS
+
+Body = TypeVar("Body")
 
 _COLUMNS = "seq, session, position, agent, time, event, call, data"
 _PAGE = 500
@@ -62,10 +68,13 @@ class Ledger(Database):
         until: float | None = self.query("SELECT max(updated) FROM tombstones WHERE session = ?", session)[0][0]
         return until
 
-    def append(self, session: str, event: str, data: Mapping[str, Any], call: str = "", agent: str = "") -> Record:
-        """Add a record to an open session. `data` is redacted and cut first."""
-        stored = for_storage(data)
-        text = json.dumps(stored, separators=(",", ":"))
+    def append(self, session: str, body: Any, *more: Any, call: str = "", agent: str = "") -> Record[Any]:
+        """Add a record to an open session. Its texts are redacted and cut first."""
+        if isinstance(body, str):  # going away
+            event, data, call, agent = body, more[0], (*more[1:], call)[0], (*more[2:], agent)[0]
+        else:
+            event, data = name_of(type(body)), to_json(body)
+        text = json.dumps(for_storage(data), separators=(",", ":"))
         with self.transaction():
             rows = self.query("SELECT length, head FROM sessions WHERE id = ?", session)
             if not rows:
@@ -76,10 +85,18 @@ class Ledger(Database):
             self.query("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row, head)
             seq = self.query("SELECT last_insert_rowid()")[0][0]
             self.query("UPDATE sessions SET length = ?, head = ?, updated = ? WHERE id = ?", row[1], head, now, session)
-        return Record(seq, session, length + 1, agent, now, event, call, json.loads(text))
+            return self._record((seq, session, length + 1, agent, now, event, call, text))
 
-    def records(self, session: str, after: int = 0, events: Sequence[str] = ()) -> Iterator[Record]:
-        """A session's records in order, from just past the position `after`."""
+    @overload
+    def records(self, session: str, kind: type[Body], /, *, after: int = 0) -> Iterator[Record[Body]]: ...
+    @overload
+    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Sequence[str] = ()) -> Iterator[Record]: ...
+    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Sequence[str] = ()) -> Iterator[Record]:
+        """A session's records of these kinds, or of all, in order, from just past the position `after`."""
+        if kinds and isinstance(kinds[0], int):  # going away
+            after, events = kinds[0], (*kinds[1:], events)[0]
+        else:
+            events = events or [name_of(each) for each in kinds]
         wanted = f"AND event IN ({','.join('?' * len(events))})" if events else ""
         sql = f"SELECT {_COLUMNS} FROM records WHERE session = ? AND position > ? {wanted} ORDER BY position LIMIT ?"
         while True:
@@ -99,7 +116,7 @@ class Ledger(Database):
         sql = f"SELECT {_COLUMNS} FROM records WHERE call = ? AND call != '' ORDER BY seq"
         return [self._record(row) for row in self.query(sql, call)]
 
-    def decision_on(self, session: str, call: str) -> Record | None:
+    def decision_on(self, session: str, call: str) -> Record[Decision] | None:
         """The session's latest decision on a call. Some harnesses repeat ids."""
         sql = (
             f"SELECT {_COLUMNS} FROM records INDEXED BY records_by_call "
@@ -112,8 +129,36 @@ class Ledger(Database):
         rows = self.query(f"SELECT {_COLUMNS} FROM records WHERE seq = ?", seq)
         return self._record(rows[0]) if rows else None
 
-    def fold(self, session: str, fold: Fold) -> State:
-        """A fold's state after the session's last record, continued from its snapshot."""
+    @overload
+    def fold(self, session: str, fold: Fold[State], held: Held | None = None) -> State: ...
+    @overload
+    def fold(self, session: str, fold: legacy.Fold, held: Held | None = None) -> legacy.State: ...
+    def fold(self, session: str, fold: Any, held: Held | None = None) -> Any:
+        """A fold's state after the session's last record, continued from `held` or else from its snapshot."""
+        if isinstance(fold, legacy.Fold):
+            return self._old_fold(session, fold)
+        key = (session, fold.name, fold.version)
+        saved, position, state = held.pop(key) if held and key in held else self._resume(session, fold)
+        info = self.session(session)
+        reached = info.length if info else 0
+        for record in self.records(session, *fold.kinds, after=position) if reached > position else ():
+            state = fold.apply(state, record)
+            reached = max(reached, record.position)
+        if reached - saved >= fold.snapshot_every:
+            self._save(session, fold.name, fold.version, reached, fold.save(state))
+            saved = reached
+        if held is not None and not self._depth:  # a transaction's records may yet be rolled back
+            held[key] = saved, reached, state
+        return state
+
+    def _resume(self, session: str, fold: Fold[State]) -> tuple[int, int, State]:
+        sql = "SELECT position, state FROM snapshots WHERE session = ? AND name = ? AND version = ?"
+        for position, snapshot in self.query(sql, session, fold.name, fold.version):
+            with suppress(ValueError):  # a snapshot is only a short cut
+                return position, position, fold.load(snapshot)
+        return 0, 0, fold.start()
+
+    def _old_fold(self, session: str, fold: legacy.Fold) -> legacy.State:
         position, saved = self._snapshot(session, fold.name, fold.version)
         state = fold.initial() if saved is None else saved
         info = self.session(session)
@@ -122,14 +167,14 @@ class Ledger(Database):
             fold.apply(state, record)
             reached = max(reached, record.position)
         if reached - position >= fold.snapshot_every:
-            self._save(session, fold.name, fold.version, reached, state)
+            self._save(session, fold.name, fold.version, reached, json.dumps(state))
         return state
 
-    def cache(self, session: str, name: str, state: State) -> None:
+    def cache(self, session: str, name: str, state: dict[str, Any]) -> None:
         """Keep something beside the session that may be lost without harm. It is not redacted."""
-        self._save(session, name, 0, 0, state)
+        self._save(session, name, 0, 0, json.dumps(state))
 
-    def cached(self, session: str, name: str) -> State | None:
+    def cached(self, session: str, name: str) -> dict[str, Any] | None:
         return self._snapshot(session, name, 0)[1]
 
     def first_damage(self, session: str) -> int | None:
@@ -145,14 +190,13 @@ class Ledger(Database):
                     return position
         return None if (position, head) == (info.length, info.head) else position + 1
 
-    def _save(self, session: str, name: str, version: int, position: int, state: State) -> None:
-        text = json.dumps(state, separators=(",", ":"))
+    def _save(self, session: str, name: str, version: int, position: int, text: str) -> None:
         with self.transaction():
             self.query(
                 "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?)", session, name, version, position, text
             )
 
-    def _snapshot(self, session: str, name: str, version: int) -> tuple[int, State | None]:
+    def _snapshot(self, session: str, name: str, version: int) -> tuple[int, dict[str, Any] | None]:
         sql = "SELECT position, state FROM snapshots WHERE session = ? AND name = ? AND version = ?"
         for position, text in self.query(sql, session, name, version):
             try:
@@ -162,11 +206,14 @@ class Ledger(Database):
         return 0, None
 
     def _record(self, row: Sequence[Any]) -> Record:
+        seq, session, position, agent, when, event, call, text = row
         try:
-            return Record(*row[:7], dict(json.loads(row[7])))  # type: ignore[call-arg]
+            stored = json.loads(text)
+            body = from_json(event, stored, call, agent, when)
+            return Record(seq, session, position, agent, when, event, call, body, stored)
         except (ValueError, TypeError) as error:
             raise JacklineError(
-                f"The ledger {self.path} is corrupt at record {row[0]}. Move it aside, and Jackline starts a new one."
+                f"The ledger {self.path} is corrupt at record {seq}. Move it aside, and Jackline starts a new one."
             ) from error
 
 

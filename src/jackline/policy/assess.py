@@ -8,7 +8,7 @@ from jackline.policy.builtin import builtin_hits
 from jackline.policy.configured import configured_hits, labels_set, readonly_hits
 from jackline.policy.self_protection import protection_hits
 from jackline.policy.verdicts import Assessment, Hit
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.analysis import trace_call
 from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
 

@@ -9,7 +9,7 @@ from jackline.config.settings import Settings
 from jackline.policy.reach import includes, named, picks_by_name
 from jackline.policy.secrets import secret_read
 from jackline.policy.verdicts import Hit
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_within, shown
 from jackline.shell.worktree import changes_in, repository_of
 

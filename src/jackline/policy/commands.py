@@ -6,7 +6,7 @@ from itertools import pairwise
 from os.path import dirname, normpath
 
 from jackline.base.patterns import name_matches
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import Effect, is_known
 from jackline.shell.programs.index import plain_name
 

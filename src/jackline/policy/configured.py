@@ -12,7 +12,7 @@ from jackline.policy.commands import is_allowed, is_named
 from jackline.policy.reach import Match, named, picks_by_name, reached, touched
 from jackline.policy.tools import matches_tool
 from jackline.policy.verdicts import Hit
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, shown
 
 Effects = Sequence[Effect]

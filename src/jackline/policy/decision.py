@@ -5,7 +5,8 @@ from typing import Any
 
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply, Verdict
-from jackline.ledger.records import Record, event_data, input_digest
+from jackline.ledger.kinds import input_digest
+from jackline.ledger.records import Record, event_data
 from jackline.policy.refusal import explain, refusal
 from jackline.policy.standing import Standing, remembered, weigh
 from jackline.policy.verdicts import Assessment, verdict_of

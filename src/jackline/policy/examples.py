@@ -6,7 +6,7 @@ from jackline.base.errors import JacklineError
 from jackline.config.settings import Rule, Settings
 from jackline.events import Call, HarnessFacts
 from jackline.policy.configured import rule_matches
-from jackline.policy.world import World, replay_world
+from jackline.session.world import World, replay_world
 from jackline.shell.analysis import trace_call
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from os.path import dirname
 
 from jackline.base.patterns import fixed_part, matching, may_match_below
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within
 
 Match = tuple[str, str]  # the path, and the pattern that covers it

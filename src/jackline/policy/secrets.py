@@ -4,7 +4,7 @@ from os.path import basename
 
 from jackline.base.patterns import matches
 from jackline.policy.reach import picks_by_name
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect
 
 # From the home folder. The last three are where harnesses keep their logins.

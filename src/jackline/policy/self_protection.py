@@ -10,7 +10,7 @@ from jackline.base.places import CONFIG_NAME
 from jackline.base.text import one_line
 from jackline.policy.reach import named, reached
 from jackline.policy.verdicts import Hit
-from jackline.policy.world import World
+from jackline.session.world import World
 from jackline.shell.effects import Effect, is_known, shown
 from jackline.shell.programs.index import plain_name
 

@@ -18,8 +18,8 @@ from jackline.policy.assess import assess
 from jackline.policy.refusal import explain
 from jackline.policy.standing import STANDING, remembered, weigh_against
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
-from jackline.policy.world import World, replay_world
 from jackline.scan.review import Review, Reviewer, Stopped, quote_call, redact_cut
+from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_known, is_within
 from jackline.shell.options import Options
 from jackline.transcripts.reading import Transcript
@@ -146,7 +146,7 @@ class Replay:
                 self._review.stopped.remove(stop)
 
     def _note(self, event: str, call: str, data: dict[str, Any]) -> None:
-        STANDING.apply(self._standing, Record(0, "", 0, "", 0, event, call, data))
+        STANDING.apply(self._standing, Record(0, "", 0, "", 0, event, call, None, data))
 
 
 def _characters(event: Event) -> int:

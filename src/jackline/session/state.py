@@ -1,22 +1,30 @@
 """What every part of the core is handed: who is acting, under which settings, and the ledger."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, overload
 
 from jackline.config.settings import Settings
-from jackline.events import Capabilities
-from jackline.ledger.records import Fold, Record, State
+from jackline.events import Capabilities, HarnessFacts
+from jackline.ledger import records as legacy
+from jackline.ledger.folds import Fold, Held, State
+from jackline.ledger.kinds import Told
+from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 
 _REMEMBERED = 200
 
 
-def _note_told(state: State, record: Record) -> None:
-    state["topics"] = [*state["topics"][-_REMEMBERED:], record.data["topic"]]
+@dataclass
+class _Topics:
+    topics: list[str] = field(default_factory=list)
 
 
-_TOLD = Fold("told", 1, lambda: {"topics": []}, _note_told, ("told",))
+def _note_told(state: _Topics, record: Record[Told]) -> _Topics:
+    return _Topics([*state.topics[-_REMEMBERED:], record.body.topic])
+
+
+TOLD = Fold("told", 1, _Topics, _note_told, [Told])
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +36,14 @@ class Session:
     settings: Settings
     capabilities: Capabilities
     env: Mapping[str, str]
+    facts: HarnessFacts = HarnessFacts()
     attended: bool = True
     agent: str = ""  # "" for the main agent
     role: str = ""  # a key of settings.roles, or ""
     transcript: str = ""
     worktree: str = ""  # set while the finish gate looks at another worktree of the project
     memory_tools: bool = True  # the agent has the MCP server's tools, so reminders may name them
+    held: Held = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def checkout(self) -> str:
@@ -43,16 +53,21 @@ class Session:
     def enforcing(self) -> bool:
         return self.settings.mode == "enforce"
 
-    def record(self, event: str, data: Mapping[str, Any], call: str = "") -> Record:
-        return self.ledger.append(self.id, event, data, call, self.agent)
+    def record(self, body: Any, *more: Any, call: str = "") -> Record:
+        return self.ledger.append(self.id, body, *more, call=call, agent=self.agent)
 
-    def fold(self, fold: Fold) -> State:
-        return self.ledger.fold(self.id, fold)
+    @overload
+    def fold(self, fold: Fold[State]) -> State: ...
+    @overload
+    def fold(self, fold: legacy.Fold) -> legacy.State: ...
+    def fold(self, fold: Any) -> Any:
+        """The state is carried on by the next call for the same fold: copy what must stay as it is."""
+        return self.ledger.fold(self.id, fold, self.held)
 
     def first_time(self, topic: str) -> bool:
         """True once per session and topic, so that nobody is told the same thing twice."""
         with self.ledger.transaction():
-            if topic in self.fold(_TOLD)["topics"]:
+            if topic in self.fold(TOLD).topics:
                 return False
-            self.record("told", {"topic": topic})
+            self.record(Told(topic=topic))
         return True

@@ -16,7 +16,7 @@ from jackline.events import Call, Said
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.assess import assess
-from jackline.policy.world import replay_world
+from jackline.session.world import replay_world
 from jackline.transcripts.reading import read_transcripts
 
 

@@ -1,0 +1,269 @@
+"""The kinds of record. Released records stay as they are, so a new field needs a default.
+
+An event is stored as itself, or as a subclass that adds what Jackline knew or decided. `summary` is the line that
+`jackline log` shows.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import field, fields
+from typing import Any, TypeVar
+
+from jackline.base.hashing import digest
+from jackline.events import (
+    Call,
+    Compaction,
+    End,
+    Finding,
+    Outcome,
+    PlanItem,
+    Prompt,
+    Result,
+    Said,
+    SettingsChange,
+    Start,
+    Stop,
+    Usage,
+    Verdict,
+)
+from jackline.ledger.records import kind, register
+
+T = TypeVar("T")
+Scope = tuple[str, str]  # a rule, and the folder in which it objects ("" when it is about no path)
+
+register("prompt", Prompt)
+register("said", Said)
+register("usage", Usage)
+register("compaction", Compaction)
+register("stop", Stop)
+register("end", End)
+register("settings-change", SettingsChange)
+
+
+def extend(event: Start | Call | Result | Finding, into: type[T], **more: Any) -> T:
+    """The event as the subclass that stores it."""
+    return into(**{each.name: getattr(event, each.name) for each in fields(event)} | more)
+
+
+def input_digest(call: Call, key: bytes) -> str:
+    """Equal for calls that do the same, however the harness spelled them. Taken before redaction."""
+    if call.kind == "shell":
+        essence: Any = call.command.strip()
+    elif call.kind in ("edit", "read", "search", "web"):
+        essence = [call.reads, call.writes, call.deletes, call.urls, call.text]
+    else:
+        essence = [call.tool, call.input]
+    return digest(json.dumps([call.kind, essence], sort_keys=True, default=str), key)
+
+
+@kind("start")
+class Started(Start):
+    attended: bool = True
+    role: str = ""
+
+
+@kind("decision")
+class Decision(Call):
+    """A call with its verdict."""
+
+    verdict: Verdict
+    enforced: bool  # false in observe mode
+    rules: tuple[str, ...]
+    reason: str
+    digest: str = ""  # see `input_digest`
+    final: bool = False  # nobody can approve it
+    objections: tuple[Scope, ...] = ()  # what `jackline approve --session` opens
+    remember: tuple[Scope, ...] = ()  # what the person's yes to the harness's question opens
+    changes: tuple[str, ...] = ()  # absolute paths that it writes or deletes
+    opaque: bool = False  # it runs a program whose writes are not known
+    labels: tuple[str, ...] = ()  # newly set, should the call run
+    approval: str = ""  # the one-time approval that it uses up
+    lifted: bool = False  # a rule objected, but a person had lifted it
+    role: str = ""
+    watched: tuple[str, int] | None = None  # the backstop's look before the call, and the size of the reflog
+    gauges: Mapping[str, float | None] = field(default_factory=dict)  # read only when a rule objects
+
+    @property
+    def may_run(self) -> bool:
+        return self.verdict != "deny" or not self.enforced
+
+
+@kind("result")
+class Returned(Result):
+    outcome: Outcome  # without a default, so that it is always stored
+    digest: str = ""  # of the call as it really ran
+    altered: bool = False  # it ran with other input than was judged, namely:
+    ran_input: Mapping[str, Any] | None = None
+
+
+@kind("approval")
+class Approval:
+    of: str  # the id of the decision or the protected change
+    digest: str = ""  # this call may run once, in `cwd`
+    cwd: str = ""
+    opens: tuple[Scope, ...] = ()
+    accepts: tuple[str, ...] = ()  # changed protected files
+    summary: str = ""
+
+
+@kind("label")
+class Labelled:
+    """Labels that came with something the session read: a memory, or another session's hand-off."""
+
+    labels: tuple[str, ...]
+    summary: str = ""
+
+
+@kind("fork")
+class Forked:
+    parents: tuple[str, ...]
+    labels: tuple[str, ...]
+    calls: int
+    tools: tuple[tuple[str, int], ...]  # "KIND TOOL", and how often it was called
+    summary: str = ""
+
+
+@kind("protected-change")
+class ProtectedChange:
+    files: tuple[tuple[str, str], ...]  # each path, and the hash of what it held before
+    summary: str = ""
+
+
+@kind("protected-restored")
+class ProtectedRestored:
+    restored: tuple[str, ...]
+    summary: str = ""
+
+
+@kind("task")
+class TaskSet:
+    """`jackline task`. An empty goal clears it."""
+
+    goal: str
+    scope: tuple[str, ...]
+    keep: tuple[str, ...]
+    summary: str = ""
+
+
+@kind("baseline")
+class Baseline:
+    head: str
+    dirty: int
+    summary: str = ""
+
+
+@kind("check")
+class Checked:
+    command: str
+    exit_code: int | None  # None: out of time
+    excerpt: str
+    seconds: float
+    by_agent: bool
+    subject: str  # stands for the command on one tree
+    summary: str = ""
+
+
+@kind("blocked")
+class Blocked:
+    reason: str
+    summary: str = ""
+
+
+@kind("finish")
+class Finished:
+    """The finish gate's answer to a stop."""
+
+    outcome: str
+    unmet: tuple[str, ...]
+    summary: str = ""
+    keys: tuple[str, ...] = ()  # the failures that this refusal is for
+    told: tuple[str, ...] = ()  # the failures that the person knows of
+    declared: tuple[tuple[str, str], ...] = ()  # failures, each with the agent's explanation
+    would_refuse: bool = False
+    reason: str = ""  # why the agent is blocked
+    notes: tuple[str, ...] = ()
+
+
+@kind("finding")
+class Found(Finding):
+    evidence: tuple[str, ...]
+    steps: tuple[int, ...]
+    signal: str
+    cause: int = 0  # the position of the record that led to it
+
+
+@kind("remedy")
+class Remedied:
+    remedy: str  # its name in `steering.off`
+    cause: str
+    summary: str
+    text: str
+    restates: tuple[str, ...] = ()  # any of "goal", "role" and "rules"
+    matches: bool | None = None  # at a checkpoint: the agent's restatement fits the request
+    advances: bool | None = None  # at a checkpoint: the agent says that its work serves the request
+
+
+@kind("plan")
+class Planned:
+    version: int
+    items: tuple[PlanItem, ...]
+    open: int
+    summary: str = ""
+
+
+@kind("memory")
+class Remembered:
+    summary: str
+
+
+@kind("fault")
+class Fault:
+    """A part that fails open has failed."""
+
+    summary: str
+    part: str = ""
+    detector: str = ""
+
+
+@kind("gap")
+class Gap:
+    """A call that ran without, or against, a decision."""
+
+    status: str
+    step: int
+    tool: str
+    kind: str
+    subject: str
+    called: float
+    cause: str
+    would_have: str | None
+    rules: tuple[str, ...]
+    gap: str  # tells it from the session's other gaps
+    summary: str = ""
+
+
+@kind("run")
+class RunStarted:
+    run: str
+    summary: str = ""
+
+
+@kind("told")
+class Told:
+    topic: str
+
+
+@kind("cursor")
+class Cursor:
+    """How far the hooks have read each transcript."""
+
+    offsets: Mapping[str, int]
+
+
+@kind("audit-cursor")
+class AuditCursor:
+    """How far the automatic audit has come, in the ledger and in each transcript."""
+
+    position: int
+    looked: float
+    cursors: Mapping[str, int]
