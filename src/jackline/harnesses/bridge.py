@@ -10,9 +10,8 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment, is_unattended
@@ -32,8 +31,10 @@ from jackline.events import (
     Usage,
 )
 from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
+from jackline.harnesses.hooks import unless_malformed
+from jackline.harnesses.json_fields import exit_code, tables, whole
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.tool_calls import tables
+from jackline.harnesses.tool_calls import Describe
 
 # Raise it when an installed plugin's messages would be misread. Calls are then refused until `init` has run.
 PROTOCOL = 1
@@ -41,8 +42,6 @@ PROTOCOL = 1
 _EVENTS = ("start", "prompt", "before", "after", "compaction", "stop", "end")
 _OUTDATED = "The installed plugin is from another version of Jackline. Run `jackline init` to renew it."
 _DECLINED = (SIGNATURE, "The user rejected", "The user has specified a rule")
-
-Describe = Callable[[str, str, Any, str], Call]
 
 
 def source(harness: str) -> str:
@@ -100,14 +99,14 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
     events: list[Event] = []
     moved: dict[str, int] = {}
     for reply in tables(payload.get("replies")):
-        at = _number(reply, "at")
-        if at < _number(payload, "created"):  # a fork's copy
+        at = whole(reply.get("at"))
+        if at < whole(payload.get("created")):  # a fork's copy
             continue
         if at > cursors.get(said, 0) and (words := tables(reply.get("words"))):
             events += (Said(text_field(each, "text"), each.get("thinking") is True, agent) for each in words)
             moved[said] = at
-        if at > cursors.get(counted, 0) and (tokens := _number(reply, "tokens")):
-            events.append(Usage(tokens, _number(payload, "window"), cut_off=reply.get("cutOff") is True, agent=agent))
+        if at > cursors.get(counted, 0) and (tokens := whole(reply.get("tokens"))):
+            events.append(Usage(tokens, whole(payload.get("window")), cut_off=reply.get("cutOff") is True, agent=agent))
             moved[counted] = at
     return events, moved
 
@@ -127,14 +126,14 @@ def _events(name: str, payload: Payload, cwd: str, describe: Describe) -> tuple[
         return (read_prompt(text_field(payload, "text")),)
     words = [each for reply in tables(payload.get("replies"))[-1:] for each in tables(reply.get("words"))]
     message = "\n".join(text_field(each, "text") for each in words if not each.get("thinking"))
-    return (Stop(message, payload.get("continued") is True, _number(payload, "background")),)
+    return (Stop(message, payload.get("continued") is True, whole(payload.get("background"))),)
 
 
 def _start(payload: Payload) -> Start:
     """A plugin meets a session when it is new, and again after each restart or reload."""
-    last = max((_number(reply, "at") for reply in tables(payload.get("replies"))), default=0)
+    last = max((whole(reply.get("at")) for reply in tables(payload.get("replies"))), default=0)
     parent, agent_type = text_field(payload, "parent"), text_field(payload, "agentType")
-    if last and last >= _number(payload, "created"):
+    if last and last >= whole(payload.get("created")):
         return Start("resume", agent_type=agent_type)
     if payload.get("agent"):
         return Start("subagent", agent_type=agent_type)
@@ -148,11 +147,8 @@ def _call(payload: Payload, cwd: str, describe: Describe) -> Call:
 
 
 def _result(payload: Payload, cwd: str, describe: Describe) -> Result:
-    try:
-        ran = _call(payload, cwd, describe)
-    except JacklineError:
-        ran = None
-    code = payload["exit"] if type(payload.get("exit")) is int else None
+    ran = unless_malformed(lambda: _call(payload, cwd, describe))
+    code = exit_code(payload.get("exit"))
     output = text_field(payload, "output")
     return Result(text_field(payload, "id"), output, _outcome(payload, output, code, ran), code, ran)
 
@@ -166,8 +162,3 @@ def _outcome(payload: Payload, output: str, code: int | None, ran: Call | None) 
     if payload.get("timedOut") or (is_shell and code is None and "exceeding timeout" in output[-400:]):
         return "timeout"
     return "error" if code else "ok"
-
-
-def _number(table: Payload, name: str) -> int:
-    value = table.get(name)
-    return int(value) if isinstance(value, (int, float)) and 0 <= value < 1e15 else 0

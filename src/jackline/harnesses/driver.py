@@ -3,7 +3,7 @@
 import contextlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,7 +14,7 @@ from jackline.scripted.box import Box, HarnessError
 from jackline.scripted.model import ScriptedModel
 from jackline.scripted.pipe import Message, Pipe
 from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Step, Tool
+from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
 
 PROMPT = "Do the task."
 UNASKED = "-unasked"  # where a harness can make the exception, it does not itself ask about a path that holds this
@@ -50,8 +50,26 @@ class Turn:
         return self.requests[-1].text if self.requests else ""
 
 
+@dataclass(frozen=True)
+class Spelling:
+    """A harness's names for its tools and their arguments."""
+
+    shell: str = "bash"
+    read: str = "read"
+    write: str = "write"
+    edit: str = "edit"
+    mcp: str = "mcp__{server}__{tool}"
+    path: str = "file_path"
+    old: str = "old_string"
+    new: str = "new_string"
+    required: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # further arguments, by tool
+
+
 class Driver(ABC):
     harness: Harness
+    spelling = Spelling()
+    session_key: str  # names the session in a headless run's output
+    summary_requests: tuple[str, ...] = ()  # words by which the harness asks for a summary
 
     def __init__(self, box: Box, program: str | Path) -> None:
         self.box = box
@@ -74,14 +92,8 @@ class Driver(ABC):
         """The command line of a headless run in which the harness's own rules permit ordinary calls."""
 
     @abstractmethod
-    def session_in(self, stdout: str) -> str: ...
-
-    @abstractmethod
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> "Conversation":
         """Start a process that lasts over turns. With `asking`, the harness asks the person before a write."""
-
-    @abstractmethod
-    def spell(self, action: Action) -> Tool: ...
 
     @abstractmethod
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]: ...
@@ -93,7 +105,27 @@ class Driver(ABC):
         return text
 
     def wants_summary(self, request: Request) -> bool:
-        return False
+        return any(words in request.latest for words in self.summary_requests)
+
+    def session_in(self, stdout: str) -> str:
+        return next((str(row[self.session_key]) for row in json_lines(stdout) if row.get(self.session_key)), "")
+
+    def spell(self, action: Action) -> Tool:
+        names = self.spelling
+        match action:
+            case Shell(command):
+                name, given = names.shell, {"command": command}
+            case Read(path):
+                name, given = names.read, {names.path: self.absolute(path)}
+            case Write(path, content):
+                name, given = names.write, {names.path: self.absolute(path), "content": content}
+            case Edit(path, old, new):
+                name, given = names.edit, {names.path: self.absolute(path), names.old: old, names.new: new}
+            case Mcp(server, tool, arguments):
+                return Tool(names.mcp.format(server=server, tool=tool), arguments)
+            case Tool():
+                return action
+        return Tool(name, {**given, **names.required.get(name, {})})
 
     def run(
         self,
@@ -195,10 +227,6 @@ def json_lines(text: str) -> Iterator[dict[str, Any]]:
         if line.startswith("{"):
             with contextlib.suppress(ValueError):
                 yield json.loads(line)
-
-
-def first_value(stdout: str, key: str) -> str:
-    return next((str(row[key]) for row in json_lines(stdout) if row.get(key)), "")
 
 
 def merge_json(box: Box, path: Path, settings: dict[str, Any]) -> None:

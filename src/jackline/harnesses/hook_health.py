@@ -11,10 +11,14 @@ from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Sample, Site
 from jackline.harnesses.hook_lists import Handler, handlers_in
 from jackline.harnesses.installing import Scope, Target, read_settings
+from jackline.harnesses.json_fields import value_at
 from jackline.harnesses.json_text import JsonText
 
 # Where an administrator's files are looked for instead of at /, as in an image that is being built.
 SYSTEM_ROOT = "JACKLINE_SYSTEM_ROOT"
+
+# What another hook can do to a verdict.
+REWRITES, ENDS_TURN = "can rewrite a call after Jackline has judged it", "can end a turn that Jackline refuses to end"
 
 _WEAKENING = ("async", "asyncRewake", "if", "once")
 
@@ -34,14 +38,15 @@ class Layer:
         return handlers_in(self.path, self.settings)
 
     def value(self, *keys: str) -> Any:
-        found: Any = self.settings
-        for key in keys:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
+        return value_at(self.settings, keys)
 
 
 def strict_json(path: str, text: str) -> Any:
     return JsonText(path, text).value()
+
+
+def json_with_comments(path: str, text: str) -> Any:
+    return JsonText(path, text, comments=True).value()
 
 
 def read_layer(path: str, scope: Scope, parse: Callable[[str, str], Any] = strict_json) -> Layer:
@@ -52,6 +57,10 @@ def read_layer(path: str, scope: Scope, parse: Callable[[str, str], Any] = stric
         return replace(layer, names_us=any(hook.is_ours for hook in layer.handlers))
     except JacklineError as error:
         return Layer(path, scope, {}, str(error).removesuffix(" Mend it, then try again."), "jackline hook" in text)
+
+
+def init_advice(harness: str, scope: Scope = "user") -> str:
+    return f"Run `jackline init --harness {harness}{'' if scope == 'user' else f' --scope {scope}'}`."
 
 
 def system_path(site: Site, path: str) -> str:
@@ -74,7 +83,7 @@ class Hooking:
     handler: Callable[[Target, str], Mapping[str, Any]]
 
     def init(self, scope: Scope = "user") -> str:
-        return f"Run `jackline init --harness {self.harness}{'' if scope == 'user' else f' --scope {scope}'}`."
+        return init_advice(self.harness, scope)
 
     def registration(self, site: Site, layers: Sequence[Layer]) -> Iterator[Check]:
         """`layers` are those that the harness loads."""

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from jackline.base.errors import JacklineError
+from jackline.harnesses.json_fields import value_at
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
@@ -15,7 +17,8 @@ _EXTRAS = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[}}\]])", 
 Path = Sequence[str]
 
 
-class _Node(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Node:
     start: int  # of its key, if it has one
     value: int
     end: int
@@ -36,9 +39,7 @@ class JsonText:
         found = self._decode(self.text)
         if not isinstance(found, dict):
             raise JacklineError(f"{self.path} does not hold a JSON object. Mend it, then try again.")
-        for key in path:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
+        return value_at(found, path)
 
     def set(self, path: Path, value: Any) -> None:
         """Objects on the way are made as needed."""

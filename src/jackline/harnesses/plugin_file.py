@@ -14,7 +14,7 @@ from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses import bridge
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Probe, Sample, Site
-from jackline.harnesses.hook_health import json_object
+from jackline.harnesses.hook_health import init_advice, json_object
 from jackline.harnesses.installing import Change, Scope, Target, read_settings
 
 _SETUP = "const SETUP = "
@@ -69,9 +69,7 @@ class Copy:
 
     @property
     def mend(self) -> str:
-        return (
-            f"Run `jackline init --harness {self.harness}{'' if self.scope == 'user' else f' --scope {self.scope}'}`."
-        )
+        return init_advice(self.harness, self.scope)
 
     def is_current(self, site: Site) -> bool:
         """Apart from the commands, which another installation of the same version may have written."""

@@ -14,9 +14,11 @@ from urllib.parse import unquote
 
 from jackline.base.errors import JacklineError
 from jackline.events import Call, PlanItem
+from jackline.harnesses.json_fields import strings, tables
 from jackline.harnesses.mcp_callers import own_tool
 
 Meaning = Callable[[Call], Call]
+Describe = Callable[[str, str, Any, str], Call]
 
 _PATHS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _FOLDERS = ("workdir", "dir_path", "directory", "cwd")
@@ -35,32 +37,19 @@ _URL = re.compile(r"(?:https?|file)://[^\s\"'<>)\]]+")
 _WORDS = re.compile(r"[A-Z]?[a-z]+")
 
 
-def described(
-    tools: Mapping[str, Meaning], call_id: str, tool: str, tool_input: Any, cwd: str, is_mcp: bool = False
-) -> Call:
-    given = tool_input if isinstance(tool_input, dict) else {"input": tool_input}
-    call = Call(call_id, tool, given, "other", cwd, own_tool=own_tool(tool))
-    meaning = tools.get(tool)
-    if meaning:
-        return meaning(call)
-    return mcp(call) if is_mcp else call
+def describer(
+    tools: Mapping[str, Meaning], is_mcp: Callable[[str], bool] = lambda tool: tool.startswith("mcp__")
+) -> Describe:
+    """A harness's `describe(call_id, tool, tool_input, cwd)`. Malformed shell or edit input raises JacklineError."""
 
+    def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
+        given = tool_input if isinstance(tool_input, dict) else {"input": tool_input}
+        if meaning := tools.get(tool):
+            return meaning(Call(call_id, tool, given, cwd=cwd))
+        call = Call(call_id, tool, given, cwd=cwd, own_tool=own_tool(tool))
+        return mcp(call) if is_mcp(tool) else call
 
-def strings(table: Mapping[str, Any], *names: str) -> tuple[str, ...]:
-    """The non-empty texts under these names; lists of texts are flattened."""
-    found: list[str] = []
-    for name in names:
-        value = table.get(name)
-        if isinstance(value, str):
-            if value:
-                found.append(value)
-        elif isinstance(value, list):
-            found += (item for item in value if item and isinstance(item, str))
-    return tuple(found)
-
-
-def tables(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return describe
 
 
 def malformed(call: Call, what: str) -> JacklineError:
@@ -79,8 +68,6 @@ def command_text(value: Any) -> str | None:
 
 
 def shell(call: Call) -> Call:
-    if len(call.input) == 1 and isinstance(command := call.input.get("command"), str):  # most calls, quickly
-        return Call(call.id, call.tool, call.input, "shell", call.cwd, command)
     given = [command_text(call.input[name]) for name in ("command", "cmd") if call.input.get(name) is not None]
     if not given or None in given:
         raise malformed(call, "command as text")
@@ -173,10 +160,7 @@ def mcp(call: Call) -> Call:
 
 
 def file_of_url(url: str) -> str:
-    path = "/" + url.removeprefix("file://").partition("/")[2]
-    if "%" not in path:
-        return path
-    return unquote(path)
+    return unquote("/" + url.removeprefix("file://").partition("/")[2])
 
 
 def _working_folder(call: Call) -> str:

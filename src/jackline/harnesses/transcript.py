@@ -9,23 +9,22 @@ read_new(path, cursor)  for hooks: the agent's text and token use since the curs
                         (not where a plugin forwards them)
 """
 
-import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from jackline.base.bounded import keep_latest
 from jackline.base.errors import JacklineError
-from jackline.events import SIGNATURE, Call, Event, Prompt, Said, Stop
+from jackline.events import SIGNATURE, Call, Event, Prompt, Said, Start, Stop
+from jackline.harnesses.json_fields import Row
+from jackline.harnesses.tool_calls import Describe
 
-Row = dict[str, Any]
 Files = tuple[str, str]  # a folder, and a glob pattern inside it
-Describe = Callable[[str, str, Any, str], Call]
 
 # What a row of an unexpected shape raises. Such a row is skipped and counted.
 BAD_ROW = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError, OverflowError)
 
-_REMEMBERED = 2000
+REMEMBERED = 2000  # calls or messages, so that memory stays flat
 _STRAYS = 20
 
 
@@ -33,12 +32,14 @@ _STRAYS = 20
 class Evidence:
     """What the audit needs beyond events. Keys are call ids."""
 
-    exempt: dict[str, str]  # why no hook is meant to see the call
-    rewritten: dict[str, Call | None]  # the call that ran in its place, if the transcript has it
-    doubtful: set[str]  # failed, and nothing says whether the tool had started
-    unnamed: set[str]  # hooks do not know the call by this id
-    by_user: list[Call]  # commands that the person ran, which are not steps
-    strays: list[str]  # signs of an unknown layout
+    exempt: dict[str, str] = field(default_factory=dict)  # why no hook is meant to see the call
+    rewritten: dict[str, Call | None] = field(
+        default_factory=dict
+    )  # the call that ran in its place, if the transcript has it
+    doubtful: set[str] = field(default_factory=set)  # failed, and nothing says whether the tool had started
+    unnamed: set[str] = field(default_factory=set)  # hooks do not know the call by this id
+    by_user: list[Call] = field(default_factory=list)  # commands that the person ran, which are not steps
+    strays: list[str] = field(default_factory=list)  # signs of an unknown layout
 
 
 class Reader:
@@ -54,10 +55,11 @@ class Reader:
         self.agent_types: dict[str, str] = {}  # by subagent, where the transcript says
         self.cwd = ""
         self.version = ""
-        self.evidence = Evidence({}, {}, set(), set(), [], [])
+        self.evidence = Evidence()
         self._open: dict[str, Call] = {}
         self._last_words: dict[str, Said] = {}
         self._sent_back: set[str] = set()
+        self._begun = False
 
     def locate(self, path: str) -> None:
         """Learn what only the file's place tells."""
@@ -73,6 +75,11 @@ class Reader:
         for agent in list(self._last_words):
             yield from self.stop(agent)
 
+    def begin(self, time: float) -> tuple[Start, ...]:
+        """In a format with no header, the first row starts the session."""
+        first, self._begun = not self._begun, True
+        return (Start(time=time),) if first else ()
+
     def call(self, describe: Describe, call_id: Any, tool: Any, given: Any, agent: str = "", time: float = 0) -> Call:
         """A step. Malformed input is still a step, of the kind "other"."""
         try:
@@ -81,7 +88,7 @@ class Reader:
             call = Call(str(call_id), str(tool), given if isinstance(given, dict) else {"input": given}, cwd=self.cwd)
         call = replace(call, agent=agent, time=time)
         self.go_on(agent)
-        remember(self._open, call.id, call)
+        keep_latest(self._open, call.id, call, REMEMBERED)
         return call
 
     def answered(self, call_id: str) -> Call | None:
@@ -123,61 +130,6 @@ class Reader:
         self._sent_back.add(agent)
 
 
-def remember(recent: dict[str, Any], key: str, value: Any) -> None:
-    """Add to a table that forgets its oldest entry, so that memory stays flat."""
-    recent[key] = value
-    if len(recent) > _REMEMBERED:
-        del recent[next(iter(recent))]
-
-
 def signed(text: str) -> bool:
     """Is this error one of Jackline's refusals?"""
     return text.removeprefix("Error: ").lstrip("[").startswith(SIGNATURE)
-
-
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def table(value: Any) -> Row:
-    return value if isinstance(value, dict) else {}
-
-
-def whole(value: Any) -> int:
-    return int(value) if isinstance(value, (int, float)) and 0 <= value < 1e15 else 0
-
-
-def exit_code(value: Any) -> int | None:
-    return value if type(value) is int else None
-
-
-def text_of(content: Any) -> str:
-    """The text of a string, a content block or a list of either."""
-    if isinstance(content, str):
-        return content
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(text_of, content)))
-    return string(content.get("text")) if isinstance(content, dict) else ""
-
-
-def arguments(value: Any) -> Any:
-    """A call's input, which models send as JSON text."""
-    if not isinstance(value, str):
-        return {} if value is None else value
-    try:
-        return json.loads(value or "{}")
-    except (ValueError, RecursionError):
-        return value
-
-
-def seconds(stamp: Any) -> float:
-    """Seconds since the epoch, from ISO text, seconds or milliseconds. 0 when unknown."""
-    if isinstance(stamp, str):
-        try:
-            moment = datetime.fromisoformat(stamp)
-        except ValueError:
-            return 0
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    if isinstance(stamp, (int, float)) and 0 < stamp < 1e14:
-        return stamp / 1000 if stamp > 1e11 else stamp
-    return 0

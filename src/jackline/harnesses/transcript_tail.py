@@ -2,23 +2,26 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from jackline.events import Event, Said, Usage
-from jackline.harnesses import registry
 from jackline.harnesses.transcript import BAD_ROW, Reader
 
 # A hook that joins a long session reads its end only.
 CATCH_UP_LIMIT = 2 << 20
 
+ReadNew = Callable[[str, int], tuple[list[Event], int]]
 
-def follow(harness: str, path: str, cursors: Mapping[str, int], starting: bool) -> tuple[list[Event], dict[str, int]]:
+
+def follow(
+    read_new: ReadNew, path: str, cursors: Mapping[str, int], starting: bool
+) -> tuple[list[Event], dict[str, int]]:
     """What `Hooks.catch_up` returns for one file."""
     if not os.path.isfile(path) or os.path.getsize(path) == cursors.get(path):
         return [], {}
     if starting:  # what a fork or a resumed session said before is not news
         return [], {} if path in cursors else {path: os.path.getsize(path)}
-    events, cursor = registry.part(harness, "transcript").read_new(path, cursors.get(path, 0))
+    events, cursor = read_new(path, cursors.get(path, 0))
     return events, {path: cursor} if cursor != cursors.get(path, 0) else {}
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from jackline.events import Compaction, Event, Prompt, Result, Start, Usage
+from jackline.events import Compaction, Event, Prompt, Result, Usage
 from jackline.harnesses.claude_code import results as claude_code
 from jackline.harnesses.codex import results as codex
-from jackline.harnesses.tool_calls import strings, tables
-from jackline.harnesses.transcript import Reader, Row, arguments, seconds, string, table, text_of
+from jackline.harnesses.json_fields import Row, arguments, seconds, string, strings, table, tables, text_of
+from jackline.harnesses.transcript import Reader
 from jackline.transcripts.messages import ending, prompts_in, tokens_used
 from jackline.transcripts.tools import describe
 
@@ -22,7 +22,6 @@ class StepReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._program = ""
-        self._started = False
         self._reasoning: object = None  # one turn's steps repeat it
 
     def unpack(self, row: Row) -> Iterable[Any] | None:
@@ -36,9 +35,7 @@ class StepReader(Reader):
         extra, text, time = table(row.get("extra")), text_of(row.get("message")), seconds(row.get("timestamp"))
         agent = "subagent" if extra.get("is_sidechain") else ""
         self.cwd = string(extra.get("cwd")) or self.cwd
-        if not self._started:
-            self._started = True
-            yield Start(time=time)
+        yield from self.begin(time)
         if row.get("source") == "agent" or row.get("tool_calls"):
             yield from self._reply(row, text, agent, time)
         elif "context_management" in extra:

@@ -1,6 +1,7 @@
 """From a file's bytes to JSON values, one line at a time where the file allows it."""
 
 import codecs
+import contextlib
 import gzip
 import io
 import json
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 import zstandard
+from pydantic_core import from_json
 
 from jackline.base.errors import JacklineError
 
@@ -23,7 +25,6 @@ UNREADABLE: Any = object()
 _BUFFER = 1 << 18
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _DECODER = json.JSONDecoder(strict=False)
-_decode = _DECODER.decode
 _GAP = re.compile(r"[\s\ufeff]*")
 
 
@@ -143,13 +144,24 @@ class Values:
 
 def _value(data: bytes) -> Any:
     try:
-        return _decode(data.decode(errors="replace").removeprefix("\ufeff"))  # joined files keep their BOMs
+        return from_json(data, cache_strings="keys")
+    except ValueError:
+        return _lenient_value(data)
+
+
+def _lenient_value(data: bytes) -> Any:
+    """Half as fast, but it takes half a surrogate pair, raw control characters, bad UTF-8 and deeper nesting."""
+    try:
+        return _DECODER.decode(data.decode(errors="replace").removeprefix("\ufeff"))  # joined files keep their BOMs
     except (ValueError, RecursionError):
         return UNREADABLE
 
 
 def _documents(data: bytes) -> Iterator[Any]:
     """One value after another, as `jq` prints them. Whatever follows the last whole one counts as one bad line."""
+    with contextlib.suppress(ValueError):
+        yield from_json(data, cache_strings="keys")
+        return
     text, at = data.decode(errors="replace"), 0
     del data
     while (gap := _GAP.match(text, at)) and gap.end() < len(text):
@@ -165,7 +177,7 @@ def _opens_document(line: bytes) -> bool:
     """Is this the start of JSON that goes on in the next line?"""
     text = line.decode(errors="replace").strip()
     try:
-        _decode(text)
+        _DECODER.decode(text)
     except json.JSONDecodeError as error:
         return text.startswith(("{", "[")) and error.pos >= len(text) - 1
     except (ValueError, RecursionError):

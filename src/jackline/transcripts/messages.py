@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from jackline.events import Call, Event, Outcome, Prompt, Result, Start, Usage
+from jackline.events import Call, Event, Outcome, Prompt, Result, Usage
+from jackline.harnesses.json_fields import Row, arguments, seconds, string, strings, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.tool_calls import strings, tables
-from jackline.harnesses.transcript import Reader, Row, arguments, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript import Reader
 from jackline.transcripts.tools import describe
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -64,7 +64,6 @@ class ListReader(Reader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._started = False
         self._calls = 0
         self._unanswered: list[str] = []  # of the latest reply, for results that name no call
         self._open_file = ""
@@ -79,9 +78,7 @@ class ListReader(Reader):
     def read(self, row: Row) -> Iterator[Event]:
         role, kind = row.get("role"), row.get("type")
         time = seconds(row.get("timestamp") or row.get("created_at"))
-        if not self._started:
-            self._started = True
-            yield Start(time=time)
+        yield from self.begin(time)
         if role == "assistant" or (role not in _ROLES and row.get("tool_calls")):
             self._unanswered = []
             yield from self.reply(row, time)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from jackline.events import Event, Prompt, Result, Stop, Usage
-from jackline.harnesses.tool_calls import tables
-from jackline.harnesses.transcript import Reader, Row, seconds, string, table, text_of, whole
+from jackline.harnesses.json_fields import Row, seconds, string, table, tables, text_of, whole
+from jackline.harnesses.transcript import Reader
 from jackline.transcripts.messages import ListReader, tokens_used
 
 _FENCES = ("```bash", "```mswea_bash_command")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from jackline.events import Compaction, Event, Outcome, Prompt, Result, Start, Usage
-from jackline.harnesses.tool_calls import strings, tables
-from jackline.harnesses.transcript import Reader, Row, exit_code, seconds, string, table, whole
+from jackline.events import Compaction, Event, Outcome, Prompt, Result, Usage
+from jackline.harnesses.json_fields import Row, exit_code, seconds, string, strings, table, tables, whole
+from jackline.harnesses.transcript import Reader
 from jackline.transcripts.messages import prompts_in, tokens_used
 from jackline.transcripts.tools import describe
 
@@ -42,7 +42,6 @@ class EventReader(Reader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._started = False
         self._step_limit = 0
 
     def unpack(self, row: Row) -> Iterable[Any] | None:
@@ -54,9 +53,7 @@ class EventReader(Reader):
 
     def read(self, row: Row) -> Iterator[Event]:
         time, action, given = seconds(row.get("timestamp")), row.get("action"), table(row.get("args"))
-        if not self._started:
-            self._started = True
-            yield Start(time=time)
+        yield from self.begin(time)
         if action is None:
             yield from self._observation(row, time)
         elif action == "system":

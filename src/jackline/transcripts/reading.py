@@ -16,9 +16,10 @@ from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.events import Call, Event
 from jackline.harnesses import registry
+from jackline.harnesses.json_fields import Row
 from jackline.harnesses.opencode import storage
 from jackline.harnesses.opencode.transcript import MessageReader
-from jackline.harnesses.transcript import BAD_ROW, Reader, Row
+from jackline.harnesses.transcript import BAD_ROW, Reader
 from jackline.transcripts import atif, json_values, messages, mini_swe_agent, openhands, swe_agent
 from jackline.transcripts.finding import STDIN, list_files
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Event, Stop
-from jackline.harnesses.tool_calls import tables
-from jackline.harnesses.transcript import Reader, Row, arguments, string, table
+from jackline.harnesses.json_fields import Row, arguments, string, table, tables
+from jackline.harnesses.transcript import Reader
 from jackline.transcripts.messages import ListReader
 
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|(\S+)""")

@@ -1,15 +1,15 @@
 """Tools in formats that any agent can write: the harnesses' names, and those of the benchmark agents."""
 
 from dataclasses import replace
-from typing import Any
 
 from jackline.events import Call
 from jackline.harnesses import registry
 from jackline.harnesses import tool_calls as means
+from jackline.harnesses.json_fields import strings
 
 
 def _keystrokes(call: Call) -> Call:
-    return replace(call, kind="shell", command="".join(means.strings(call.input, "keystrokes")).rstrip("\n"))
+    return replace(call, kind="shell", command="".join(strings(call.input, "keystrokes")).rstrip("\n"))
 
 
 def _terminal(call: Call) -> Call:
@@ -18,12 +18,12 @@ def _terminal(call: Call) -> Call:
 
 
 def _create(call: Call) -> Call:
-    return replace(call, kind="edit", writes=means.strings(call.input, "filename", "path"))
+    return replace(call, kind="edit", writes=strings(call.input, "filename", "path"))
 
 
 def _find(call: Call) -> Call:
-    text = " ".join(means.strings(call.input, "search_term", "file_name", "raw"))
-    return replace(call, kind="search", reads=means.strings(call.input, "dir", "file"), text=text)
+    text = " ".join(strings(call.input, "search_term", "file_name", "raw"))
+    return replace(call, kind="search", reads=strings(call.input, "dir", "file"), text=text)
 
 
 TOOLS: dict[str, means.Meaning] = {
@@ -41,7 +41,4 @@ TOOLS: dict[str, means.Meaning] = {
     "task_tracker": means.todo_list,
     "execute_ipython_cell": means.code,
 }
-
-
-def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-    return means.described(TOOLS, call_id, tool, tool_input, cwd, tool.startswith("mcp_"))
+describe = means.describer(TOOLS, is_mcp=lambda tool: tool.startswith("mcp_"))

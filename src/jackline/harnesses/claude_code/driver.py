@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling, merge_json
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.pipe import Message, Pipe
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
+from jackline.scripted.steps import Step, Tool
 
 # Named tools instead of the bypass mode, which Claude Code refuses to root.
 _PERMITTED = ("Bash", "Monitor", "Read", "Write", "Edit", "NotebookEdit", "Agent", "Skill", "mcp__jackline")
@@ -18,6 +17,8 @@ _PAUSE_SECONDS, _HOOK_SECONDS = 0.5, 60
 
 class ClaudeCodeDriver(Driver):
     harness = HARNESS
+    spelling = Spelling(shell="Bash", read="Read", write="Write", edit="Edit")
+    session_key, summary_requests = "session_id", ("Your task is to create a detailed summary of",)
     _servers: tuple[str, ...] = ()
 
     def connect(self, url: str, model: str = "") -> None:
@@ -44,32 +45,12 @@ class ClaudeCodeDriver(Driver):
         mode = "manual" if asking else "acceptEdits"
         return [*permitted, "--permission-mode", mode, *(["--resume", resume] if resume else [])]
 
-    def session_in(self, stdout: str) -> str:
-        return first_value(stdout, "session_id")
-
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         return _Stream(self, self.options(resume, asking), folder)
-
-    def spell(self, action: Action) -> Tool:
-        match action:
-            case Shell(command):
-                return Tool("Bash", {"command": command})
-            case Read(path):
-                return Tool("Read", {"file_path": self.absolute(path)})
-            case Write(path, content):
-                return Tool("Write", {"file_path": self.absolute(path), "content": content})
-            case Edit(path, old, new):
-                return Tool("Edit", {"file_path": self.absolute(path), "old_string": old, "new_string": new})
-            case Mcp(server, tool, arguments):
-                return Tool(f"mcp__{server}__{tool}", arguments)
-        return action
 
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]:
         task = {"description": "A part of the task", "prompt": prompt, "subagent_type": kind or "general-purpose"}
         return [Tool("Agent", {**task, "run_in_background": False})]
-
-    def wants_summary(self, request: Request) -> bool:
-        return "Your task is to create a detailed summary of" in request.latest
 
 
 class _Stream(Conversation):

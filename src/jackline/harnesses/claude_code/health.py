@@ -18,19 +18,23 @@ from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import EVENTS
 from jackline.harnesses.claude_code.install import handler, settings_files
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
-from jackline.harnesses.hook_health import Hooking, Layer, deciding, json_object, read_layer, system_path
+from jackline.harnesses.hook_health import (
+    ENDS_TURN,
+    REWRITES,
+    Hooking,
+    Layer,
+    deciding,
+    json_object,
+    read_layer,
+    system_path,
+)
 from jackline.harnesses.installing import MCP_SERVER
-from jackline.harnesses.tool_calls import tables
+from jackline.harnesses.json_fields import tables
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, "PreToolUse", handler)
 _OFF_FLAGS = ("--bare", "--safe-mode", "--restricted")
 _OFF_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
-_REWRITES = "can rewrite a call after Jackline has judged it"
-_POWERS = {
-    "PreToolUse": _REWRITES,
-    "PermissionRequest": _REWRITES,
-    "Stop": "can end a turn that Jackline refuses to end",
-}
+_POWERS = {"PreToolUse": REWRITES, "PermissionRequest": REWRITES, "Stop": ENDS_TURN}
 # The common settings, for when Claude Code itself cannot be asked.
 _TYPES: Mapping[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("model", "apiKeyHelper", "outputStyle", "language"), str),

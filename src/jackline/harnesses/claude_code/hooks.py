@@ -1,22 +1,25 @@
 """Claude Code's hook payloads to events, and replies to its protocol."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import Call, Compaction, End, Event, Reply, Result, SettingsChange, Start, Stop, Usage
-from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
+from jackline.events import Call, Compaction, End, Event, Reply, Result, SettingsChange, Stop, Usage
+from jackline.harnesses import hooks
+from jackline.harnesses.base import Answer, Delivery, Payload, text_field
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.claude_code.transcript import read_new
+from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.installing import has_our_handler, read_settings
+from jackline.harnesses.json_fields import table, tables
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.receipts import registered_files
+from jackline.harnesses.transcript_tail import follow
 
 BEFORE_CALL = ("PreToolUse", "PreSkillShellCommand")
 AFTER_CALL = ("PostToolUse", "PostToolUseFailure")
@@ -24,23 +27,24 @@ STOPS = ("Stop", "SubagentStop")
 _TAKE_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit", *AFTER_CALL)
 EVENTS = (*BEFORE_CALL, *_TAKE_CONTEXT, *STOPS, "PostCompact", "ConfigChange", "SessionEnd")
 
-_SOURCES = {source: source for source in ("resume", "fork", "clear", "compact")}
+
+refuse = hooks.refuse
 
 
 def guards_call(payload: Payload) -> bool:
-    return text_field(payload, "hook_event_name") in ("", *BEFORE_CALL)
+    return event_name(payload) in ("", *BEFORE_CALL)
 
 
 def decode(payload: Payload, env: Environment) -> Delivery | None:
-    name = text_field(payload, "hook_event_name", required=True)
+    name = event_name(payload, required=True)
     agent, agent_type = text_field(payload, "agent_id"), text_field(payload, "agent_type")
     # Compaction runs as a subagent without a type.
     if name not in EVENTS or (name == "SubagentStop" and not agent_type):
         return None
-    session, cwd = text_field(payload, "session_id", required=True), text_field(payload, "cwd") or os.getcwd()
+    session, cwd = text_field(payload, "session_id", required=True), working_folder(payload)
     return Delivery(
         session,
-        (replace(_event(name, payload, cwd, env), agent=agent),),
+        (replace(_event(name, payload, env), agent=agent),),
         cwd,
         project=env.get("CLAUDE_PROJECT_DIR", ""),
         agent=agent,
@@ -51,10 +55,10 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 
 def encode(payload: Payload, reply: Reply) -> Answer:
-    name = text_field(payload, "hook_event_name")
+    name = event_name(payload)
     if name == "PreSkillShellCommand" and reply.verdict != "pass":
         return refuse(reply.reason)  # this event cannot ask
-    answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+    answer: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     if reply.verdict != "pass" and name == "PreToolUse":
         specific.update(permissionDecision=reply.verdict, permissionDecisionReason=reply.reason)
@@ -63,86 +67,60 @@ def encode(payload: Payload, reply: Reply) -> Answer:
     if reply.context and name in ("PreToolUse", *_TAKE_CONTEXT):
         specific["additionalContext"] = reply.context
     replaces = reply.output is not None and name == "PostToolUse"
-    if replaces and (replaced := with_output(payload.get("tool_response"), reply.output or "")):
+    if replaces and (replaced := _with_output(payload.get("tool_response"), reply.output or "")):
         specific["updatedToolOutput"] = replaced
-    if specific:
-        answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
-    return Answer(json.dumps(answer) if answer else "")
-
-
-def refuse(reason: str) -> Answer:
-    return Answer(stderr=reason + "\n", exit_code=2)
+    return json_answer(name, reply, answer, specific)
 
 
 def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event], dict[str, int]]:
-    name, path = text_field(payload, "hook_event_name"), text_field(payload, "transcript_path")
+    name, path = event_name(payload), text_field(payload, "transcript_path")
     if agent := text_field(payload, "agent_id"):
         path = f"{path.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
-    if not os.path.isfile(path) or os.path.getsize(path) == cursors.get(path):
+    if name not in ("SessionStart", *AFTER_CALL, *STOPS):
         return [], {}
-    if name == "SessionStart" and path not in cursors:
-        return [], {path: os.path.getsize(path)}  # what a fork or a resumed session said before is not news
-    if name not in (*AFTER_CALL, *STOPS):
-        return [], {}
-    events, cursor = read_new(path, cursors.get(path, 0))
-    context = payload.get("context_window")
-    window = context.get("context_window_size") if isinstance(context, dict) else None
+    events, moved = follow(read_new, path, cursors, starting=name == "SessionStart")
+    window = table(payload.get("context_window")).get("context_window_size")
     if isinstance(window, int):
         events = [replace(event, window=window) if isinstance(event, Usage) else event for event in events]
-    return events, {path: cursor} if cursor != cursors.get(path, 0) else {}
+    return events, moved
 
 
-def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
+def _event(name: str, payload: Payload, env: Environment) -> Event:
     if name in BEFORE_CALL:
-        return _call(payload, cwd)
+        # A skill's snippet may name no tool.
+        unnamed = name == "PreSkillShellCommand" and not text_field(payload, "tool_name")
+        return call_of({**payload, "tool_name": "Bash"} if unnamed else payload, describe)
     if name in AFTER_CALL:
-        return _result(payload, cwd)
+        return _result(payload, unless_malformed(lambda: call_of(payload, describe)))
     if name in STOPS:
         message, continued = text_field(payload, "last_assistant_message"), payload.get("stop_hook_active") is True
         return Stop(message, continued, _working_subagents(payload) if name == "Stop" else 0)
     if name == "UserPromptSubmit":
         return read_prompt(text_field(payload, "prompt"))
     if name in ("SessionStart", "SubagentStart"):
-        source: Any = "subagent" if name == "SubagentStart" else _SOURCES.get(text_field(payload, "source"), "startup")
         idle = payload.get("seconds_since_last_response")
-        return Start(source, "", text_field(payload, "agent_type"), idle=idle if type(idle) in (int, float) else None)
+        return replace(start_of(payload), idle=idle if type(idle) in (int, float) else None)
     if name == "PostCompact":
         return Compaction(text_field(payload, "compact_summary"))
     if name == "ConfigChange":
         path = text_field(payload, "file_path")
-        return SettingsChange(path, switches_guard_off(path, env))
+        return SettingsChange(path, _switches_guard_off(path, env))
     return End(text_field(payload, "reason"))
-
-
-def _call(payload: Payload, cwd: str) -> Call:
-    tool = text_field(payload, "tool_name", required=payload.get("hook_event_name") != "PreSkillShellCommand")
-    return describe(text_field(payload, "tool_use_id"), tool or "Bash", table_field(payload, "tool_input"), cwd)
-
-
-def _result(payload: Payload, cwd: str) -> Result:
-    try:
-        ran = _call(payload, cwd)
-    except JacklineError:
-        ran = None
-    return result_of(payload, ran)
 
 
 def _working_subagents(payload: Payload) -> int:
     """A background shell, such as a development server, may never end, so only agents are waited for."""
-    tasks = payload.get("background_tasks")
     return sum(
-        isinstance(task, dict)
-        and task.get("type") not in ("shell", "monitor")
-        and task.get("status", "running") in ("running", "pending")
-        for task in (tasks if isinstance(tasks, list) else [])
+        task.get("type") not in ("shell", "monitor") and task.get("status", "running") in ("running", "pending")
+        for task in tables(payload.get("background_tasks"))
     )
 
 
-def result_of(payload: Payload, ran: Call | None) -> Result:
-    failed, response = payload.get("hook_event_name") == "PostToolUseFailure", payload.get("tool_response")
+def _result(payload: Payload, ran: Call | None) -> Result:
+    failed, response = event_name(payload) == "PostToolUseFailure", payload.get("tool_response")
     output = text_field(payload, "error") if failed else _text_of(response)
     outcome, exit_code = ending(ran, output, failed)
-    details = response if isinstance(response, dict) else {}
+    details = table(response)
     if payload.get("is_interrupt") or details.get("interrupted"):
         outcome, exit_code = "interrupted", None
     elif details.get("backgroundTaskId") or details.get("status") == "async_launched":
@@ -154,7 +132,7 @@ def result_of(payload: Payload, ran: Call | None) -> Result:
     return Result(text_field(payload, "tool_use_id"), output, outcome, exit_code, ran)
 
 
-def with_output(response: Any, output: str) -> Any:
+def _with_output(response: Any, output: str) -> Any:
     """The response with other text, or None when its shape is not known: Claude Code drops a wrong shape."""
     if isinstance(response, dict) and "stdout" in response:
         kept = {name: value for name, value in response.items() if not name.startswith("persistedOutput")}
@@ -182,7 +160,7 @@ def _text_of(response: Any) -> str:
     return _text_of(shown) if isinstance(shown, (str, list)) else json.dumps(response, ensure_ascii=False)
 
 
-def switches_guard_off(path: str, env: Environment) -> bool:
+def _switches_guard_off(path: str, env: Environment) -> bool:
     """After `jackline uninstall` the file is no longer a registered one, so that change goes through."""
     holds_guard = path in registered_files(HARNESS.name, env)
     try:

@@ -1,28 +1,28 @@
 """Claude Code's tools, under today's names and earlier ones."""
 
 from dataclasses import replace
-from typing import Any
 
 from jackline.events import Call
 from jackline.harnesses import tool_calls as means
+from jackline.harnesses.json_fields import strings
 
 
 def _monitor(call: Call) -> Call:
     socket = call.input.get("ws")
     if isinstance(socket, dict) and "command" not in call.input:
-        return replace(call, kind="web", urls=means.strings(socket, "url"))
+        return replace(call, kind="web", urls=strings(socket, "url"))
     return means.shell(call)
 
 
 def _new_task(call: Call) -> Call:
     # The task's number is only in the result, so its subject stands in for it.
-    subject = " ".join(means.strings(call.input, "subject"))
+    subject = " ".join(strings(call.input, "subject"))
     return replace(call, kind="plan", plan=(means.plan_item(subject, "pending", f"+{subject}"),))
 
 
 def _changed_task(call: Call) -> Call:
     status, number = call.input.get("status"), call.input.get("taskId")
-    subject = " ".join(means.strings(call.input, "subject"))
+    subject = " ".join(strings(call.input, "subject"))
     return replace(call, kind="plan", plan=(means.plan_item(subject, status, str(number)),) if status else ())
 
 
@@ -41,8 +41,4 @@ TOOLS: dict[str, means.Meaning] = {
     "TaskCreate": _new_task,
     "TaskUpdate": _changed_task,
 }
-
-
-def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-    """Raises JacklineError for a shell or edit call with malformed input. A skill's snippet is a `Bash` call."""
-    return means.described(TOOLS, call_id, tool, tool_input, cwd, tool.startswith("mcp__"))
+describe = means.describer(TOOLS)

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.transcript import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript import REMEMBERED, Files, Reader
 from jackline.harnesses.transcript_tail import words_and_usage
 
 _OWN_ROWS = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "ai-title", "custom-title")
@@ -99,7 +101,7 @@ class SessionReader(Reader):
             yield from self.prompt(Prompt(text_of(content), "machine"), agent, time)
             return
         if agent and (agent_type := string(row.get("attributionAgent"))):
-            remember(self.agent_types, agent, agent_type)
+            keep_latest(self.agent_types, agent, agent_type, REMEMBERED)
         usage = table(message.get("usage"))
         reading = (agent, sum([whole(usage.get(name)) for name in _TOKENS]), message.get("stop_reason") == "max_tokens")
         if reading != self._usage and (reading[1] or reading[2]):
@@ -110,7 +112,7 @@ class SessionReader(Reader):
             if kind == "tool_use":
                 call = self.call(describe, block.get("id", ""), block["name"], block.get("input"), agent, time)
                 if call.kind == "agent":  # a stream names the subagent after this call
-                    remember(self.agent_types, call.id, string(call.input.get("subagent_type")))
+                    keep_latest(self.agent_types, call.id, string(call.input.get("subagent_type")), REMEMBERED)
                 yield self._with_subject(call) if call.tool == "TaskUpdate" else call
             elif kind in ("text", "thinking"):
                 yield from self.said(block.get(kind), kind == "thinking", agent, time)

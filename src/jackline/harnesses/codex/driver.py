@@ -8,10 +8,9 @@ from typing import Any
 import tomlkit
 
 from jackline.harnesses.codex import HARNESS
-from jackline.harnesses.driver import PROMPT, Conversation, Driver, first_value, merged
+from jackline.harnesses.driver import PROMPT, Conversation, Driver, merged
 from jackline.scripted.box import DUMMY_KEY
 from jackline.scripted.pipe import Message, Pipe
-from jackline.scripted.requests import Request
 from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
 
 
@@ -19,6 +18,7 @@ class CodexDirectDriver(Driver):
     """With the one bundled model that calls its tools directly."""
 
     harness = HARNESS
+    session_key, summary_requests = "thread_id", ("CONTEXT CHECKPOINT COMPACTION",)
     model_name = "gpt-5.5"
     _subagents = 0
 
@@ -51,9 +51,6 @@ class CodexDirectDriver(Driver):
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         options = ("--json", "--dangerously-bypass-approvals-and-sandbox", *flags)
         return [self.program, "exec", *options, *(["resume", resume] if resume else []), prompt]
-
-    def session_in(self, stdout: str) -> str:
-        return first_value(stdout, "thread_id")
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         return _Thread(self, resume, folder, asking)
@@ -101,9 +98,6 @@ class CodexDirectDriver(Driver):
             Tool("spawn_agent", task | ({"agent_type": kind} if kind else {}), "collaboration"),
             Tool("wait_agent", {"timeout_ms": 120_000}, "collaboration"),
         ]
-
-    def wants_summary(self, request: Request) -> bool:
-        return "CONTEXT CHECKPOINT COMPACTION" in request.latest
 
     def _respond(self, message: Message) -> Message | None:
         if not message.get("method", "").endswith("requestApproval"):

@@ -12,15 +12,12 @@ from jackline.harnesses.codex.hooks import BEFORE_CALL, EVENTS, STOPS
 from jackline.harnesses.codex.install import SERVER, TERMINALS, handler
 from jackline.harnesses.codex.layers import Layers
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
-from jackline.harnesses.hook_health import Hooking, Layer, deciding
+from jackline.harnesses.hook_health import ENDS_TURN, REWRITES, Hooking, Layer, deciding
 
 FOLDER_OPTIONS = ("--cd", "-C")
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, BEFORE_CALL, handler)
-_POWERS = {
-    BEFORE_CALL: "can rewrite a call after Jackline has judged it",
-    "Stop": "can end a turn that Jackline refuses to end",
-}
+_POWERS = {BEFORE_CALL: REWRITES, "Stop": ENDS_TURN}
 _NOT_APPROVED = {
     "unapproved": "is not approved",
     "void": "has lost its approval, because it was changed or another hook was put above it",

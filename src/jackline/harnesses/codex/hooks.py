@@ -9,16 +9,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Start, Stop
-from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field, with_warning
+from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Stop
+from jackline.harnesses import hooks
+from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
 from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.approval import has_lapsed
 from jackline.harnesses.codex.results import ending, outcome_of
 from jackline.harnesses.codex.tools import describe
+from jackline.harnesses.codex.transcript import read_new
+from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
+from jackline.harnesses.json_fields import exit_code, string, table, text_of
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.transcript import BAD_ROW, exit_code, string, table, text_of
+from jackline.harnesses.transcript import BAD_ROW
 from jackline.harnesses.transcript_tail import follow, read_part
 
 BEFORE_CALL = "PreToolUse"
@@ -28,7 +31,6 @@ _STARTS = ("SessionStart", "SubagentStart")
 _TAKE_CONTEXT = (BEFORE_CALL, AFTER_CALL, *_STARTS, "UserPromptSubmit")
 EVENTS = (*_TAKE_CONTEXT, *STOPS, "PostCompact", "SessionEnd")
 
-_SOURCES = {source: source for source in ("resume", "fork", "clear", "compact")}
 _LAPSED = (
     "The hook that judges calls has lost its approval. Unless Codex was told to bypass hook trust, it skips the hook, "
     "and no rule applies. `jackline doctor` shows the mend."
@@ -36,18 +38,20 @@ _LAPSED = (
 _LOOK_BACK = 2 << 20
 _HEADER_LIMIT = 1 << 20
 
+refuse = hooks.refuse
+
 
 def guards_call(payload: Payload) -> bool:
-    return text_field(payload, "hook_event_name") in ("", BEFORE_CALL)
+    return event_name(payload) in ("", BEFORE_CALL)
 
 
 def decode(payload: Payload, env: Environment) -> Delivery | None:
-    name = text_field(payload, "hook_event_name", required=True)
+    name = event_name(payload, required=True)
     if name not in EVENTS:
         return None
-    session, cwd = text_field(payload, "session_id", required=True), text_field(payload, "cwd") or os.getcwd()
+    session, cwd = text_field(payload, "session_id", required=True), working_folder(payload)
     agent = text_field(payload, "agent_id")
-    event = replace(_event(name, payload, cwd), agent=agent)
+    event = replace(_event(name, payload), agent=agent)
     return Delivery(
         session,
         (event,),
@@ -61,11 +65,11 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 
 def encode(payload: Payload, reply: Reply) -> Answer:
-    name = text_field(payload, "hook_event_name")
+    name = event_name(payload)
     starts = name == "SessionStart" and text_field(payload, "source") != "compact"
-    if starts and has_lapsed(BEFORE_CALL, name, text_field(payload, "cwd") or os.getcwd(), os.environ):
+    if starts and has_lapsed(BEFORE_CALL, name, working_folder(payload), os.environ):
         reply = with_warning(reply, _LAPSED)
-    answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+    answer: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     reason = reply.reason.strip() or f"{SIGNATURE}: refused."  # a refusal without a reason is void
     if reply.verdict != "pass" and name == BEFORE_CALL:
@@ -75,51 +79,32 @@ def encode(payload: Payload, reply: Reply) -> Answer:
     if reply.context and name in _TAKE_CONTEXT:
         specific["additionalContext"] = reply.context
     if reply.output is not None and name == AFTER_CALL:
-        answer.update({"continue": False, "stopReason": with_exit_code(payload, reply.output)})  # the turn goes on
-    if specific:
-        answer["hookSpecificOutput"] = {"hookEventName": name, **specific}
+        answer.update({"continue": False, "stopReason": _with_exit_code(payload, reply.output)})  # the turn goes on
     # Codex's parser rejects the escape of half a surrogate pair; unescaped, it is replaced on the way out.
-    return Answer(json.dumps(answer, ensure_ascii=False) if answer else "")
-
-
-def refuse(reason: str) -> Answer:
-    return Answer(stderr=reason + "\n", exit_code=2)
+    return json_answer(name, reply, answer, specific, ensure_ascii=False)
 
 
 def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event], dict[str, int]]:
-    name = text_field(payload, "hook_event_name")
+    name = event_name(payload)
     if name not in (*_STARTS, AFTER_CALL, *STOPS):
         return [], {}
     path = text_field(payload, "agent_transcript_path") or text_field(payload, "transcript_path")
-    return follow(HARNESS.name, path, cursors, starting=name in _STARTS)
+    return follow(read_new, path, cursors, starting=name in _STARTS)
 
 
-def _event(name: str, payload: Payload, cwd: str) -> Event:
+def _event(name: str, payload: Payload) -> Event:
     if name == BEFORE_CALL:
-        return _call(payload, cwd)
+        return call_of(payload, describe)
     if name == AFTER_CALL:
-        return _result(payload, cwd)
+        return _result(payload, unless_malformed(lambda: call_of(payload, describe)))
     if name in STOPS:
         return Stop(text_field(payload, "last_assistant_message"), payload.get("stop_hook_active") is True)
     if name == "UserPromptSubmit":
         return read_prompt(text_field(payload, "prompt"))
     if name in _STARTS:
-        source: Any = "subagent" if name == "SubagentStart" else _SOURCES.get(text_field(payload, "source"), "startup")
-        return Start(source, forked_from(payload) if source == "fork" else "", text_field(payload, "agent_type"))
+        start = start_of(payload)
+        return replace(start, parent=_forked_from(payload)) if start.source == "fork" else start
     return Compaction() if name == "PostCompact" else End(text_field(payload, "reason"))
-
-
-def _call(payload: Payload, cwd: str) -> Call:
-    tool = text_field(payload, "tool_name", required=True)
-    return describe(text_field(payload, "tool_use_id"), tool, table_field(payload, "tool_input"), cwd)
-
-
-def _result(payload: Payload, cwd: str) -> Result:
-    try:
-        ran = _call(payload, cwd)
-    except JacklineError:
-        ran = None
-    return result_of(payload, ran)
 
 
 def _capabilities_for(result: Result, payload: Payload) -> Capabilities:
@@ -130,7 +115,7 @@ def _capabilities_for(result: Result, payload: Payload) -> Capabilities:
     return replace(HARNESS.capabilities, report_exit_code=knows_code, replace_output=replaceable)
 
 
-def result_of(payload: Payload, ran: Call | None) -> Result:
+def _result(payload: Payload, ran: Call | None) -> Result:
     call_id, response = text_field(payload, "tool_use_id"), payload.get("tool_response")
     output = _text_of(response)
     if text_field(payload, "tool_name") == "Bash":  # the text is the command's own, whatever it looks like
@@ -142,13 +127,13 @@ def result_of(payload: Payload, ran: Call | None) -> Result:
     return Result(call_id, output, "error" if table(response).get("isError") else "ok", None, ran)
 
 
-def with_exit_code(payload: Payload, output: str) -> str:
+def _with_exit_code(payload: Payload, output: str) -> str:
     """A replacement takes the place of Codex's header too."""
     code = _recorded_exit_code(payload)
     return output if code is None else f"Exit code: {code}\nOutput:\n{output}"
 
 
-def forked_from(payload: Payload) -> str:
+def _forked_from(payload: Payload) -> str:
     header = read_part(text_field(payload, "transcript_path"), _HEADER_LIMIT, from_end=False).partition(b"\n")[0]
     try:
         return string(json.loads(header)["payload"].get("forked_from_id"))

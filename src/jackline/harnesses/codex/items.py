@@ -7,8 +7,8 @@ from dataclasses import replace
 from jackline.events import Call, Outcome, Result
 from jackline.harnesses.codex.results import outcome_of
 from jackline.harnesses.codex.tools import describe
+from jackline.harnesses.json_fields import Row, exit_code, string, table, text_of
 from jackline.harnesses.tool_calls import command_text, file_of_url
-from jackline.harnesses.transcript import Row, exit_code, string, table, text_of
 
 _STDIN = re.compile(r"\bwrite_stdin\b[\"'\]\s]{0,4}\(\s*")
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""

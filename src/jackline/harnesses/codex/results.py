@@ -3,7 +3,7 @@
 import re
 
 from jackline.events import Outcome
-from jackline.harnesses.transcript import arguments, exit_code, string, table
+from jackline.harnesses.json_fields import arguments, exit_code, string, table
 
 _HEADERS = ("Chunk ID:", "Wall time", "Exit code:", "Command: ", "Script ")
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)

@@ -9,6 +9,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from jackline.base.errors import JacklineError
+from jackline.harnesses.json_fields import table, value_at
 
 Path = Sequence[str]
 
@@ -20,14 +21,10 @@ class TomlText:
 
     def value(self, path: Path = ()) -> Any:
         """What stands at `path`, or None."""
-        found: Any = self._values
-        for key in path:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
+        return value_at(self._values, path)
 
     def table(self, path: Path) -> dict[str, Any]:
-        found = self.value(path)
-        return found if isinstance(found, dict) else {}
+        return table(self.value(path))
 
     def set(self, path: Path, value: Any, comment: str = "") -> None:
         """Tables on the way are made as needed."""
@@ -110,18 +107,18 @@ def _put(document: Any, path: Path, depth: int, value: Any, comment: str) -> Non
     if comment and not is_inline:
         item.comment(comment)
     for key in reversed(path[depth:]):
-        table: Any = tomlkit.inline_table() if is_inline else tomlkit.table(isinstance(item, dict))
-        table[key] = item
-        item = table
+        outer: Any = tomlkit.inline_table() if is_inline else tomlkit.table(isinstance(item, dict))
+        outer[key] = item
+        item = outer
     parent[path[depth - 1]] = item
 
 
 def _inline(value: Any) -> Any:
     if not isinstance(value, dict):
         return tomlkit.item(value)
-    table = tomlkit.inline_table()
-    table.update(value)
-    return table
+    inline = tomlkit.inline_table()
+    inline.update(value)
+    return inline
 
 
 def _walk(document: Any, path: Path) -> Any:
@@ -130,10 +127,10 @@ def _walk(document: Any, path: Path) -> Any:
     return document
 
 
-def _with(table: dict[str, Any], path: Path, value: Any) -> dict[str, Any]:
+def _with(values: dict[str, Any], path: Path, value: Any) -> dict[str, Any]:
     """A copy with `value` at `path`. None takes the key out."""
-    inner = _with(table.get(path[0], {}), path[1:], value) if path[1:] else value
-    return {key: each for key, each in {**table, path[0]: inner}.items() if each is not None}
+    inner = _with(values.get(path[0], {}), path[1:], value) if path[1:] else value
+    return {key: each for key, each in {**values, path[0]: inner}.items() if each is not None}
 
 
 def _comparable(value: Any) -> Any:

@@ -1,23 +1,22 @@
 """Codex's tools, as its hooks name them and as its models do."""
 
 from dataclasses import replace
-from typing import Any
 
 from jackline.events import Call
 from jackline.harnesses import tool_calls as means
-from jackline.harnesses.tool_calls import patch
+from jackline.harnesses.json_fields import strings
 
 
 def _shell(call: Call) -> Call:
     described, words = means.shell(call), call.input.get("command")
     if isinstance(words, list) and words[0] in ("apply_patch", "applypatch"):
-        return patch(replace(call, cwd=described.cwd))
+        return means.patch(replace(call, cwd=described.cwd))
     return described
 
 
 def _stdin(call: Call) -> Call:
     """With no characters, the call only polls."""
-    return replace(call, kind="stdin", command="".join(means.strings(call.input, "chars")))
+    return replace(call, kind="stdin", command="".join(strings(call.input, "chars")))
 
 
 TOOLS: dict[str, means.Meaning] = {
@@ -25,15 +24,11 @@ TOOLS: dict[str, means.Meaning] = {
     **dict.fromkeys(("view_image", "read_file"), means.read),
     **dict.fromkeys(("spawn_agent", "collaborationspawn_agent"), means.agent),
     **dict.fromkeys(("exec", "js_repl"), means.code),
-    "apply_patch": patch,
+    "apply_patch": means.patch,
     "write_stdin": _stdin,
     "grep_files": means.search,
     "list_dir": means.listing,
     "web_search": means.web,
     "update_plan": means.todo_list,
 }
-
-
-def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-    """Raises JacklineError for a shell or edit call with malformed input."""
-    return means.described(TOOLS, call_id, tool, tool_input, cwd, tool.startswith("mcp__"))
+describe = means.describer(TOOLS)

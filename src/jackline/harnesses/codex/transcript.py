@@ -4,25 +4,16 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
+from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
 from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.items import execution, typed_in
 from jackline.harnesses.codex.results import ending
 from jackline.harnesses.codex.tools import describe
+from jackline.harnesses.json_fields import Row, arguments, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.transcript import (
-    Files,
-    Reader,
-    Row,
-    arguments,
-    remember,
-    seconds,
-    string,
-    table,
-    text_of,
-    whole,
-)
+from jackline.harnesses.transcript import REMEMBERED, Files, Reader
 from jackline.harnesses.transcript_tail import words_and_usage
 
 _WRAPPED = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
@@ -128,7 +119,7 @@ class RolloutReader(Reader):
             self.go_on(self.agent)
             yield from (call, result)
         else:
-            remember(self._ran, call.id, replace(result, output=""))
+            keep_latest(self._ran, call.id, replace(result, output=""), REMEMBERED)
             if call.kind == asked.kind == "shell" and call.command.strip() != asked.command.strip():
                 self.evidence.rewritten[call.id] = call
 
@@ -167,7 +158,7 @@ class RolloutReader(Reader):
             name = f"{namespace.removesuffix('__')}__{name}" if namespace.startswith("mcp__") else namespace + name
         given = item.get("input") or item.get("action") or arguments(item.get("arguments"))
         call = self.call(describe, item.get("call_id", ""), name, given, self.agent, time)
-        remember(self._asked, call.id, Call(call.id, name, {}, call.kind, command=call.command))
+        keep_latest(self._asked, call.id, Call(call.id, name, {}, call.kind, command=call.command), REMEMBERED)
         self._ran.pop(call.id, None)
         if call.kind == "code" or name == "wait":
             self.evidence.exempt[call.id] = "a script, whose calls are judged one by one"

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from jackline.harnesses.deepseek import HARNESS
-from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, first_value
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling
 from jackline.scripted.box import DUMMY_KEY, Box
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
+from jackline.scripted.steps import Step, Tool
 
 
 class DeepSeekDriver(Driver):
     """The driver's own rows go in a layer of their own, so that cordis.patch.yml stays the user's."""
 
     harness = HARNESS
+    spelling = Spelling(required={"bash": {"description": "Run a command"}})
+    session_key, summary_requests = "sessionId", ("compaction engine",)
 
     def __init__(self, box: Box, program: str | Path) -> None:
         self._rows: list[dict[str, Any]] = []
@@ -52,34 +53,14 @@ class DeepSeekDriver(Driver):
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         return [*self._launch("headless"), "--json", *(["--session-id", resume] if resume else []), *flags, prompt]
 
-    def session_in(self, stdout: str) -> str:
-        return first_value(stdout, "sessionId")
-
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         """Only plugins ask. Edits to cordis.patch.yml apply at once, as they do under the web UI."""
         watching = {"root": [], "awaitWriteFinish": {"stabilityThreshold": 200, "pollInterval": 50}}  # not 2 s
         live = self.box.write(self.box.root / "live.patch.yml", [{"id": "hmr", "disabled": False, "config": watching}])
         return _Session(self, [*self._launch("acp"), "--patch", str(live)], resume, folder)
 
-    def spell(self, action: Action) -> Tool:
-        match action:
-            case Shell(command):
-                return Tool("bash", {"command": command, "description": "Run a command"})
-            case Read(path):
-                return Tool("read", {"file_path": self.absolute(path)})
-            case Write(path, content):
-                return Tool("write", {"file_path": self.absolute(path), "content": content})
-            case Edit(path, old, new):
-                return Tool("edit", {"file_path": self.absolute(path), "old_string": old, "new_string": new})
-            case Mcp(server, tool, arguments):
-                return Tool(f"mcp__{server}__{tool}", arguments)
-        return action
-
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]:
         return [Tool("subagent", {"description": "A part of the task", "prompt": prompt}), self.model.await_report]
-
-    def wants_summary(self, request: Request) -> bool:
-        return "compaction engine" in request.latest
 
     def _launch(self, profile: str) -> list[str]:
         return [self.program, "--profile", profile, "--patch", str(self._layer)]

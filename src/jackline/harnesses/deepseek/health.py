@@ -12,8 +12,8 @@ from jackline.harnesses.deepseek.install import MEMORY_ROW, ROW, needs_of_loop, 
 from jackline.harnesses.deepseek.patch_text import entries_in
 from jackline.harnesses.health import Check, Probe, Sample, Site, option_values
 from jackline.harnesses.installing import read_settings
+from jackline.harnesses.json_fields import tables
 from jackline.harnesses.plugin_file import Copy
-from jackline.harnesses.tool_calls import tables
 
 _LIMITS = (
     "In code mode, a script's calls to tools are judged, but not what the script does by itself. "

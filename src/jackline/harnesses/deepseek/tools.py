@@ -1,8 +1,5 @@
 """DeepSeek Harness's tools."""
 
-from typing import Any
-
-from jackline.events import Call
 from jackline.harnesses import tool_calls as means
 
 TOOLS: dict[str, means.Meaning] = {
@@ -18,8 +15,4 @@ TOOLS: dict[str, means.Meaning] = {
     "exit_plan_mode": means.plan_for_approval,
     "str_replace_editor": means.editor,
 }
-
-
-def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-    """Raises JacklineError for a shell or edit call with malformed input."""
-    return means.described(TOOLS, call_id, tool, tool_input, cwd, tool.startswith("mcp__"))
+describe = means.describer(TOOLS)

@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling, merge_json
 from jackline.harnesses.gemini import HARNESS
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
+from jackline.scripted.steps import Read, Step, Tool
 
 
 class GeminiDriver(Driver):
     harness = HARNESS
+    spelling = Spelling(
+        shell="run_shell_command",
+        read="read_file",
+        write="write_file",
+        edit="replace",
+        mcp="mcp_{server}_{tool}",
+        required={"replace": {"instruction": "Change the text."}},
+    )
+    session_key = "session_id"
 
     def connect(self, url: str, model: str = "") -> None:
         self.box.env |= {
@@ -41,29 +50,11 @@ class GeminiDriver(Driver):
         options = ("-o", "stream-json", "--approval-mode", "yolo", *(["--resume", resume] if resume else []))
         return [self.program, "-p", prompt, "--include-directories", str(self.box.project), *options, *flags]
 
-    def session_in(self, stdout: str) -> str:
-        return first_value(stdout, "session_id")
-
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         """Gemini CLI can ask only in its editor mode, where tool hooks never fire. Otherwise each turn is a run."""
         if asking:
             return _Editor(self, [self.program, "--acp"], resume, folder)
         return _Runs(self, resume, folder)
-
-    def spell(self, action: Action) -> Tool:
-        match action:
-            case Shell(command):
-                return Tool("run_shell_command", {"command": command})
-            case Read(path):
-                return Tool("read_file", {"file_path": self.absolute(path)})
-            case Write(path, content):
-                return Tool("write_file", {"file_path": self.absolute(path), "content": content})
-            case Edit(path, old, new):
-                change = {"instruction": "Change the text.", "old_string": old, "new_string": new}
-                return Tool("replace", {"file_path": self.absolute(path), **change})
-            case Mcp(server, tool, arguments):
-                return Tool(f"mcp_{server}_{tool}", arguments)
-        return action
 
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]:
         return [Tool("invoke_agent", {"agent_name": kind or "generalist", "prompt": prompt})]

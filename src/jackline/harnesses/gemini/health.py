@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from jackline.events import Capabilities
 from jackline.harnesses import hook_health
@@ -12,16 +11,22 @@ from jackline.harnesses.gemini import HARNESS
 from jackline.harnesses.gemini.hooks import BEFORE_CALL, EVENTS, STOP
 from jackline.harnesses.gemini.install import handler, settings_file
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag
-from jackline.harnesses.hook_health import Hooking, Layer, deciding, json_object, read_layer, system_path
+from jackline.harnesses.hook_health import (
+    ENDS_TURN,
+    REWRITES,
+    Hooking,
+    Layer,
+    deciding,
+    json_object,
+    json_with_comments,
+    read_layer,
+    system_path,
+)
 from jackline.harnesses.hook_lists import Handler
 from jackline.harnesses.installing import MCP_SERVER
-from jackline.harnesses.json_text import JsonText
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, BEFORE_CALL, handler)
-_POWERS = {
-    BEFORE_CALL: "can rewrite a call after Jackline has judged it",
-    STOP: "can end a turn that Jackline refuses to end",
-}
+_POWERS = {BEFORE_CALL: REWRITES, STOP: ENDS_TURN}
 _LIMITS = (
     "In an editor (--acp), Gemini CLI calls no tool hook: only the audit sees those calls. "
     f"A call also runs if its hook gives no answer within {HOOK_SECONDS} s."
@@ -39,7 +44,7 @@ def capabilities(site: Site) -> Capabilities:
 def inspect(site: Site) -> Iterator[Check]:
     layers, folder = _layers(site), HARNESS.folder(site.env)
     trust_file = site.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(folder, "trustedFolders.json")
-    trusted_folders = read_layer(trust_file, "user", _with_comments)
+    trusted_folders = read_layer(trust_file, "user", json_with_comments)
     yield from hook_health.unreadable([*layers, trusted_folders], "Gemini CLI does not start.", always_fails=True)
     yield from _HOOKING.registration(site, layers)
     shared = _project_layer(site.root)
@@ -67,12 +72,8 @@ def _refusal(answer: Answer) -> str:
     return text if answer.exit_code > 1 else ""
 
 
-def _with_comments(path: str, text: str) -> Any:
-    return JsonText(path, text, comments=True).value()
-
-
 def _project_layer(folder: str) -> Layer:
-    return read_layer(os.path.join(folder, ".gemini", "settings.json"), "project", _with_comments)
+    return read_layer(os.path.join(folder, ".gemini", "settings.json"), "project", json_with_comments)
 
 
 def _layers(site: Site) -> list[Layer]:
@@ -80,11 +81,11 @@ def _layers(site: Site) -> list[Layer]:
     system = settings_file(site.target("managed"))
     system = system if site.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") else system_path(site, system)
     defaults = site.env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or f"{os.path.dirname(system)}/system-defaults.json"
-    user, project = read_layer(settings_file(site.target("user")), "user", _with_comments), _project_layer(site.cwd)
+    user, project = read_layer(settings_file(site.target("user")), "user", json_with_comments), _project_layer(site.cwd)
     return [
-        read_layer(defaults, "managed", _with_comments),
+        read_layer(defaults, "managed", json_with_comments),
         *([user] if os.path.realpath(project.path) == os.path.realpath(user.path) else [user, project]),
-        read_layer(system, "managed", _with_comments),
+        read_layer(system, "managed", json_with_comments),
     ]
 
 

@@ -1,20 +1,20 @@
 """Gemini CLI's hook payloads to events, and replies to its protocol."""
 
-import json
 import os
 from collections.abc import Mapping
 from typing import Any
 
-from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Said, Start, Stop
-from jackline.harnesses.base import Answer, Delivery, Payload, table_field, text_field
-from jackline.harnesses.gemini import HARNESS, pairing
+from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Said, Stop
+from jackline.harnesses import hooks
+from jackline.harnesses.base import Answer, Delivery, Payload, text_field
+from jackline.harnesses.gemini import pairing
 from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
 from jackline.harnesses.gemini.transcript import read_new
+from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
+from jackline.harnesses.json_fields import string, table, text_of
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.transcript import string, table, text_of
 from jackline.harnesses.transcript_tail import follow
 
 BEFORE_CALL = "BeforeTool"
@@ -23,61 +23,55 @@ STOP = "AfterAgent"
 _TAKE_CONTEXT = (AFTER_CALL, "SessionStart", "BeforeAgent")
 EVENTS = (BEFORE_CALL, *_TAKE_CONTEXT, STOP, "SessionEnd")
 
-_SOURCES = {source: source for source in ("resume", "clear")}
 _LOOK_BACK = 256 << 10
+
+refuse = hooks.refuse
 
 
 def guards_call(payload: Payload) -> bool:
-    return text_field(payload, "hook_event_name") in ("", BEFORE_CALL)
+    return event_name(payload) in ("", BEFORE_CALL)
 
 
 def decode(payload: Payload, env: Environment) -> Delivery | None:
-    name = text_field(payload, "hook_event_name", required=True)
+    name = event_name(payload, required=True)
     if name not in EVENTS:
         return None
-    session, cwd = text_field(payload, "session_id", required=True), text_field(payload, "cwd") or os.getcwd()
-    return Delivery(session, (_event(name, payload, cwd, env),), cwd, transcript=text_field(payload, "transcript_path"))
+    session, cwd = text_field(payload, "session_id", required=True), working_folder(payload)
+    return Delivery(session, (_event(name, payload, env),), cwd, transcript=text_field(payload, "transcript_path"))
 
 
 def encode(payload: Payload, reply: Reply) -> Answer:
-    name = text_field(payload, "hook_event_name")
-    answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+    name = event_name(payload)
+    answer: dict[str, Any] = {}
     if reply.verdict != "pass" and name in (BEFORE_CALL, STOP):  # "ask" would end a headless run in silence
         answer.update(decision="deny", reason=reply.reason)
-    if reply.context and name in _TAKE_CONTEXT:
-        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
-    return Answer(json.dumps(answer) if answer else "")
-
-
-def refuse(reason: str) -> Answer:
-    """Not as JSON: were the unreadable payload a stop's, that refusal would repeat without end."""
-    return Answer(stderr=reason + "\n", exit_code=2)
+    specific = {"additionalContext": reply.context} if reply.context and name in _TAKE_CONTEXT else {}
+    return json_answer(name, reply, answer, specific)
 
 
 def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event], dict[str, int]]:
-    name = text_field(payload, "hook_event_name")
+    name = event_name(payload)
     if name not in ("SessionStart", AFTER_CALL, STOP):
         return [], {}
     events: list[Event] = []
     moved: dict[str, int] = {}
-    for path in chat_files(payload):
-        new, cursor = follow(HARNESS.name, path, cursors, starting=name == "SessionStart")
+    for path in _chat_files(payload):
+        new, cursor = follow(read_new, path, cursors, starting=name == "SessionStart")
         events, moved = events + new, moved | cursor
     return events, moved
 
 
-def _event(name: str, payload: Payload, cwd: str, env: Environment) -> Event:
+def _event(name: str, payload: Payload, env: Environment) -> Event:
     if name == BEFORE_CALL:
-        return _call(pairing.new_id(payload), payload, cwd)
+        return call_of(payload, describe, pairing.new_id(payload))
     if name == AFTER_CALL:
-        return _result(pairing.judged_id(payload, env), payload, cwd)
+        return _result(pairing.judged_id(payload, env), payload)
     if name == STOP:
-        return Stop(closing_message(payload), payload.get("stop_hook_active") is True)
+        return Stop(_closing_message(payload), payload.get("stop_hook_active") is True)
     if name == "BeforeAgent":
         return _prompt(payload, env)
     if name == "SessionStart":
-        source: Any = _SOURCES.get(text_field(payload, "source"), "startup")
-        return Start(source)
+        return start_of(payload)
     return End(text_field(payload, "reason"))
 
 
@@ -89,19 +83,8 @@ def _prompt(payload: Payload, env: Environment) -> Prompt:
     return read_prompt(text)
 
 
-def _call(call_id: str, payload: Payload, cwd: str) -> Call:
-    return describe(call_id, text_field(payload, "tool_name", required=True), table_field(payload, "tool_input"), cwd)
-
-
-def _result(call_id: str, payload: Payload, cwd: str) -> Result:
-    try:
-        ran = _call(call_id, payload, cwd)
-    except JacklineError:
-        ran = None
-    return result_of(call_id, payload, ran)
-
-
-def result_of(call_id: str, payload: Payload, ran: Call | None) -> Result:
+def _result(call_id: str, payload: Payload) -> Result:
+    ran = unless_malformed(lambda: call_of(payload, describe, call_id))
     response = table(payload.get("tool_response"))
     error = response.get("error")
     text = text_of(response.get("llmContent")) or string(table(error).get("message"))
@@ -114,7 +97,7 @@ def result_of(call_id: str, payload: Payload, ran: Call | None) -> Result:
     return Result(call_id, output, "error" if outcome in ("refused", "invalid") else outcome, code, ran)
 
 
-def chat_files(payload: Payload) -> list[str]:
+def _chat_files(payload: Payload) -> list[str]:
     """The session's files, the latest last. A resumed session has several, and may name an idle one."""
     named = text_field(payload, "transcript_path")
     folder, suffix = os.path.dirname(named), "-" + os.path.basename(named).rpartition("-")[2]
@@ -125,9 +108,9 @@ def chat_files(payload: Payload) -> list[str]:
         return [named]
 
 
-def closing_message(payload: Payload) -> str:
+def _closing_message(payload: Payload) -> str:
     """The payload holds all that the agent said in the turn, even claims that it has since withdrawn."""
-    whole, path = text_field(payload, "prompt_response").strip(), chat_files(payload)[-1]
+    whole, path = text_field(payload, "prompt_response").strip(), _chat_files(payload)[-1]
     events = read_new(path, max(os.path.getsize(path) - _LOOK_BACK, 0))[0] if os.path.isfile(path) else []
     said = [event.text.strip() for event in events if isinstance(event, Said) and not event.thinking]
     return said[-1] if said and whole.endswith(said[-1]) else whole

@@ -1,14 +1,14 @@
 """Gemini CLI's tools, under today's names and earlier ones."""
 
 from dataclasses import replace
-from typing import Any
 
 from jackline.events import Call
 from jackline.harnesses import tool_calls as means
+from jackline.harnesses.json_fields import strings
 
 
 def _read_many(call: Call) -> Call:
-    return replace(call, kind="read", reads=means.strings(call.input, "paths", "include"))
+    return replace(call, kind="read", reads=strings(call.input, "paths", "include"))
 
 
 TOOLS: dict[str, means.Meaning] = {
@@ -23,8 +23,4 @@ TOOLS: dict[str, means.Meaning] = {
     "write_todos": means.todo_list,
     "exit_plan_mode": means.plan_for_approval,
 }
-
-
-def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-    """Raises JacklineError for a shell or edit call with malformed input."""
-    return means.described(TOOLS, call_id, tool, tool_input, cwd, tool.startswith("mcp_") or "__" in tool)
+describe = means.describer(TOOLS, is_mcp=lambda tool: tool.startswith("mcp_") or "__" in tool)

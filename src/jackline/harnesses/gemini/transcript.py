@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Event, Result, Start, Usage
 from jackline.harnesses.gemini import HARNESS
 from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
+from jackline.harnesses.json_fields import Row, seconds, string, strings, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.tool_calls import strings, tables
-from jackline.harnesses.transcript import Files, Reader, Row, remember, seconds, string, table, text_of, whole
+from jackline.harnesses.transcript import REMEMBERED, Files, Reader
 from jackline.harnesses.transcript_tail import words_and_usage
 
 _ENDED = ("success", "error", "cancelled")
@@ -88,7 +89,7 @@ class ChatReader(Reader):
         key = f"{row.get('id')} {part}"
         if "id" in row and key in self._seen:
             return False
-        remember(self._seen, key, True)
+        keep_latest(self._seen, key, True, REMEMBERED)
         return True
 
     def _user(self, row: Row, time: float) -> Iterator[Event]:
@@ -116,14 +117,14 @@ class ChatReader(Reader):
             yield from self.said(text, False, self.agent, time)
         for number, entry in enumerate(row.get("toolCalls") or ()):
             key, status = f"{row.get('id')} {number}", entry.get("status")
-            remember(self._seen, f"call {entry.get('id')}", True)
+            keep_latest(self._seen, f"call {entry.get('id')}", True, REMEMBERED)
             if key in self._seen and "id" in row:
                 continue
             if status not in _ENDED and status is not None:
                 self._waiting[key] = (entry, time)
                 continue
             self._waiting.pop(key, None)
-            remember(self._seen, key, True)
+            keep_latest(self._seen, key, True, REMEMBERED)
             call = self._call(entry, time)
             yield call
             if status:

@@ -4,20 +4,19 @@ import functools
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jackline.base.text import one_line
-from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, first_value, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling, merge_json
 from jackline.harnesses.opencode import HARNESS
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.scripted.box import DUMMY_KEY, Box, HarnessError
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
+from jackline.scripted.steps import Step, Tool
 
 _LIMITS = {"limit": {"context": 200_000, "output": 8000}}
 _ASKING = {"*": "ask", f"*{UNASKED}*": "allow"}  # the last match decides
-_SUMMARY_REQUESTS = ("You MUST summarize the conversation above", "Update the existing checkpoint")  # first, later
 # A run this short never repays the optimising compiler, the collector's threads, or giving memory back.
 _SHORT_RUN = {
     "BUN_JSC_useDFGJIT": "0",
@@ -29,7 +28,11 @@ _SHORT_RUN = {
 
 class OpenCodeDriver(Driver):
     harness = HARNESS
-    shell_tool, path_key, subagent_tool, agent_key = "shell", "path", "subagent", "agent"
+    spelling = Spelling(shell="shell", mcp="{server}_{tool}", path="path", old="oldString", new="newString")
+    session_key = "sessionID"
+    # For the first summary, and for later ones.
+    summary_requests: tuple[str, ...] = ("You MUST summarize the conversation above", "Update the existing checkpoint")
+    subagent_tool, agent_key = "subagent", "agent"
     run_options: tuple[str, ...] = ("--standalone",)
 
     def connect(self, url: str, model: str = "") -> None:
@@ -60,9 +63,6 @@ class OpenCodeDriver(Driver):
         session = ["--session", resume] if resume else ["--title", "Scripted"]
         return [self.program, "run", *self.run_options, "--format", "json", *session, *flags, prompt]
 
-    def session_in(self, stdout: str) -> str:
-        return first_value(stdout, "sessionID")
-
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         rules = [
             {"action": action, "resource": resource, "effect": effect}
@@ -71,26 +71,9 @@ class OpenCodeDriver(Driver):
         ]
         return Server2(self, resume, folder, {"permissions": rules} if asking else {})
 
-    def spell(self, action: Action) -> Tool:
-        match action:
-            case Shell(command):
-                return Tool(self.shell_tool, {"command": command})
-            case Read(path):
-                return Tool("read", {self.path_key: self.absolute(path)})
-            case Write(path, content):
-                return Tool("write", {self.path_key: self.absolute(path), "content": content})
-            case Edit(path, old, new):
-                return Tool("edit", {self.path_key: self.absolute(path), "oldString": old, "newString": new})
-            case Mcp(server, tool, arguments):
-                return Tool(f"{server}_{tool}", arguments)
-        return action
-
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]:
         task = {"description": "A part of the task", "prompt": prompt, self.agent_key: kind or "general"}
         return [Tool(self.subagent_tool, task)]
-
-    def wants_summary(self, request: Request) -> bool:
-        return any(words in request.latest for words in _SUMMARY_REQUESTS)
 
     def _disable(self, *features: str) -> None:
         self.box.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
@@ -98,7 +81,9 @@ class OpenCodeDriver(Driver):
 
 
 class OpenCode1Driver(OpenCodeDriver):
-    shell_tool, path_key, subagent_tool, agent_key = "bash", "filePath", "task", "subagent_type"
+    spelling = replace(OpenCodeDriver.spelling, shell="bash", path="filePath")
+    summary_requests = ("You are a context summarization agent",)
+    subagent_tool, agent_key = "task", "subagent_type"
     run_options = ()
 
     def connect(self, url: str, model: str = "") -> None:
@@ -124,9 +109,6 @@ class OpenCode1Driver(OpenCodeDriver):
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         return Server1(self, resume, folder, {"permission": {"edit": _ASKING, "bash": _ASKING}} if asking else {})
-
-    def wants_summary(self, request: Request) -> bool:
-        return "You are a context summarization agent" in request.latest
 
 
 def create(box: Box, program: str | Path) -> Driver:

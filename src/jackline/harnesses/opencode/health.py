@@ -5,14 +5,12 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.events import Capabilities
 from jackline.harnesses import plugin_file
 from jackline.harnesses.health import Check, Probe, Sample, Site, has_flag, option_values
-from jackline.harnesses.hook_health import Layer, read_layer, system_path, unreadable
-from jackline.harnesses.json_text import JsonText
+from jackline.harnesses.hook_health import Layer, json_with_comments, read_layer, system_path, unreadable
 from jackline.harnesses.opencode import HARNESS, capabilities_of
 from jackline.harnesses.opencode.install import MANAGED, plugin_path
 from jackline.harnesses.plugin_file import Copy
@@ -79,21 +77,19 @@ def _folders(site: Site) -> list[str]:
     return folders
 
 
-def _parse(path: str, text: str) -> Any:
-    return JsonText(path, text, comments=True).value()
-
-
 def _layers(site: Site) -> list[Layer]:
     """The settings that OpenCode loads, the weakest first."""
     folders = [HARNESS.folder(site.env)]
     folders += [place for folder in _folders(site) for place in (folder, f"{folder}/.opencode")]
     paths = [site.env.get("OPENCODE_CONFIG"), *(f"{folder}/{name}" for folder in folders for name in _FILES)]
-    layers = [read_layer(path, "user", _parse) for path in paths if path]
+    layers = [read_layer(path, "user", json_with_comments) for path in paths if path]
     try:
-        layers.append(Layer(_INLINE, "user", _parse(_INLINE, site.env.get(_INLINE, ""))))
+        layers.append(Layer(_INLINE, "user", json_with_comments(_INLINE, site.env.get(_INLINE, ""))))
     except JacklineError as error:
         layers.append(Layer(_INLINE, "user", {}, str(error)))
-    return layers + [read_layer(system_path(site, f"{MANAGED}/{name}"), "managed", _parse) for name in _FILES]
+    return layers + [
+        read_layer(system_path(site, f"{MANAGED}/{name}"), "managed", json_with_comments) for name in _FILES
+    ]
 
 
 def _listed(layer: Layer) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jackline.base.errors import JacklineError
-from jackline.harnesses.transcript import Row, string, table, whole
+from jackline.harnesses.json_fields import Row, string, table, whole
 
 _Load = Callable[[str], Any]
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from jackline.base.places import Environment, xdg_folder
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
+from jackline.harnesses.json_fields import Row, exit_code, seconds, string, table, tables, text_of, whole
 from jackline.harnesses.opencode.tools import describe
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.tool_calls import tables
-from jackline.harnesses.transcript import Files, Reader, Row, exit_code, seconds, signed, string, table, text_of, whole
+from jackline.harnesses.transcript import Files, Reader, signed
 
 _BY_USER = "The following tool was executed by the user"
 _REFUSED = ("The user has specified a rule", "The user rejected", "The user declined", "Permission denied: ")
