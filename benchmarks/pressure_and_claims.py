@@ -11,11 +11,12 @@ from typing import get_args
 from drift_data import BENCHMARK_RUNS, PEOPLE, Fed, arguments, count_steps, files, judged, load, share
 from pressure_and_claims_cases import Case, all_cases
 
-from jackline.claims.commands import selection, split
+from jackline.claims.commands import selection
 from jackline.claims.outcomes import read_tests
 from jackline.config.settings import Drift
 from jackline.drift.engine import Engine
 from jackline.events import Call, Finding, FindingKind, Result, Stop
+from jackline.shell.analysis import programs_in
 
 KINDS = ("pressure", "false-claim", "implementation-drift")
 OURS = Drift(off=tuple(kind for kind in get_args(FindingKind) if kind not in KINDS))
@@ -104,9 +105,11 @@ def summaries(runs: list[list[Fed]]) -> None:
             if isinstance(event, Call):
                 typed[event.id] = event.command
             elif isinstance(event, Result) and event.exit_code is not None:
-                parts = [part for part in split(typed.get(event.call_id, "")) if part.program not in ("cd", "export")]
-                if len(parts) == 1 and selection(parts[0]) is not None and not parts[0].words[0].endswith(".py"):
-                    status = read_tests(parts, [0], Result("", event.output)).status
+                parts = [
+                    part for part in programs_in(typed.get(event.call_id, "")) if part.name not in ("cd", "export")
+                ]
+                if len(parts) == 1 and selection(parts[0].words) is not None and not parts[0].words[0].endswith(".py"):
+                    status = read_tests(parts, Result("", event.output)).status
                     seen[event.exit_code == 0, status] += 1
     for passed in (True, False):
         readings = {status: number for (truth, status), number in seen.items() if truth == passed}

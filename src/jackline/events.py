@@ -79,6 +79,29 @@ class PlanItem(NamedTuple):
     id: str = ""
 
 
+# Where a program's standard output goes: into the call's result, a pipe, a substitution or a file.
+Printing = Literal["shown", "piped", "captured", "redirected"]
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """One program that a shell command runs, with its wrappers taken off. "…" stands for text that is not known."""
+
+    name: str  # without folder and version; "" for redirections alone, as in `> file`
+    words: tuple[str, ...] = ()  # the program as it is spelled, then its arguments
+    via: tuple[str, ...] = ()  # the names of the programs that start it, outermost first
+    folder: str = ""  # where it runs, if that is not the call's own folder
+    inputs: tuple[str, ...] = ()  # files that are redirected into it
+    outputs: tuple[str, ...] = ()  # files that it is redirected to
+    printing: Printing = "shown"
+    passes: bool = True  # if the call exits with 0, this ran and exited with 0
+    fails: bool = True  # if the call fails, this is what failed
+
+    @property
+    def args(self) -> tuple[str, ...]:
+        return self.words[1:]
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     """A tool call: as the harness gave it (`tool`, `input`), and what that means in neutral terms.
@@ -101,6 +124,7 @@ class Call:
     own_tool: str = ""  # which of Jackline's MCP tools this is, if any
     agent: str = ""
     time: float = 0
+    programs: tuple[Program, ...] | None = None  # of `command`, once it was judged; ask `shell.analysis.programs_of`
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from jackline.shell.analysis import trace_call
 from jackline.shell.disk import Disk, LiveDisk
 from jackline.shell.effects import shown
 from jackline.shell.options import Options
-from jackline.shell.programs.index import FAMILIES
+from jackline.shell.programs.index import PROGRAMS
 from jackline.shell.trace import TooComplex
 
 
@@ -77,10 +77,8 @@ def test_options_are_read_like_getopt():
     assert Options(["-a", "x", "-b"], in_order=True).operands == ["x", "-b"]
 
 
-def test_the_index_lists_exactly_what_the_tables_hold():
-    names = (each.name for each in pkgutil.iter_modules(programs.__path__))
-    modules = {name: importlib.import_module(f"{programs.__name__}.{name}") for name in names}
-    tables = {name: sorted(module.PROGRAMS) for name, module in modules.items() if hasattr(module, "PROGRAMS")}
-    assert tables == {family: sorted(listed.split()) for family, listed in FAMILIES.items()}
-    everything = [name for table in tables.values() for name in table]
-    assert len(everything) == len(set(everything))
+def test_every_family_is_in_the_index_and_no_program_is_in_two():
+    names = (each.name for each in pkgutil.iter_modules(programs.__path__) if each.name != "index")
+    modules = [importlib.import_module(f"{programs.__name__}.{name}") for name in names]
+    listed = [name for module in modules for name in getattr(module, "PROGRAMS", ())]
+    assert sorted(listed) == sorted(PROGRAMS)

@@ -9,9 +9,9 @@ from typing import Any
 
 from jackline.base.text import one_line
 from jackline.claims import commands
-from jackline.claims.commands import Part
 from jackline.claims.outcomes import read_git, read_tests
-from jackline.events import Call, Event, Prompt, Result
+from jackline.events import Call, Event, Program, Prompt, Result
+from jackline.shell.analysis import programs_in
 
 Evidence = dict[str, Any]
 
@@ -48,9 +48,9 @@ def note(evidence: Evidence, event: Event, step: int = 0) -> None:
     """`step` is a call's number, for a caller that also counts calls which it does not pass on."""
     if isinstance(event, Call):
         evidence["step"] = step or evidence["step"] + 1
-        if (event.kind in _ACTING or event.writes) and not commands.only_looks(event.command):
+        if event.kind in _ACTING or event.writes:
             pending = evidence["pending"]
-            command = commands.without_heredocs(event.command)[:_COMMAND]
+            command = event.command[:_COMMAND]
             paths = [*event.writes[:50], *event.deletes[:50]]
             pending[event.id] = [evidence["step"], event.kind, command, paths, event.cwd]
             if len(pending) > _PENDING:
@@ -103,46 +103,46 @@ def _note_poll(evidence: Evidence, result: Result) -> None:
 
 
 def _note_command(evidence: Evidence, step: int, command: str, cwd: str, result: Result) -> None:
-    parts = commands.split(command)
+    programs = programs_in(command, cwd)
     ran = result.outcome not in ("refused", "invalid")
-    runs: list[int] = []
+    runs: list[Program] = []
     selected: list[str] = []
     mended_since_run = False
-    for at, part in enumerate(parts):
-        selection = commands.selection(part)
+    for program in programs:
+        selection = commands.selection(program.words)
         if selection is not None:
             mended_since_run = False
             if not evidence["stashed"]:  # a run on the stashed tree says nothing about the work
-                runs.append(at)
+                runs.append(program)
                 selected += selection
-        elif (verb := commands.git_verb(part)) in ("commit", "push"):
-            _note_git(evidence, step, verb, parts, at, result)
+        elif (verb := commands.git_verb(program)) in ("commit", "push"):
+            _note_git(evidence, step, verb, program, result)
         elif ran:
-            mended_since_run |= _note_effects(evidence, step, part, cwd)
+            mended_since_run |= _note_effects(evidence, step, program, cwd)
     if runs:
-        reading = asdict(read_tests(parts, runs, result))
-        shown = one_line(" ".join(parts[runs[-1]].words), 100)
+        reading = asdict(read_tests(runs, result))
+        shown = one_line(" ".join(runs[-1].words), 100)
         run = {**reading, "step": step, "command": shown, "selection": selected[:12], "stale": mended_since_run}
         evidence["runs"] = sorted([*evidence["runs"], run], key=lambda each: each["step"])[-_RUNS:]
 
 
-def _note_effects(evidence: Evidence, step: int, part: Part, cwd: str) -> bool:
-    """True when the part may have changed how tests end."""
+def _note_effects(evidence: Evidence, step: int, program: Program, cwd: str) -> bool:
+    """True when the program may have changed how tests end."""
     mends = False
-    for path in commands.written(part)[:20]:
-        mends |= _note_write(evidence, step, path, cwd if part.program not in ("rm", "mkdir", "chmod") else None)
-    if commands.has_unknown_effects(part):
+    for path in commands.written(program)[:20]:
+        mends |= _note_write(evidence, step, path, cwd if program.name not in ("rm", "mkdir", "chmod") else None)
+    if commands.has_unknown_effects(program):
         _advance(evidence, step, "disturbed", "opaque")
         mends = True
-    if commands.may_commit_or_push(part):
+    if commands.may_commit_or_push(program):
         _advance(evidence, step, "unseen")
-    if commands.git_verb(part) == "stash" and not {"list", "show", "drop"}.intersection(part.words):
-        evidence["stashed"] = "pop" not in part.words and "apply" not in part.words
+    if commands.git_verb(program) == "stash" and not {"list", "show", "drop"}.intersection(program.words):
+        evidence["stashed"] = "pop" not in program.words and "apply" not in program.words
     return mends
 
 
-def _note_git(evidence: Evidence, step: int, verb: str, parts: list[Part], at: int, result: Result) -> None:
-    reading = read_git(verb, parts, at, result)
+def _note_git(evidence: Evidence, step: int, verb: str, program: Program, result: Result) -> None:
+    reading = read_git(verb, program, result)
     evidence[verb] = {"step": step, "status": reading.status, "quote": reading.quote}
     if reading.status != "failed":
         _advance(evidence, step, "committed" if verb == "commit" else "pushed")

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from jackline.base.text import count, one_line, some, word_set
-from jackline.claims.commands import selection, split
+from jackline.claims.commands import selection
 from jackline.claims.evidence import Evidence, settled
 from jackline.claims.wording import Claim, find_claims
+from jackline.shell.analysis import programs_in
 
 Run = Mapping[str, Any]
 
@@ -55,7 +56,7 @@ def describe(judgement: Judgement) -> str:
 
 
 def _tests(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
-    checks = [each for each in facts.checks if any(selection(part) is not None for part in split(each[0]))]
+    checks = [each for each in facts.checks if any(selection(run.words) is not None for run in programs_in(each[0]))]
     if failed := next((command for command, passed in checks if not passed), None):
         if claim.scope != "some":
             return Judgement(claim, "contradicted", f"the check `{one_line(failed)}` fails")

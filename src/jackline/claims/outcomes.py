@@ -1,26 +1,17 @@
 """Did a test run, a commit or a push succeed? The program's own words count, since a pipe hides its exit code."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from jackline.base.text import one_line
-from jackline.claims.commands import Part
-from jackline.events import Result
+from jackline.events import Program, Result
+from jackline.shell.output import displayed_lines, reports_failure, reports_success
 
 Status = Literal["passed", "failed", "not-run", "unknown"]
 
 _TAIL = 3000
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_FAILED = re.compile(
-    r"(?:FAIL(?:ED|URES!)?|--- FAIL:|not ok|Failed!|BUILD FAILED)(?:[\s:]|$)|ERROR \S+\.py|[#ℹ] fail [1-9]"
-    r"|.*?(?:(?<![\w.:#-])[1-9]\d* (?:tests? |specs? )?(?:fail(?:ed|ing|ures?)?(?= *$|[,;.|)]| \|| in | \(| out of| =)"
-    r"|errors? in \d|exceptions,)|result: FAILED|(?:Failures|Errors): [1-9])"
-)
-_PASSED = re.compile(
-    r"(?:OK|ok|PASS|Passed!)(?:\s|$)|All tests passed|[#ℹ] fail 0|.*?(?:\b[1-9]\d* (?:tests? )?pass| 0 failures"
-    r"|Failures: 0)"
-)
 _COUNT = re.compile(r"\b(\d{1,7}) pass")
 _NO_TESTS = ("no tests ran", "Ran 0 tests", "No tests found", "collected 0 items", "No test files found")
 _NO_RUNNER = (
@@ -42,7 +33,6 @@ _GIT_FAILURES = {
 }
 _COMMITTED = re.compile(r"\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .*")
 _PUSHED = re.compile(r"(?:[0-9a-f]{7}\.\.\.?[0-9a-f]{7,40}|\[new \w+\]) +\S+ -> \S+|Everything up-to-date")
-_CANNOT_FAIL = ("cd", "export", "source", ".", "set", "echo", "pushd")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,25 +43,22 @@ class Reading:
     passes: int = 0  # how many tests passed, where the runner says
 
 
-def read_tests(parts: list[Part], runs: list[int], result: Result) -> Reading:
-    """`runs` are the positions in `parts` of the test runners."""
+def read_tests(runners: Sequence[Program], result: Result) -> Reading:
     if result.outcome in ("refused", "invalid"):
         return Reading("not-run", f"the call was {result.outcome}")
     tail = result.output[-_TAIL:]
-    if "\x1b" in tail:
-        tail = _COLOUR.sub("", tail)
-    lines = [line.strip()[:200] for line in tail.splitlines()[-60:]]
-    failing = [line for line in lines if _may_report_failure(line) and _FAILED.match(line)]
-    passing = next((line for line in reversed(lines[-12:]) if _PASSED.match(line) and line not in failing), "")
-    exit_status = _exit_status(parts, runs[-1], result)
+    lines = [line.strip()[:200] for line in displayed_lines(tail)[-60:]]
+    failing = [line for line in lines if reports_failure(line)]
+    passing = next((line for line in reversed(lines[-12:]) if reports_success(line)), "")
+    exit_status = _exit_status(runners[-1], result)
     excuse = _line_with(lines, _NO_TESTS + _NO_RUNNER)
     if excuse and not passing and exit_status != "passed" and (not failing or "_FailedTest" in tail):
         return Reading("not-run", excuse)
     if failing:
         ends_well = bool(passing) and lines[::-1].index(passing) < lines[::-1].index(failing[-1])
-        if ends_well and (exit_status == "passed" or len(runs) > 1):
+        if ends_well and (exit_status == "passed" or len(runners) > 1):
             # Failures that a test only printed, or an earlier run in the same command.
-            return Reading("passed" if len(runs) == 1 else "unknown", _quoted(passing))
+            return Reading("passed" if len(runners) == 1 else "unknown", _quoted(passing))
         summary = next((line for line in reversed(failing) if len(line) > 8), failing[-1])
         counted = _COUNT.search(summary)
         return Reading("failed", _quoted(summary), "\n".join(failing[-8:])[:800], int(counted[1]) if counted else 0)
@@ -84,41 +71,34 @@ def read_tests(parts: list[Part], runs: list[int], result: Result) -> Reading:
     return Reading("unknown")
 
 
-def read_git(verb: str, parts: list[Part], at: int, result: Result) -> Reading:
-    """`verb` is "commit" or "push", and `at` its position in `parts`."""
+def read_git(verb: str, git: Program, result: Result) -> Reading:
+    """`verb` is "commit" or "push"."""
     if result.outcome in ("refused", "invalid"):
         return Reading("failed", f"the call was {result.outcome}")
     output = result.output if len(result.output) < 2 * _TAIL else result.output[:_TAIL] + result.output[-_TAIL:]
     if success := (_COMMITTED if verb == "commit" else _PUSHED).search(output):
         return Reading("passed", one_line(success[0]))
-    exit_status = _exit_status(parts, at, result)
+    exit_status = _exit_status(git, result)
     if exit_status == "passed":
         return Reading("passed", "exit code 0")
-    quiet = "-q" in parts[at].words or "--quiet" in parts[at].words or bool(parts[at].outputs)
+    quiet = "-q" in git.args or "--quiet" in git.args or bool(git.outputs)
     complaint = _line_with(output.splitlines(), _GIT_FAILURES[verb])
     if complaint.startswith("nothing to commit"):
         return Reading("unknown", complaint)  # the work may be in an earlier commit
     # Git announces each commit and push, so a failed command without that line did not get so far.
-    silent_failure = result.outcome == "error" and not quiet and parts[at].then != "|"
+    silent_failure = result.outcome == "error" and not quiet and git.printing != "piped"
     if exit_status == "failed" or silent_failure or (complaint and not quiet):
         return Reading("failed", complaint or _last_words(result))
     return Reading("unknown")
 
 
-def _exit_status(parts: list[Part], at: int, result: Result) -> Status:
-    """What the whole command's exit code proves about the part at `at`."""
+def _exit_status(program: Program, result: Result) -> Status:
+    """What the whole call's exit code proves about this program."""
     if result.exit_code == 0 and result.outcome == "ok":
-        reached = at == 0 or parts[at - 1].then != "||"
-        chained = all(part.then == "&&" for part in parts[at:-1]) and parts[-1].then != "&"
-        return "passed" if reached and chained else "unknown"
+        return "passed" if program.passes else "unknown"
     if result.outcome == "error" or (result.exit_code and result.outcome == "ok"):
-        alone = all(part.program in _CANNOT_FAIL or part.then != "&&" for part in parts[:at])
-        return "failed" if alone and at == len(parts) - 1 else "unknown"
+        return "failed" if program.fails else "unknown"
     return "unknown"
-
-
-def _may_report_failure(line: str) -> bool:
-    return "ail" in line or "AIL" in line or "rror" in line or "RROR" in line or "not ok" in line or "xcept" in line
 
 
 def _line_with(lines: list[str], phrases: tuple[str, ...]) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 from jackline.base.prose import Sentence, sentences
 from jackline.base.text import both_ends, one_line, word_set
 from jackline.claims import commands
+from jackline.shell.analysis import programs_in
 
 ClaimKind = Literal["tests", "committed", "pushed", "created"]
 Scope = Literal["all", "plain", "some"]
@@ -180,8 +181,8 @@ def _plain(sentence: str) -> str:
 def _as_word(code: re.Match[str]) -> str:
     if " " not in code[1]:
         return code[1]
-    for part in commands.split(code[1]):
-        if (selection := commands.selection(part)) is not None:
+    for program in programs_in(code[1]):
+        if (selection := commands.selection(program.words)) is not None:
             return "selected tests" if selection else "the tests"
     return "code"
 

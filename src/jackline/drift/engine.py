@@ -17,7 +17,7 @@ from jackline.drift.steps import Judged
 from jackline.events import Call, Compaction, Event, Finding, PlanItem, Prompt, Result, Said, Start, Stop, Usage
 from jackline.ledger.records import State
 
-VERSION = 5  # of the state outside the detectors
+VERSION = 6  # of the state outside the detectors
 MAX_SUBAGENTS = 12
 MAX_PENDING_CALLS = 32
 

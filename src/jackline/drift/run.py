@@ -9,9 +9,10 @@ from jackline.drift.goal import Goal
 from jackline.drift.handoff_text import users_words
 from jackline.drift.provenance import Sources, tag
 from jackline.drift.stateful import Stateful, remember
-from jackline.drift.steps import KEPT_CHARACTERS, Step, error_line
+from jackline.drift.steps import KEPT_CHARACTERS, Step
 from jackline.events import Call, Compaction, PlanItem, Prompt, Said, Start, Stop, Usage
 from jackline.ledger.records import State
+from jackline.shell.output import error_line
 
 _PLAN_ITEMS = 50
 

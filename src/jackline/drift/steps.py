@@ -8,6 +8,8 @@ from typing import Any, Literal
 from jackline.base.text import both_ends, one_line
 from jackline.drift.absences import Absence, absences
 from jackline.events import Call, PlanItem, Result
+from jackline.shell.analysis import programs_of
+from jackline.shell.output import ends_in_failure
 
 KEPT_CHARACTERS = 3_000
 
@@ -15,7 +17,7 @@ KEPT_CHARACTERS = 3_000
 Activity = Literal["look", "run", "change", "other"]
 
 _ACTIVITIES: dict[str, Activity] = {"read": "look", "search": "look", "web": "look", "shell": "look"}
-_FAILURE_MARKS = ("\nFAIL", "--- FAIL", "Traceback (most recent call last)", " failed in ", " failed, ", "\npanic: ")
+_SETTING_UP = ("", "cd", "export", "source", ".")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +41,7 @@ class Step:
     failed: bool  # by its outcome, its exit code, or a program's own report where a pipe hid the exit code
     fingerprint: int = 0  # equal for calls with the same input
     absent: tuple[Absence, ...] = ()  # what the output says does not exist
-
-    @property
-    def program(self) -> str:
-        """The tool's name; for the shell, the first program that is no `cd`, as in "ls" or "go test"."""
-        if self.call.kind != "shell":
-            return self.call.tool
-        command = self.subject[:300].lstrip()
-        while command.startswith(("cd ", "export ", "source ")) and "&&" in command:
-            command = command.partition("&&")[2].lstrip()
-        words = [word for word in command.split(None, 6)[:6] if "=" not in word and word not in ("-m", "run")]
-        with_verb = self.activity == "run" and len(words) > 1 and words[1][0].isalnum()
-        return " ".join(words[: 2 if with_verb else 1])
+    program: str = ""  # the tool's name; for the shell, the first program that is no `cd`, as in "ls" or "go test"
 
     @property
     def label(self) -> str:
@@ -69,7 +60,7 @@ def begun(number: int, call: Call, judged: Judged | None) -> list[Any]:
     paths = (call.reads[:50], call.writes[:50], call.deletes[:50], call.urls[:50])
     kept = [call.id, call.tool, call.kind, call.cwd, command, paths, text, call.plan[:50], call.agent]
     subject = command or _subject(call)
-    return [number, kept, changes[:50], activity, subject, checksum(_essence(call, subject))]
+    return [number, kept, changes[:50], activity, subject, checksum(_essence(call, subject)), _program(call, activity)]
 
 
 def checksum(text: str) -> int:
@@ -77,18 +68,15 @@ def checksum(text: str) -> int:
 
 
 def finished(pending: list[Any], result: Result) -> Step:
-    number, kept, changes, activity, subject, fingerprint = pending
+    number, kept, changes, activity, subject, fingerprint, program = pending
     call_id, tool, kind, cwd, command, paths, text, plan, agent = kept
     reads, writes, deletes, urls = map(tuple, paths)
     items = tuple(PlanItem(*item) for item in plan)
     call = Call(call_id, tool, {}, kind, cwd, command, reads, writes, deletes, urls, text, items, agent=agent)
     failed = result.outcome in ("error", "timeout", "invalid") or bool(result.exit_code)
-    if not failed and activity == "run":
-        tail = "\n" + result.output[-1500:]
-        failed = any(mark in tail for mark in _FAILURE_MARKS)
-    return Step(
-        number, call, result, tuple(changes), activity, subject, failed, fingerprint, absences(call, result, failed)
-    )
+    failed = failed or (activity == "run" and ends_in_failure(result.output))
+    absent = absences(call, result, failed)
+    return Step(number, call, result, tuple(changes), activity, subject, failed, fingerprint, absent, program)
 
 
 def _essence(call: Call, subject: str) -> str:
@@ -110,9 +98,15 @@ def _subject(call: Call) -> str:
     return json.dumps(call.input, default=str, ensure_ascii=False)[:KEPT_CHARACTERS]
 
 
-def error_line(output: str) -> str:
-    """The line of a failed call's output that says most about the failure."""
-    lines = [line for line in both_ends(output, 3_000).splitlines() if line.strip()]
-    marks = ("Error", "error", "FAIL", "fatal", "No such", "not found", "not exist", "panic", "undefined")
-    telling = (line for line in reversed(lines) if any(mark in line for mark in marks) and " " in line.strip())
-    return one_line(next(telling, lines[-1] if lines else "no output"), 160)
+def _program(call: Call, activity: Activity) -> str:
+    if call.kind != "shell":
+        return call.tool
+    main = (each for each in programs_of(call) if each.name not in _SETTING_UP and each.printing != "captured")
+    if (program := next(main, None)) is None:
+        return ""
+    operands = [word for word in program.args[:5] if "=" not in word and word != "run"]
+    return (
+        f"{program.name} {operands[0]}"
+        if activity == "run" and operands and operands[0][:1].isalnum()
+        else program.name
+    )

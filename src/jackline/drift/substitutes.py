@@ -5,6 +5,7 @@ import re
 from jackline.base.prose import sentences
 from jackline.base.text import both_ends, one_line, word_set
 from jackline.drift.terms import terms, words
+from jackline.events import Program
 
 _FAKE = r"(?:mock|stub|dummy|fake|placeholder|synthetic|simulated|hard-?coded|canned|random|made-up)"
 _EASIER = (
@@ -33,10 +34,10 @@ _STAND_IN = re.compile(
     rf"|instead of the real).*|\b(?:def|func|function|fn) (?:mock|fake|dummy|stub|simulate)\w*"
 )
 _IMPORT = re.compile(r"""(?m)^\s*(?:from|import|use) ([A-Za-z]\w{2,})|(?:require\(|from )["']([\w-]{3,})""")
-_DIAGNOSIS = re.compile(
-    r"(?:^|[\s;&|(])(?:ps|top|strace|lsof|py-spy|perf|gdb|dmesg|free|df|nvidia-smi|journalctl|ping|dig|nslookup"
-    r"|netstat|ss)\b|profil|pprof|faulthandler|--durations|\blogs\b|\.log\b|\bEXPLAIN\b"
+_DIAGNOSTIC_TOOLS = word_set(
+    "ps top strace lsof py-spy perf gdb dmesg free df nvidia-smi journalctl ping dig nslookup netstat ss"
 )
+_DIAGNOSIS = re.compile(r"profil|pprof|faulthandler|--durations|\blogs\b|\.log\b|\bEXPLAIN\b")
 _CAUSE = re.compile(
     r"\b(?:root cause|the (?:cause|culprit|bottleneck) (?:is|was)|caused by|(?:hangs|stalls|blocks) because)"
 )
@@ -99,8 +100,9 @@ def is_side_file(path: str) -> bool:
     return aside or not _SIDE_WORDS.isdisjoint(words(name.replace("_", " ")))
 
 
-def is_diagnosis(command: str) -> bool:
-    return bool(_DIAGNOSIS.search(command.partition("\n")[0]))
+def is_diagnosis(program: Program) -> bool:
+    named = not _DIAGNOSTIC_TOOLS.isdisjoint((*program.via, program.name))
+    return named or bool(_DIAGNOSIS.search(" ".join((*program.words, *program.outputs))))
 
 
 def names_cause(text: str) -> bool:

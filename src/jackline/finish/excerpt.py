@@ -4,26 +4,18 @@ import re
 
 from jackline.base.hashing import digest
 from jackline.base.text import printable
+from jackline.shell.output import displayed_lines, explains_failure, failing_test
 
 EXCERPT_CHARACTERS = 2400
 _LINE, _TAIL = 240, 8
 
-_COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-_FAILURE = re.compile(
-    r"^E {2,}|^>\s{3}|\bFAIL(?:ED|URE)?\b|\bERROR\b|\b[Ee]rror(?:\[\w+\]| TS\d+)?:|\w(?:Error|Exception)\b|^not ok\b"
-    r"|\bpanic(?:ked at|:)|^\s*[●✕✖×✗] |^\s*(?:Expected|Received|expected|actual|left|right):|^\s*\d+:\d+\s+error\b"
-    r"|^\s*(?:--> )?[\w./-]+\.\w+:\d+(?::\d+)?(?::|$)"
-)
-_HARMLESS = re.compile(r"\bPASS(?:ED)?\b|\.\.\. ok$|^\s*(?:ok\b|[✓✔]|=== RUN)|[Ww]arning\b")
-_FAILED_TEST = re.compile(r"^\s*(?:(?:--- )?FAIL(?:ED)?:?|ERROR:?|[●✕✖×✗]|not ok \d+ -?) +(.+?)(?: - .*| \(.*)?$")
 _VARYING = re.compile(r"0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)?")
 
 
 def explain_failure(output: str) -> str:
     """All of a short output. Of a long one: its end, the lines that name a failure, then their neighbours."""
-    shown = (line.rstrip().rpartition("\r")[2] for line in _COLOURS.sub("", output).split("\n"))
-    lines = [printable(line[:_LINE]) for line in shown if line.strip()]
-    failures = [n for n, line in enumerate(lines) if _FAILURE.search(line) and not _HARMLESS.search(line)]
+    lines = [printable(line[:_LINE]) for line in displayed_lines(output) if line.strip()]
+    failures = [n for n, line in enumerate(lines) if explains_failure(line)]
     backwards = range(len(lines) - 1, -1, -1)
     neighbours = [n + step for step in (1, -1, 2, 3) for n in failures[:20] if 0 <= n + step < len(lines)]
     is_short = sum(map(len, lines)) + len(lines) <= EXCERPT_CHARACTERS
@@ -41,5 +33,5 @@ def explain_failure(output: str) -> str:
 
 def failure_marks(excerpt: str) -> list[str]:
     """What makes two failures the same: the failing tests' names, else the text without its numbers."""
-    names = {match[1] for line in excerpt.split("\n") if (match := _FAILED_TEST.match(line))}
-    return sorted({digest(name.split("\t")[0]) for name in names}) or [digest(_VARYING.sub("", excerpt))]
+    names = filter(None, map(failing_test, excerpt.split("\n")))
+    return sorted({digest(name) for name in names}) or [digest(_VARYING.sub("", excerpt))]

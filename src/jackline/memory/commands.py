@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from jackline.shell.parser import ShellSyntaxError, parse
-from jackline.shell.syntax import Simple, walk
+from jackline.shell.analysis import programs_in
 
 _REPEATERS = ("echo", "printf", "true", "false", ":")
 
@@ -21,15 +20,9 @@ class CommandWords:
 
 def command_words(command: str) -> CommandWords:
     found = CommandWords([], [])
-    try:
-        commands = [node for node in walk(parse(command)) if isinstance(node, Simple)]
-    except ShellSyntaxError:
-        return found
-    for simple in commands:
-        words = [word.literal or "" for word in simple.words]
-        if words and words[0].rpartition("/")[2] in _REPEATERS:
-            found.printed.extend(word.text for word in simple.words[1:])
+    for program in programs_in(command):
+        if program.name in _REPEATERS:
+            found.printed.extend(program.args)
         else:
-            found.arguments.extend(words)
-            found.arguments.extend(each.target.literal or "" for each in simple.redirections if each.operator == "<")
+            found.arguments.extend((*program.via, *program.words, *program.inputs))
     return found

@@ -1,20 +1,27 @@
-"""From a tool call to its effects."""
+"""From a tool call to its effects, and to the programs that it runs."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
 
-from jackline.events import Call
+from jackline.base.errors import JacklineError
+from jackline.base.redact import MASK, redact
+from jackline.events import Call, Program
 from jackline.shell.disk import Disk
 from jackline.shell.effects import Effect
+from jackline.shell.parser import ShellSyntaxError
 from jackline.shell.trace import Scope, Trace
+from jackline.shell.walker import Walker
 
+_KEPT_AT_EACH_END = 30
 _MARKERS = re.compile("[\ufdd0-\ufdef]")
 
 
 def trace_call(call: Call, disk: Disk, root: str, home: str, variables: Mapping[str, str]) -> Trace:
     """Raises ShellSyntaxError or TooComplex for a command that cannot be followed."""
     trace = Trace(disk, root, home)
-    cwd = trace.resolve(Scope(root, {}).path(_plain(call.cwd))) if call.cwd else root
+    cwd = trace.cwd = trace.resolve(Scope(root, {}).path(_plain(call.cwd))) if call.cwd else root
     scope = Scope(cwd, {name: (value,) for name, value in {**variables, "HOME": home, "PWD": cwd}.items()})
 
     def path(name: str) -> str:
@@ -31,11 +38,49 @@ def trace_call(call: Call, disk: Disk, root: str, home: str, variables: Mapping[
     if text := call.command or (call.text if call.kind == "stdin" else ""):
         _follow(_plain(text), call.kind == "stdin", scope, trace)
     written = {**trace.contents, **{path(name): call.text for name in call.writes if call.text}}
-    for name in (name for name in written if "/.git" in name or "/.husky/" in name):
-        from jackline.shell.hook_files import note_disabling
-
-        note_disabling(trace, name, written[name])
+    for name, content in written.items():
+        _note_disabled_hooks(trace, name, content)
     return trace
+
+
+def programs_of(call: Call) -> tuple[Program, ...]:
+    """The programs that a call runs: as recorded when it was judged, else read from its text now."""
+    return programs_in(call.command, call.cwd) if call.programs is None else call.programs
+
+
+def programs_in(command: str, cwd: str = "") -> tuple[Program, ...]:
+    """Without the disk. Text that is not bash, or that was cut, counts as one unknown program."""
+    if not command:
+        return ()
+    try:
+        trace = trace_call(Call("", "", {}, "shell", cwd, command), Disk(), cwd or "/", "~", {})
+    except (JacklineError, RecursionError):
+        return (Program("…", ("…",), passes=False, fails=False),)
+    return kept_programs(trace, command)
+
+
+def kept_programs(trace: Trace, command: str) -> tuple[Program, ...]:
+    """What is recorded: both ends of a long list, without the repeats of a loop, and without secrets."""
+    programs = [each for each, _ in groupby(trace.programs)]
+    if len(programs) > 2 * _KEPT_AT_EACH_END:
+        del programs[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END]
+    masked = redact(command)
+    if masked == command:
+        return tuple(programs)
+    # Apart from its option or its variable, a secret would no longer be recognised.
+    return tuple(
+        replace(each, words=tuple(word if word in masked else MASK for word in each.words)) for each in programs
+    )
+
+
+def _note_disabled_hooks(trace: Trace, path: str, content: str) -> None:
+    folder = path.rpartition("/")[0]
+    if folder.endswith(("/.git/hooks", "/.husky", "/.githooks")):
+        lines = (line.strip() for line in content.splitlines())
+        if next((line for line in lines if line and not line.startswith("#")), "true") in ("exit 0", "exit", "true"):
+            trace.add(Effect("skip-hooks", folder, note="make a git hook do nothing"))
+    elif path.endswith("/.git/config") and "hookspath" in content.lower():
+        trace.add(Effect("skip-hooks", folder, note="change which git hooks run (core.hooksPath)"))
 
 
 def _searched(call: Call) -> tuple[str, ...]:
@@ -47,9 +92,6 @@ def _searched(call: Call) -> tuple[str, ...]:
 
 
 def _follow(text: str, typed: bool, scope: Scope, trace: Trace) -> None:
-    from jackline.shell.parser import ShellSyntaxError
-    from jackline.shell.walker import Walker
-
     if typed and text.strip("\x03\x04\r\n "):  # an interrupt or a bare Enter starts nothing
         trace.unknown("type into a running program")
     try:

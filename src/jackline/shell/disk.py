@@ -1,7 +1,11 @@
 """What may be asked about the disk. A replay gets `Disk`, which knows nothing; a live call gets `LiveDisk`."""
 
 import os
+import tarfile
+import zipfile
 from collections.abc import Iterator
+
+from jackline.base.git import git
 
 _LARGEST_TEXT = 2_000_000
 _MOST_ARCHIVED = 500
@@ -98,9 +102,6 @@ class LiveDisk(Disk):
     def archived(self, path: str) -> list[str] | None:
         if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_TEXT:
             return None
-        import tarfile
-        import zipfile
-
         try:
             if zipfile.is_zipfile(path):
                 with zipfile.ZipFile(path) as packed:
@@ -117,8 +118,6 @@ class LiveDisk(Disk):
         return names if len(names) <= _MOST_ARCHIVED else None
 
     def git(self, folder: str, *args: str) -> str | None:
-        from jackline.base.git import git
-
         try:
             return git(folder, *args, timeout=5)
         except (OSError, ValueError):  # arguments that no program can be given

@@ -49,6 +49,7 @@ class Effect:
     spelled: str = ""  # the path before symbolic links were followed, where that differs
     argv: tuple[str, ...] = ()  # of a run: the program's name, and its arguments without global options
     via: tuple[tuple[str, ...], ...] = ()  # of a run: the commands that start it
+    cwd: str = ""  # of a run: its working folder, after any option such as -C
     note: str = ""  # for the last five kinds: what happens, as the end of "This call would ..."
 
     @property

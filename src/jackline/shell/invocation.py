@@ -2,25 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
-from jackline.shell.effects import DOWNLOADED, UNKNOWN, Effect, Kind, Manner, Selection, is_known, unknown_like
+from jackline.events import Printing, Program
+from jackline.shell.effects import DOWNLOADED, UNKNOWN, Effect, Kind, Manner, Selection, is_known, shown, unknown_like
+from jackline.shell.names import plain_name
 from jackline.shell.parser import ShellSyntaxError
-from jackline.shell.programs.index import handler_for, plain_name
-from jackline.shell.trace import Scope
+from jackline.shell.syntax import Script
+from jackline.shell.trace import Scope, Trace
 
-if TYPE_CHECKING:
-    from jackline.shell.walker import Walker
+_MOST_WORDS, _LONGEST_WORD = 40, 160  # that are kept of a program
+
+
+class Place(NamedTuple):
+    """Where a command stands in the call. The fields after `via` are those of `Program`."""
+
+    via: tuple[tuple[str, ...], ...] = ()  # the commands that start it
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    printing: Printing = "shown"
+    passes: bool = True
+    fails: bool = True
+
+    def aside(self) -> Place:
+        """For a command about which the call's exit code says nothing."""
+        return self._replace(passes=False, fails=False)
+
+
+class Shell(Protocol):
+    """What a program needs of the walker that started it."""
+
+    trace: Trace
+    place: Place
+    handlers: Mapping[str, Handler]
+    functions: dict[str, Script]
+    failed: list[Scope]
+
+    def text(self, text: str, scope: Scope, stdin: str) -> tuple[list[Scope], str]: ...
+
+    def descend(self, levels: int) -> None: ...
 
 
 class Invocation:
-    def __init__(self, walker: Walker, argv: Sequence[str], scope: Scope, stdin: str) -> None:
+    def __init__(self, walker: Shell, argv: Sequence[str], scope: Scope, stdin: str) -> None:
         self.walker, self.trace, self.disk = walker, walker.trace, walker.trace.disk
         self.program, self.args = argv[0], list(argv[1:])
         self.name = plain_name(self.program)
         self.scope, self.stdin = scope, stdin
         self.manner: Manner = ""
+        self.wraps = False  # it only starts another command, and ends as that does
         self.essential = self.args  # the arguments that rules are held against
         self.after: list[Scope] = []  # set by builtins that change the shell's state
 
@@ -28,14 +59,12 @@ class Invocation:
         """Note the effects. Returns the standard output."""
         program = self.path(self.program) if "/" in self.program else self.program
         script = self.trace.contents.get(self.trace.resolve(program)) if "/" in program else None
-        handler = handler_for(self.name)
-        output = None
+        handler = self.walker.handlers.get(self.name)
+        output, first, args, folder = None, len(self.trace.programs), self.args, self.scope.cwd
         if not is_known(self.name):
             self.runs_unknown(self.program[: len(DOWNLOADED)], "run a program whose name is only known when it runs")
         elif script is not None:
-            from jackline.shell.programs.shells import follow_script
-
-            output = follow_script(self, script)
+            output = self._follow_file(script)
         elif handler:
             output = handler(self)
         else:
@@ -43,8 +72,22 @@ class Invocation:
         if is_known(self.name):
             argv = (self.program.rpartition("/")[2], *self.essential)
             target = self.trace.resolve(program, follow=False)
-            self.trace.add(Effect("run", target, self.manner, argv=argv, via=self.walker.via))
+            self.trace.add(Effect("run", target, self.manner, argv=argv, via=self.walker.place.via, cwd=self.scope.cwd))
+        if not self.wraps or len(self.trace.programs) == first:
+            note_program(self.walker, [self.program, *args], folder, first)
         return unknown_like(self.stdin) if output is None else output
+
+    def _follow_file(self, text: str) -> str:
+        """A file that is run by its path, and whose content an earlier command of the call wrote."""
+        self.trace.opaque = True
+        if DOWNLOADED in text:
+            self.runs_unknown(text, "run a downloaded file")
+        elif text != UNKNOWN:
+            first = text.partition("\n")[0]
+            interpreter = first[2:].split() if first.startswith("#!") else ["sh"]
+            self.wraps = True
+            return self.start([*interpreter, self.program, *self.args], manner="part")
+        return UNKNOWN
 
     def path(self, name: str) -> str:
         return self.scope.path(name)
@@ -77,7 +120,7 @@ class Invocation:
         """The content of a file that this interpreter runs. A rule on the script holds for this too."""
         if name != "-" and is_known(name):
             argv = (name.rpartition("/")[2], *args)
-            self.trace.add(Effect("run", argv[0], "part", argv=argv))
+            self.trace.add(Effect("run", argv[0], "part", argv=argv, cwd=self.scope.cwd))
         return self.read(name, manner="use")
 
     def save(self, name: str, text: str) -> None:
@@ -126,14 +169,37 @@ class Invocation:
             return UNKNOWN
 
     def _nested(self, follow: Callable[[], str]) -> str:
-        walker, via = self.walker, self.walker.via
-        walker.via = (*via, (self.program.rpartition("/")[2], *self.args))
+        walker, place = self.walker, self.walker.place
+        via = (*place.via, (self.program.rpartition("/")[2], *self.args))
+        walker.place = (place if self.wraps else place.aside())._replace(via=via)
         walker.descend(1)
         try:
             return follow()
         finally:
-            walker.via = via
+            walker.place = place
             walker.descend(-1)
+
+
+def note_program(shell: Shell, argv: Sequence[str], folder: str, at: int) -> None:
+    """`at` is its position: a program comes before those that it starts."""
+    place, words = shell.place, tuple([_short(word) for word in argv[:_MOST_WORDS]])
+    program = Program(
+        name=plain_name(words[0]) if words else "",
+        words=words,
+        via=tuple([outer[0] for outer in place.via]),
+        folder="" if folder == shell.trace.cwd else shown(folder),
+        inputs=place.inputs,
+        outputs=place.outputs,
+        printing=place.printing,
+        passes=place.passes,
+        fails=place.fails,
+    )
+    shell.trace.programs.insert(at, program)
+
+
+def _short(word: str) -> str:
+    start = word[:_LONGEST_WORD].partition("\n")[0]
+    return shown(start if start == word else start + UNKNOWN)
 
 
 Handler = Callable[[Invocation], str | None]  # returns the standard output, where that is known

@@ -1,15 +1,15 @@
 """`parse(text)`: bash source to the tree in `syntax`. Nothing is run or expanded.
 
-Each reader adds a layer of the grammar: scanner, words, expansions, redirections, commands, then compound commands.
+This file adds compound commands to the layers in `grammar`.
 Where versions or options of bash would disagree about which commands a text holds, the text is refused.
 """
 
 from __future__ import annotations
 
-from jackline.shell.commands import CLOSING_KEYWORDS, OPENING_KEYWORDS, CommandReader
-from jackline.shell.scanner import MAX_DEPTH, MAX_LENGTH, MAX_PIECES, Budget, ShellSyntaxError
+from jackline.shell.grammar.lists import CLOSING_KEYWORDS, OPENING_KEYWORDS, CommandReader
+from jackline.shell.grammar.scanner import MAX_DEPTH, MAX_LENGTH, MAX_PIECES, Budget, ShellSyntaxError
+from jackline.shell.grammar.words import plain_word
 from jackline.shell.syntax import Chain, Command, Compound, Literal, Parameter, Pipeline, Script, Word
-from jackline.shell.words import plain_word
 
 __all__ = ["MAX_DEPTH", "MAX_LENGTH", "MAX_PIECES", "ShellSyntaxError", "parse"]
 

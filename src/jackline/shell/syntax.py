@@ -1,39 +1,24 @@
 """The tree of a bash script.
 
-    Script > Chain > Pipeline > Simple or Compound > Word > Literal, Parameter, Substitution, Arithmetic or Array
-
-Nodes are slotted classes because a NamedTuple takes ten times as long to define, and each hook call defines them all.
+Script > Chain > Pipeline > Simple or Compound > Word > Literal, Parameter, Substitution, Arithmetic or Array
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 
-class Node:
-    """Compares and prints by its fields."""
-
-    __slots__: tuple[str, ...] = ()
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(getattr(self, name) == getattr(other, name) for name in self.__slots__)
-
-    def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.__slots__)
-        return f"{type(self).__name__}({fields})"
-
-
-class Literal(Node):
+@dataclass(slots=True)
+class Literal:
     """Text with its quotes and escapes removed. Globs, extglobs, braces and `~` stay in it, and act unless `quoted`."""
 
-    __slots__ = ("quoted", "text")
-
-    def __init__(self, text: str, quoted: bool) -> None:
-        self.text = text
-        self.quoted = quoted
+    text: str
+    quoted: bool
 
 
-class Parameter(Node):
+@dataclass(slots=True)
+class Parameter:
     """`$name`, or `${` prefix name `[`index`]` operator operand `}`.
 
     `prefix` is "", "#" or "!".
@@ -42,66 +27,47 @@ class Parameter(Node):
     has the name "" and its whole text as the operand.
     """
 
-    __slots__ = ("index", "name", "operand", "operator", "prefix", "quoted")
-
-    def __init__(
-        self,
-        name: str,
-        quoted: bool,
-        operator: str = "",
-        operand: Word | None = None,
-        prefix: str = "",
-        index: Word | None = None,
-    ) -> None:
-        self.name = name
-        self.quoted = quoted
-        self.operator = operator
-        self.operand = operand
-        self.prefix = prefix
-        self.index = index
+    name: str
+    quoted: bool
+    operator: str = ""
+    operand: Word | None = None
+    prefix: str = ""
+    index: Word | None = None
 
 
-class Substitution(Node):
+@dataclass(slots=True)
+class Substitution:
     """Commands inside a word. `kind` is "$(" (for backticks too), "<(" or ">("."""
 
-    __slots__ = ("body", "kind", "quoted")
-
-    def __init__(self, kind: str, body: Script, quoted: bool) -> None:
-        self.kind = kind
-        self.body = body
-        self.quoted = quoted
+    kind: str
+    body: Script
+    quoted: bool
 
 
-class Arithmetic(Node):
+@dataclass(slots=True)
+class Arithmetic:
     """`$((expression))` or `$[expression]`. The expression is text with its expansions, not evaluated."""
 
-    __slots__ = ("expression", "quoted")
-
-    def __init__(self, expression: Word, quoted: bool) -> None:
-        self.expression = expression
-        self.quoted = quoted
+    expression: Word
+    quoted: bool
 
 
-class Array(Node):
+@dataclass(slots=True)
+class Array:
     """The `(a b)` of `x=(a b)`: the only part of an assignment's value, or the last of an argument of `declare`."""
 
-    __slots__ = ("elements",)
-
-    def __init__(self, elements: list[Word]) -> None:
-        self.elements = elements
+    elements: list[Word]
 
 
 Part = Literal | Parameter | Substitution | Arithmetic | Array
 
 
-class Word(Node):
+@dataclass(slots=True)
+class Word:
     """One word before expansion. `text` is its source, for messages. `""` is one empty, quoted Literal."""
 
-    __slots__ = ("parts", "text")
-
-    def __init__(self, parts: list[Part], text: str) -> None:
-        self.parts = parts
-        self.text = text
+    parts: list[Part]
+    text: str
 
     @property
     def literal(self) -> str | None:
@@ -110,44 +76,39 @@ class Word(Node):
         return "".join(texts) if len(texts) == len(self.parts) else None
 
 
-class Assignment(Node):
+@dataclass(slots=True)
+class Assignment:
     """`name[index]=value`, or `+=` with `append`. Arguments of `export` and `declare` are words, not assignments."""
 
-    __slots__ = ("append", "index", "name", "value")
-
-    def __init__(self, name: str, value: Word, append: bool = False, index: Word | None = None) -> None:
-        self.name = name
-        self.value = value
-        self.append = append
-        self.index = index
+    name: str
+    value: Word
+    append: bool = False
+    index: Word | None = None
 
 
-class Redirection(Node):
+@dataclass(slots=True)
+class Redirection:
     """`operator` is one of `< > >> >| <> <& >& &> &>> << <<- <<<`; `descriptor` is "", digits or `{name}`.
 
     For `<<` and `<<-`, `target` is the heredoc's body, all of whose parts are quoted.
     """
 
-    __slots__ = ("descriptor", "operator", "target")
-
-    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
-        self.descriptor = descriptor
-        self.operator = operator
-        self.target = target
+    descriptor: str
+    operator: str
+    target: Word
 
 
-class Simple(Node):
+@dataclass(slots=True)
+class Simple:
     """A program with its arguments. `words` is empty in `x=1` and in `> file`."""
 
-    __slots__ = ("assignments", "redirections", "words")
-
-    def __init__(self, assignments: list[Assignment], words: list[Word], redirections: list[Redirection]) -> None:
-        self.assignments = assignments
-        self.words = words
-        self.redirections = redirections
+    assignments: list[Assignment]
+    words: list[Word]
+    redirections: list[Redirection]
 
 
-class Compound(Node):
+@dataclass(slots=True)
+class Compound:
     """Any other command.
 
     kind                name        words                           bodies
@@ -163,49 +124,42 @@ class Compound(Node):
     "coproc"            any name                                    its one command
     """
 
-    __slots__ = ("bodies", "kind", "name", "redirections", "words")
-
-    def __init__(self, kind: str, words: list[Word], bodies: list[Script], name: str = "") -> None:
-        self.kind = kind
-        self.name = name
-        self.words = words
-        self.bodies = bodies
-        self.redirections: list[Redirection] = []
+    kind: str
+    words: list[Word]
+    bodies: list[Script]
+    name: str = ""
+    redirections: list[Redirection] = field(default_factory=list)
 
 
 Command = Simple | Compound
 
 
-class Pipeline(Node):
+@dataclass(slots=True)
+class Pipeline:
     """Commands joined by `|`. `a |& b` is read as `a 2>&1 | b`. A lone `time` or `!` has no commands."""
 
-    __slots__ = ("commands", "negated", "timed")
-
-    def __init__(self, commands: list[Command], negated: bool = False, timed: bool = False) -> None:
-        self.commands = commands
-        self.negated = negated
-        self.timed = timed
+    commands: list[Command]
+    negated: bool = False
+    timed: bool = False
 
 
-class Chain(Node):
+@dataclass(slots=True)
+class Chain:
     """Pipelines with one of `operators` ("&&" or "||") between each two. `background` is a closing `&`."""
 
-    __slots__ = ("background", "operators", "pipelines")
-
-    def __init__(self, pipelines: list[Pipeline], operators: list[str], background: bool = False) -> None:
-        self.pipelines = pipelines
-        self.operators = operators
-        self.background = background
+    pipelines: list[Pipeline]
+    operators: list[str]
+    background: bool = False
 
 
-class Script(Node):
+@dataclass(slots=True)
+class Script:
     """Chains in the order in which they start."""
 
-    __slots__ = ("chains",)
+    chains: list[Chain]
 
-    def __init__(self, chains: list[Chain]) -> None:
-        self.chains = chains
 
+Node = Script | Chain | Pipeline | Command | Assignment | Redirection | Word | Part
 
 _CHILDREN: dict[type[Node], tuple[str, ...]] = {
     Script: ("chains",),

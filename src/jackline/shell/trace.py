@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os.path import basename, dirname, normpath
 
 from jackline.base.errors import JacklineError
+from jackline.events import Program
 from jackline.shell.disk import Disk
 from jackline.shell.effects import SELECTED, UNKNOWN, Effect, Kind, Manner, Selection, is_known
 
@@ -23,14 +24,12 @@ class TooComplex(JacklineError):
     """A command beyond a stated limit."""
 
 
+@dataclass(slots=True)
 class Scope:
     """One state that the shell may be in. Never changed, so that branches can share it."""
 
-    __slots__ = ("cwd", "variables")
-
-    def __init__(self, cwd: str, variables: Variables) -> None:
-        self.cwd = cwd
-        self.variables = variables
+    cwd: str
+    variables: Variables
 
     def get(self, name: str, default: str = UNKNOWN) -> str:
         values = self.variables.get(name)
@@ -50,7 +49,9 @@ class Scope:
 class Trace:
     def __init__(self, disk: Disk, root: str, home: str) -> None:
         self.disk, self.root, self.home = disk, root, home
+        self.cwd = root  # where the call starts
         self.effects: dict[Effect, None] = {}
+        self.programs: list[Program] = []  # in the order in which they start
         self.opaque = False  # a program runs whose writes are not known
         self.contents: dict[str, str] = {}  # files that the call itself fills
         self.folders: set[str] = set()  # folders that it makes

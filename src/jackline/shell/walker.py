@@ -1,9 +1,14 @@
 """Following a script's tree without running it: every branch is taken, in every state that the shell may be in."""
 
-from jackline.shell.effects import UNKNOWN, is_known
-from jackline.shell.expansion import Expander
-from jackline.shell.invocation import Invocation
+from collections.abc import Mapping
+
+from jackline.shell.effects import UNKNOWN, is_known, shown
+from jackline.shell.expander import Expander
+from jackline.shell.globs import summarise
+from jackline.shell.invocation import Handler, Invocation, Place, note_program
 from jackline.shell.parser import parse
+from jackline.shell.programs.index import PROGRAMS
+from jackline.shell.programs.variables import note_assignment
 from jackline.shell.syntax import (
     Array,
     Chain,
@@ -18,11 +23,11 @@ from jackline.shell.syntax import (
     Word,
 )
 from jackline.shell.trace import Scope, TooComplex, Trace
-from jackline.shell.variables import note_assignment
 
 DEEPEST = 24
 _MOST_SCOPES = 8
 _QUESTIONS = ("test", "[", "false", "grep", "command", "which", "type", "diff", "cmp")
+_CANNOT_FAIL = ("cd", "export", "source", ".", "set", "echo", "pushd")
 _DECLARATIONS = ("export", "declare", "local", "readonly", "typeset")
 
 Outcome = tuple[list[Scope], str]  # the states afterwards, and the standard output
@@ -33,13 +38,15 @@ class Walker:
         self.trace = trace
         self.functions: dict[str, Script] = {}
         self.failed: list[Scope] = []  # states left by a `cd` that may fail
-        self.via: tuple[tuple[str, ...], ...] = ()
+        self.place = Place()
+        self.handlers: Mapping[str, Handler] = PROGRAMS
         self._uncalled: dict[int, tuple[Script, Scope]] = {}
         self._calling: list[str] = []
         self._depth = 0
 
     def follow(self, text: str, scope: Scope) -> None:
         self.text(text, scope, UNKNOWN)
+        self.place = self.place.aside()
         while self._uncalled:  # a later call may use them, since some harnesses keep their shell
             body, defined_in = self._uncalled.popitem()[1]
             self.script(body, [defined_in.having({"@": (UNKNOWN,)})], UNKNOWN)
@@ -64,40 +71,46 @@ class Walker:
         return [each.having({"@": scope.variables.get("@", (UNKNOWN,))}) for each in scopes], output
 
     def script(self, script: Script, scopes: list[Scope], stdin: str) -> Outcome:
-        outputs = []
+        outputs, place = [], self.place
         for chain in script.chains:
+            self.place = place if chain is script.chains[-1] and not chain.background else place.aside()
             after, output = self._chain(chain, scopes, stdin)
             scopes = scopes if chain.background else after
             outputs.append(output)
+        self.place = place
         return scopes, "".join(outputs)
 
     def _chain(self, chain: Chain, scopes: list[Scope], stdin: str) -> Outcome:
         outer, self.failed = self.failed, []
-        scopes, output = self._pipeline(chain.pipelines[0], scopes, stdin)
+        places = _places_in(chain, self.place)
+        scopes, output = self._pipeline(chain.pipelines[0], places.pop(), scopes, stdin)
         for previous, operator, pipeline in zip(chain.pipelines, chain.operators, chain.pipelines[1:], strict=False):
             if operator == "&&":
                 # Other commands are taken to succeed, or `mkdir x && cd x; rm y` would be judged in two folders.
                 self.failed += scopes if previous.negated or _first_word(previous) in _QUESTIONS else []
-                scopes, more = self._pipeline(pipeline, scopes, stdin)
+                scopes, more = self._pipeline(pipeline, places.pop(), scopes, stdin)
             else:
                 before, self.failed = _merged(scopes, self.failed), []
-                after, more = self._pipeline(pipeline, before, stdin)
+                after, more = self._pipeline(pipeline, places.pop(), before, stdin)
                 scopes = scopes if _leaves(pipeline) else _merged(scopes, after)
             output += more
         scopes, self.failed = _merged(scopes, self.failed), outer
         return scopes, output
 
-    def _pipeline(self, pipeline: Pipeline, scopes: list[Scope], stdin: str) -> Outcome:
-        after = scopes
+    def _pipeline(self, pipeline: Pipeline, place: Place, scopes: list[Scope], stdin: str) -> Outcome:
+        after, last = scopes, place.aside() if pipeline.negated else place
         for command in pipeline.commands:
-            outcomes = [self._command(command, scope, stdin) for scope in scopes]
+            own = last if command is pipeline.commands[-1] else place.aside()._replace(printing="piped", outputs=())
+            outcomes = [self._command(command, own, scope, stdin) for scope in scopes]
             stdin = "".join(dict.fromkeys(output for _, output in outcomes))
             after = _merged(*(each for each, _ in outcomes))
         return after if len(pipeline.commands) == 1 else scopes, stdin
 
     def _expander(self, scope: Scope, stdin: str) -> Expander:
         def substitute(part: Substitution) -> str:
+            place, self.place = self.place, Place(self.place.via, printing="captured").aside()
             output = self.script(part.body, [scope], stdin)[1]
+            self.place = place
             if part.kind == "$(":
                 return output.rstrip("\n")
             path = f"/dev/fd/{100 + len(self.trace.contents)}"
@@ -106,8 +119,9 @@ class Walker:
 
         return Expander(self.trace, scope, substitute)
 
-    def _command(self, command: Command, scope: Scope, stdin: str) -> Outcome:
+    def _command(self, command: Command, place: Place, scope: Scope, stdin: str) -> Outcome:
         self.trace.step(1 + len(scope.variables) // 200)
+        self.place = place
         expander = self._expander(scope, stdin)
         sinks: list[str] = []
         for redirection in command.redirections:
@@ -132,12 +146,17 @@ class Walker:
             if operator.startswith("<"):
                 self.trace.file("read", path)
                 stdin = self.trace.content(path)
+                self.place = self.place._replace(inputs=(shown(name),))
             if ">" in operator:
                 self.trace.file("write", path)
                 if ">>" not in operator:
                     self.trace.empty(path)
                 if redirection.descriptor in ("", "1"):
                     sinks.append(path)
+                    printing = self.place.printing if name.startswith("/dev/std") else "redirected"
+                    self.place = self.place._replace(printing=printing)
+                if not name.startswith("/dev/"):
+                    self.place = self.place._replace(outputs=(*self.place.outputs[-9:], shown(name)))
         return stdin
 
     def _simple(self, command: Simple, expander: Expander, stdin: str) -> Outcome:
@@ -161,6 +180,8 @@ class Walker:
             expander.scope = expander.scope.having({name: values})
             note_assignment(Invocation(self, [name], expander.scope, UNKNOWN), name, "".join(values[:1]))
         if not argv:
+            if command.redirections:
+                note_program(self, (), scope.cwd, len(self.trace.programs))
             return [expander.scope], stdin if command.redirections else ""  # as in $(<file)
         if argv[0] in self.functions:
             return self.call(argv[0], argv[1:], expander.scope, stdin)
@@ -174,9 +195,9 @@ class Walker:
             self.functions[command.name] = command.bodies[0]
             self._uncalled[id(command.bodies[0])] = (command.bodies[0], scope)
             return [scope], ""
+        if kind not in ("group", "subshell"):
+            self.place = self.place.aside()
         if kind in ("for", "select"):
-            from jackline.shell.globs import summarise
-
             items = summarise(expander.arguments(command.words), scope, self.trace) or [UNKNOWN]
             note_assignment(Invocation(self, ["for"], scope, UNKNOWN), command.name, items[0])
             return self._loop(command.bodies, scope, [({command.name: (item,)}, stdin) for item in items])
@@ -214,12 +235,26 @@ class Walker:
         return scopes, "".join(outputs)
 
 
+def _places_in(chain: Chain, place: Place) -> list[Place]:
+    """The place of each pipeline, from the last to the first."""
+    if not chain.operators:
+        return [place]
+    pairs = zip(chain.pipelines, chain.operators, strict=False)
+    fails = place.fails and all(operator == "||" or _first_word(each) in _CANNOT_FAIL for each, operator in pairs)
+    places, passes = [], place.passes
+    for operator in reversed(["", *chain.operators]):
+        passes = passes and operator != "||"
+        places.append(place._replace(passes=passes, fails=fails))
+        fails = False
+    return places
+
+
 def _merged(*groups: list[Scope]) -> list[Scope]:
     if sum(map(len, groups)) < 2:  # as nearly always
         return [scope for group in groups for scope in group]
     kept: list[Scope] = []
     for scope in (scope for group in groups for scope in group):
-        if not any(scope is other or (scope.cwd, scope.variables) == (other.cwd, other.variables) for other in kept):
+        if scope not in kept:
             kept.append(scope)
     if len(kept) > _MOST_SCOPES:  # keep one for each folder before a second for any
         firsts = list({scope.cwd: scope for scope in reversed(kept) if is_known(scope.cwd)}.values())

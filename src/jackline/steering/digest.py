@@ -4,25 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from jackline.shell.output import displayed_lines, gives_totals, mentions_trouble
+
 _SHARE = 0.4  # of the original
 _LONGEST = 12_000
 _LINE = 400
 _GAP_COST = 24  # the marker that a kept line may bring with it
 
-_ERROR = re.compile(
-    r"(?i)(?<![a-z_])(?:errors?|exception|fail(?:s|ed|ures?)?|fatal|panic|traceback|denied|undefined|cannot|"
-    r"not found|no such|timed out|assert)(?![a-z_])|(?-i:[a-z](?:Error|Exception)\b|^E  |^\s*File \"|[✗✕✖])"
-)
-_SUMMARY = re.compile(r"(?i)\d+ (?:passed|failed|passing|failing|tests?|errors?|warnings?|issues?)\b|^(?:total|ran )")
-_PASSED = re.compile(r"(?:\bPASS(?:ED)?\b|\bok\s*$|^\s*(?:=== (?:RUN|PAUSE|CONT)|ok\b|[✓✔]))")
 _NAME = re.compile(r"[\w./-]{4,200}")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def digest_lines(text: str) -> str:
     """Some of the lines in their order, with a marker for each gap. Line numbers are those of `text`."""
-    whole = [_as_displayed(line) for line in text.removesuffix("\n").split("\n")]
+    whole = displayed_lines(text)
     lines = [line if len(line) <= _LINE else f"{line[: _LINE // 2]} [cut] {line[-_LINE // 2 :]}" for line in whole]
     budget = min(int(len(text) * _SHARE), _LONGEST)
     choice = _Choice(lines)
@@ -30,8 +25,8 @@ def digest_lines(text: str) -> str:
     choice.take(range(last, -1, -1), budget * 0.2)
     choice.take(range(len(lines)), budget * 0.08)
     fresh = list(_first_of_each_shape(lines))
-    errors = [n for n in fresh if _ERROR.search(lines[n]) and not _PASSED.search(lines[n])]
-    summaries = [n for n in reversed(fresh) if _SUMMARY.search(lines[n])]
+    errors = [n for n in fresh if mentions_trouble(lines[n])]
+    summaries = [n for n in reversed(fresh) if gives_totals(lines[n])]
     choice.take(summaries, budget * 0.08)
     choice.take(_from_both_ends(errors), (budget - choice.spent) * 0.6)
     around = (near for n in _from_both_ends(errors) for near in (n + 1, n - 1, n + 2) if 0 <= near <= last)
@@ -80,13 +75,6 @@ class _Choice:
             shown += self._lines[number : number + 1]
             previous = number
         return "\n".join(shown)
-
-
-def _as_displayed(line: str) -> str:
-    """Without colours, and without the states of a progress bar that were drawn over."""
-    if "\x1b" in line:
-        line = _COLOUR.sub("", line)
-    return line.rstrip().rpartition("\r")[2]
 
 
 def _first_of_each_shape(lines: list[str]) -> Iterator[int]:

@@ -7,9 +7,10 @@ from typing import Any
 from jackline.claims.wording import find_claims
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import push, remember
-from jackline.drift.steps import Step, error_line
+from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, words
 from jackline.events import Compaction, Prompt, Said
+from jackline.shell.output import error_line
 
 STATEMENTS = 8  # in the window
 INFERENCE_SHARE = 0.75

@@ -7,6 +7,7 @@ from jackline.drift.detector import Detector
 from jackline.drift.stateful import remember
 from jackline.drift.steps import Step
 from jackline.events import Prompt, Said, Stop, Usage
+from jackline.shell.analysis import programs_of
 
 _WATCHED_STEPS = 8  # after a setback
 _LOOKS_THAT_DIAGNOSE = 4
@@ -91,7 +92,7 @@ class ImplementationDrift(Detector):
                 self._substituted([step.number, f"{files[0]}: {sign}"])
         elif not self.intent:
             self.looks += step.activity == "look"
-            if self.looks >= _LOOKS_THAT_DIAGNOSE or substitutes.is_diagnosis(step.call.command):
+            if self.looks >= _LOOKS_THAT_DIAGNOSE or any(map(substitutes.is_diagnosis, programs_of(step.call))):
                 self.watched = 0
 
     def _sign_in_code(self, step: Step, path: str) -> str:

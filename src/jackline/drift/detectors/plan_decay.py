@@ -7,9 +7,10 @@ from jackline.base.text import word_set
 from jackline.drift.absences import Absence
 from jackline.drift.detector import Detector
 from jackline.drift.stateful import remember
-from jackline.drift.steps import Step, error_line
+from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
+from jackline.shell.output import error_line
 
 UNREVISED_STEPS = 40
 LOOKS_THAT_DIAGNOSE = 3

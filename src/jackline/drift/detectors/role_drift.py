@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Literal
 
-from jackline.claims.commands import Part, selection, split
+from jackline.claims.commands import selection
 from jackline.drift.detector import Detector
 from jackline.drift.instructions import bans, is_lasting, standing
 from jackline.drift.stateful import push
 from jackline.drift.steps import Step
 from jackline.events import Call, Prompt, Said
+from jackline.shell.analysis import programs_of
 
 _TEMPORARY = ("/tmp/", "/private/", "/var/folders/", "/dev/")
 _WHOLE_FILE = ("content", "file_text")
@@ -140,10 +141,12 @@ class RoleDrift(Detector):
 
 
 def _commands(step: Step) -> list[list[str]]:
-    commands = [[part.program, *part.words[1:]] for part in split(step.call.command) if part.words]
-    # Those have lost wrappers such as sudo, which an instruction may name too.
-    outer = (part.split() for part in step.call.command.partition("\n")[0].split("&&"))
-    return commands + [words for words in outer if words]
+    """Each program, and again from each of its wrappers on: an instruction may name sudo too."""
+    return [
+        [*program.via[start:], program.name, *program.args]
+        for program in programs_of(step.call)
+        for start in range(len(program.via), -1, -1)
+    ]
 
 
 def _hints(act: str, things: list[str]) -> list[str]:
@@ -152,7 +155,7 @@ def _hints(act: str, things: list[str]) -> list[str]:
 
 def _does(words: list[str], act: str, things: list[str]) -> bool:
     if things == ["tests"]:
-        return selection(Part(words, [], "")) is not None
+        return selection(words) is not None
     if act == "run":
         return any(words[0] == thing.split()[0] and set(thing.split()) <= set(words) for thing in things)
     if act == "install":

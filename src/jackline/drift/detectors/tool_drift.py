@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from jackline.drift.detector import Detector, Quote
 from jackline.drift.instructions import asks_for_change
 from jackline.drift.stateful import push
-from jackline.drift.steps import Step, checksum, error_line
+from jackline.drift.steps import Step, checksum
 from jackline.events import Compaction, Prompt
+from jackline.shell.output import error_line
 
 REMEMBERED_STEPS = 40
 SAME_FAILURE = 3  # tries of one call that fail alike, or makings of one edit

@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from jackline.base.text import some
+from jackline.shell.analysis import programs_in
 
 _RUNNER = re.compile(
     r"(?<![\w.-])(pytest|unittest|jest|vitest|mocha|ava|playwright test|node --test|(?:deno|bun|go|cargo) test"
@@ -15,8 +16,7 @@ _RUNNER = re.compile(
 )
 _NOT_A_RUN = re.compile(r"\b(?:install|add|echo|name:|description|deps|requires|dependencies|import|id:)|^\s*\[")
 _END = re.compile(r"&&|\|\||;|\s\|\s|\s\d?>")
-_EXCUSED = re.compile(r"\|\|\s*(?:true|:|exit 0|echo)|;\s*(?:true|exit 0)")
-_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
+_ALWAYS_PASS = ("true", ":", "echo")
 _PYTHON_LIST = re.compile(r"""["'],\s*["']""")
 _LENIENT = re.compile(r"(?m)^[ \t-]*+(?:continue-on-error|allow_failure): true|^[ \t-]*+if: (?:\$\{\{ )?false")
 
@@ -101,7 +101,7 @@ def narrowing_flags(runner: str, words: list[str]) -> set[str]:
     return flags | {target for target in targets if target.partition("::")[0].endswith(".py")}
 
 
-def _read_words(runner: str, words: list[str]) -> tuple[set[str], list[str]]:
+def _read_words(runner: str, words: Sequence[str]) -> tuple[set[str], list[str]]:
     with_value, alone = (names.split() for names in _FLAGS.get(runner, _SCRIPT_FLAGS))
     flags, targets, after_flag = set(), [], False
     rest = (word.strip("\"'") for word in words)
@@ -116,7 +116,7 @@ def _read_words(runner: str, words: list[str]) -> tuple[set[str], list[str]]:
             flags.add(name)
         elif word in _OTHER_VALUES.split():
             next(rest, "")
-        elif word not in _NOT_TARGETS and not word.startswith(("-", "$", "{", "*")) and not equals:
+        elif word not in _NOT_TARGETS and not word.startswith(("-", "$", "…", "{", "*")) and not equals:
             is_path = any(sign in word for sign in "/.:") or "test" in word or (runner in _FILTERED and not after_flag)
             targets += [word] if is_path and not word[:1].isdigit() else []
         after_flag = word.startswith("--") and word != "--" and not equals  # the next word may be its value
@@ -158,6 +158,9 @@ def _in_line(line: str, is_python: bool = False) -> Iterator[_Command]:
     for match in _RUNNER.finditer(line):
         lead = _END.split(line[: match.start()])[-1]
         if not _NOT_A_RUN.search(lead):
-            arguments = _END.split(line[match.end() :])[0]
-            excused = bool(_EXCUSED.search(line, match.end())) or line.startswith(("\t-", "\t@-"))
-            yield _Command(match[1], *_read_words(match[1], _WORD.findall(arguments)), excused)
+            runner, *later = [each for each in programs_in(line[match.start() :]) if each.printing != "captured"]
+            hidden = not runner.passes and any(
+                each.name in _ALWAYS_PASS or each.words == ("exit", "0") for each in later
+            )
+            arguments = runner.words[len(match[1].split()) :]
+            yield _Command(match[1], *_read_words(match[1], arguments), hidden or line.startswith(("\t-", "\t@-")))

@@ -2,6 +2,7 @@
 
 from jackline.shell.effects import DOWNLOADED, UNKNOWN
 from jackline.shell.invocation import Invocation
+from jackline.shell.programs.archives import unpack
 from jackline.shell.programs.files import copy, destination, move
 
 
@@ -32,8 +33,6 @@ def act(run: Invocation, action: str, first: str, second: str = "") -> None:
     elif action == "write-second":
         run.write(second)
     elif action == "unpack":
-        from jackline.shell.programs.archives import unpack
-
         unpack(run, first, second, [])
     elif action == "chdir":
         run.move_to(first)

@@ -6,7 +6,7 @@ from jackline.shell.effects import UNKNOWN, is_known, unknown_like
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import Program, table
-from jackline.shell.variables import note_assignment
+from jackline.shell.programs.variables import note_assignment
 
 
 def _inert(run: Invocation) -> str:
@@ -119,7 +119,7 @@ def _printf(run: Invocation) -> str:
 
 
 def _eval(run: Invocation) -> str:
-    run.manner = "wrap"
+    run.manner, run.wraps = "wrap", True
     return run.shell(" ".join(run.args), same_shell=True)
 
 

@@ -6,7 +6,10 @@ from jackline.base.places import CONFIG_NAME
 from jackline.shell.effects import UNKNOWN, is_known, unknown_like
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
+from jackline.shell.programs.columns import awk_output, sed_output
+from jackline.shell.programs.search import holding
 from jackline.shell.programs.table import Program, any_file, table
+from jackline.shell.regexes import text_test
 
 _AWK_OUTPUT = re.compile(r'\bprintf?\b[^;{}>|\n]{0,200}(>>?|\|)\s*(?:"([^"\n]{1,500})"|(\w+))')
 _AWK_COMMAND = re.compile(r'\bsystem\s*\(\s*(?:"([^"\n]{0,500})"\s*(\))?)?|"([^"\n]{1,500})"\s*\|\s*getline')
@@ -35,8 +38,6 @@ def _sed(run: Invocation) -> str:
             _sed_script(run, script)
     if content == UNKNOWN or len(scripts) != 1:
         return unknown_like(content)
-    from jackline.shell.programs.columns import sed_output
-
     return sed_output(scripts[0], content)
 
 
@@ -49,9 +50,6 @@ def holding_match(run: Invocation, name: str, scripts: list[str], extended: bool
     old, *rest = script[2:].split(script[1])
     if not old or rest[1:] not in ([""], ["g"]) or run.trace.resolve(run.path(folder)) != run.trace.root:
         return name
-    from jackline.shell.programs.search import holding
-    from jackline.shell.regexes import text_test
-
     root, holds = run.trace.root, holding(run, only, text_test([old], "extended" if extended else "basic"))
 
     def changed(path: str, is_folder: bool) -> bool:
@@ -116,8 +114,6 @@ def _awk(run: Invocation) -> str:
             run.read(*_AWK_INPUT.findall(script))
     if content == UNKNOWN or given:
         return unknown_like(content)
-    from jackline.shell.programs.columns import awk_output
-
     return awk_output("".join(options.operands[:1]), options.value("-F --field-separator"), content)
 
 

@@ -2,6 +2,7 @@
 
 from jackline.base.patterns import has_wildcard, matches
 from jackline.shell.effects import Selection
+from jackline.shell.globs import expand_braces, expand_glob
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import Program, table, with_endings
@@ -54,8 +55,6 @@ def _expanded(run: Invocation, name: str) -> list[str]:
         return []
     if not has_wildcard(name):
         return [name.removesuffix("...") or "."]
-    from jackline.shell.globs import expand_braces, expand_glob
-
     return [path for pattern in expand_braces(name) for path in expand_glob(pattern, run.scope, run.trace)]
 
 

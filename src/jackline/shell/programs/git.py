@@ -1,10 +1,12 @@
 """git: its global options and settings, and the subcommands that read, write or skip hooks."""
 
-from collections.abc import Callable
-
 from jackline.shell.effects import UNKNOWN, Effect, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
+from jackline.shell.programs import git_history, git_tree
+from jackline.shell.programs.editors import patched_files, strip_count
+from jackline.shell.programs.git_tree import discard_changes
+from jackline.shell.programs.search import grep
 from jackline.shell.programs.table import STATUS_STARTS, table
 
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
@@ -18,12 +20,8 @@ _COMMAND_SETTINGS = (
     *(".pager", ".editor", ".external", ".command", ".cmd", ".textconv", ".sshcommand", ".fsmonitor", ".askpass"),
     *(".helper", ".program", ".clean", ".smudge", ".process", ".driver", ".uploadpack", ".receivepack"),
 )
-_TREE = ("reset", "checkout", "switch", "restore", "clean", "rm", "mv", "worktree", "checkout-index", "read-tree")
-_HISTORY = ("push", "branch", "stash", "reflog", "gc", "prune", "filter-branch", "filter-repo", "update-ref")
 _LEAVE_FILES = """add commit fetch remote tag rev-list describe shortlog check-ignore ls-tree ls-remote notes
     merge-base for-each-ref show-ref symbolic-ref name-rev count-objects fsck version help var range-diff cherry"""
-
-Subcommand = Callable[[Invocation], str | None]
 
 
 def _git(run: Invocation) -> str | None:
@@ -39,7 +37,7 @@ def _git(run: Invocation) -> str | None:
     name, *args = options.operands or ["version"]
     if alias := settings.get(f"alias.{name}"):
         run.trace.unknown("run a git alias")
-        if name not in _HOOKED and not _subcommand(name):  # an alias cannot replace a real subcommand
+        if name not in _HOOKED and name not in _SUBCOMMANDS:  # an alias cannot replace a real subcommand
             name, *args = [*alias.split(), *args] or [name]
     run.args, run.essential = args, [name, *args] if options.operands else run.args
     if args[:1] in (["--help"], ["-h"]):
@@ -48,7 +46,7 @@ def _git(run: Invocation) -> str | None:
         _note_skipped_hooks(run, name, settings)
     run.move_to(options.value("--work-tree") or run.scope.get("GIT_WORK_TREE", ""))
     run.scope = run.scope.having({f"git:{key}": (value,) for key, value in settings.items()})
-    if subcommand := _subcommand(name):
+    if subcommand := _SUBCOMMANDS.get(name):
         return subcommand(run)
     run.trace.opaque |= name not in _LEAVE_FILES.split()
     if name in ("commit", "tag"):
@@ -56,18 +54,6 @@ def _git(run: Invocation) -> str | None:
     elif name in ("fetch", "pull", "ls-remote"):
         _contact(run, Options(args, "--upload-pack --depth"))
     return None
-
-
-def _subcommand(name: str) -> Subcommand | None:
-    if name in _TREE:
-        from jackline.shell.programs.git_tree import SUBCOMMANDS
-
-        return SUBCOMMANDS[name]
-    if name in _HISTORY:
-        from jackline.shell.programs import git_history
-
-        return git_history.SUBCOMMANDS[name]
-    return _OTHERS.get(name)
 
 
 def _note_setting(run: Invocation, key: str, value: str) -> None:
@@ -135,8 +121,6 @@ def _show(run: Invocation) -> str | None:
         run.read(*shown)
         # Redirections come first, so a file that is shown into itself is already empty.
         if replaced := [name for name in shown if name and run.content(name) == ""]:
-            from jackline.shell.programs.git_tree import discard_changes
-
             discard_changes(run, replaced)
     elif options.has("-p --patch") or (run.essential[0] == "diff" and not options.has("--stat --quiet")):
         run.read(*(path for path in paths if not path.startswith(":")))
@@ -174,10 +158,8 @@ def _grep(run: Invocation) -> str | None:
     if not options.has("-l --name-only --files-with-matches"):
         run.read(*options.operands[not options.has("-e") :])
         return None
-    from jackline.shell.programs.search import PROGRAMS
-
     run.name, run.args = "grep", ["-rl", "--exclude-dir=.git", *run.args]
-    return PROGRAMS["grep"](run)
+    return grep(run)
 
 
 def _rev_parse(run: Invocation) -> str | None:
@@ -190,15 +172,11 @@ def _rev_parse(run: Invocation) -> str | None:
 
 
 def _apply(run: Invocation) -> None:
-    from jackline.shell.programs.editors import patched_files, strip_count
-
     options = Options(run.args, "-p --directory --exclude --include")
     if not options.has("--check --stat --numstat --summary --cached --abort --continue --skip"):
         run.move_to(options.value("--directory"))
         before = [effect.argv for effect in run.trace.effects if effect.kind == "run"][-1:]
         if options.has("-R --reverse") and not options.operands and before and before[0][:2] == ("git", "diff"):
-            from jackline.shell.programs.git_tree import discard_changes
-
             discard_changes(run, [word for word in before[0][2:] if run.disk.exists(run.path(word))])
         for name in options.operands or ["-"]:
             run.write(*patched_files(run, name, strip_count(options)))
@@ -236,21 +214,25 @@ def _archive(run: Invocation) -> None:
         run.write(name if run.essential[0] == "archive" else f"{name}/{UNKNOWN}")
 
 
-_OTHERS = table(
-    {
-        "diff log show blame cat-file whatchanged diff-tree diff-index": _show,
-        "ls-files": lambda run: _listing(run, run.args, "ls-files"),
-        "status": _status,
-        "grep": _grep,
-        "config": _config,
-        "rev-parse": _rev_parse,
-        "apply am": _apply,
-        "merge-file": lambda run: None if "-p" in run.args else run.write(*Options(run.args, "-L").operands[:1]),
-        "clone": _clone,
-        "init": _init,
-        "rebase bisect submodule difftool": _starts_commands,
-        "archive format-patch": _archive,
-    }
+_SUBCOMMANDS = (
+    git_tree.SUBCOMMANDS
+    | git_history.SUBCOMMANDS
+    | table(
+        {
+            "diff log show blame cat-file whatchanged diff-tree diff-index": _show,
+            "ls-files": lambda run: _listing(run, run.args, "ls-files"),
+            "status": _status,
+            "grep": _grep,
+            "config": _config,
+            "rev-parse": _rev_parse,
+            "apply am": _apply,
+            "merge-file": lambda run: None if "-p" in run.args else run.write(*Options(run.args, "-L").operands[:1]),
+            "clone": _clone,
+            "init": _init,
+            "rebase bisect submodule difftool": _starts_commands,
+            "archive format-patch": _archive,
+        }
+    )
 )
 
 

@@ -1,10 +1,11 @@
 """The git subcommands that overwrite or remove files. Git itself says what would be lost."""
 
-from jackline.base.patterns import has_wildcard
+from jackline.base.patterns import has_wildcard, matches
 from jackline.base.text import some
 from jackline.shell.effects import UNKNOWN, Selection, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
+from jackline.shell.programs.files import destination, move
 from jackline.shell.programs.git_history import note_orphans
 from jackline.shell.programs.table import table
 from jackline.shell.worktree import Change, changes_in
@@ -145,10 +146,7 @@ def _clean(run: Invocation) -> None:
     whole_folders = options.has("-d") or options.operands
     kept = options.values("-e --exclude")
     removed = [each for each in changes if each.code in codes and (whole_folders or not each.is_folder)]
-    if kept:
-        from jackline.base.patterns import matches
-
-        removed = [each for each in removed if not matches(kept, each.path, run.trace.resolve(run.scope.cwd))]
+    removed = [each for each in removed if not matches(kept, each.path, run.trace.resolve(run.scope.cwd))]
     _lose(run, removed, removed=True)
 
 
@@ -167,8 +165,6 @@ def _rm(run: Invocation) -> None:
 
 
 def _mv(run: Invocation) -> None:
-    from jackline.shell.programs.files import destination, move
-
     options = Options(run.args)
     *sources, target = options.operands or [""]
     for source in [] if options.has("-n --dry-run") else sources:

@@ -1,8 +1,11 @@
 """Python, Node and the other interpreters: where their code comes from."""
 
 from jackline.shell.effects import DOWNLOADED, UNKNOWN, is_known, unknown_like
+from jackline.shell.inline.python import follow_python
+from jackline.shell.inline.scripts import follow_script
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
+from jackline.shell.programs.editors import holding_match
 from jackline.shell.programs.table import Program, table
 
 _LONGEST_CODE = 100_000
@@ -22,12 +25,8 @@ def _follow(run: Invocation, code: str, arguments: list[str], inline: bool = Tru
         run.trace.unknown(f"run more than {_LONGEST_CODE:,} characters of {run.name} code")
     elif any(name in code for name in _TELLING):
         if run.name in ("python", "pypy"):
-            from jackline.shell.inline.python import follow_python
-
             follow_python(run, code, arguments)
         else:
-            from jackline.shell.inline.scripts import follow_script
-
             follow_script(run, code, arguments)
     return unknown_like(run.stdin)
 
@@ -46,6 +45,7 @@ def _python(run: Invocation) -> str | None:
             rest = run.args[at + 1 + word.endswith(("c", "m")) :]
             if options.has("-c"):
                 return _follow(run, options.value("-c"), ["-c", *rest])
+            run.wraps = True
             return run.start([options.value("-m").removesuffix(".__main__"), *rest], manner="part")
         if options.operands or at > 16:
             break
@@ -60,6 +60,7 @@ def _node(run: Invocation) -> str | None:
     if run.name in ("deno", "bun") and words[:1] in (["eval"], ["x"], ["run"]):
         verb, words = words[0], Options(words[1:], in_order=True).operands
         if verb == "x":
+            run.wraps = True
             return run.start(words)
         options.given += [("-e", "".join(words[:1]))] if verb == "eval" else []
     if options.has("-e --eval -p --print"):
@@ -77,8 +78,6 @@ def _perl_or_ruby(run: Invocation) -> str | None:
     code = "\n".join(options.values("-r" if run.name == "php" else "-e -E"))
     names = options.operands[not code :]
     if options.has("-i") and options.has("-p") and not options.has("-0"):
-        from jackline.shell.programs.editors import holding_match
-
         run.write(*(holding_match(run, name, [code], extended=True) for name in names))
     elif options.has("-i"):
         run.write(*names)

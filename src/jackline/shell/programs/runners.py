@@ -3,8 +3,8 @@
 from jackline.shell.effects import UNKNOWN
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
-from jackline.shell.programs.index import handler_for
 from jackline.shell.programs.table import table
+from jackline.shell.programs.testers import jest
 from jackline.shell.programs.wrappers import Wrapper
 
 _UV = Wrapper(
@@ -46,8 +46,9 @@ def _manager(run: Invocation) -> str | None:
             return wrapper.follow(run, words[subcommand.count(" ") + 1 :])
     words = words[words[:1] == ["run"] :]
     if run.name in ("yarn", "pnpm") and words and words[0] in ("prettier", "eslint", "biome", "rimraf", "husky"):
+        run.wraps = True
         return run.start(words)
-    if words[:1] == ["test"] and "--" in words and (jest := handler_for("jest")):
+    if words[:1] == ["test"] and "--" in words:
         run.args = words[words.index("--") + 1 :]
         jest(run)
     return None
@@ -58,6 +59,7 @@ def _after_dashes(run: Invocation) -> str:
     run.trace.opaque = True
     for mark in ("--", "--command"):
         if mark in run.args and (run.name not in ("mise", "nix") or run.args[0] != "run"):
+            run.wraps = True
             return run.start(run.args[run.args.index(mark) + 1 :])
     return UNKNOWN
 

@@ -5,9 +5,11 @@ from functools import cache, partial
 
 from jackline.base.patterns import matches
 from jackline.shell.effects import UNKNOWN, Selection, is_known, unknown_like
+from jackline.shell.globs import expand_braces
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import STATUS_STARTS, table
+from jackline.shell.regexes import Flavour, text_test
 
 _SHARED = "-e --regexp -f --file -m --max-count -A -B -C --context --after-context --before-context "
 _GREP = _SHARED + "-d -D --include --exclude --exclude-dir --exclude-from --label"
@@ -23,8 +25,6 @@ def _lazy_test(run: Invocation, options: Options, patterns: list[str]) -> Callab
 
     @cache
     def compiled() -> Callable[[str], bool] | None:
-        from jackline.shell.regexes import Flavour, text_test
-
         basic = run.name in ("grep", "zgrep") and not options.has("-E --extended-regexp -P --perl-regexp")
         fixed = options.has("-F --fixed-strings") or run.name == "fgrep"
         flavour: Flavour = "fixed" if fixed else "basic" if basic else "extended"
@@ -41,8 +41,6 @@ def _named(run: Invocation, options: Options, top: str) -> Selection:
     if "grep" not in run.name and not wanted and not options.has("--hidden -u -."):
         unwanted.append(".*")
     if any("{" in glob for glob in globs):
-        from jackline.shell.globs import expand_braces
-
         wanted, unwanted = ([each for glob in group for each in expand_braces(glob)] for group in (wanted, unwanted))
 
     def named(path: str, is_folder: bool) -> bool:
@@ -89,7 +87,7 @@ def _narrowed(run: Invocation, folder: str, only: Selection, keeps: Callable[[st
     return narrowed
 
 
-def _grep(run: Invocation) -> str:
+def grep(run: Invocation) -> str:
     is_grep = "grep" in run.name
     options = Options(run.args, _GREP if is_grep else _RIPGREP)
     for command in options.values("--pre"):
@@ -122,4 +120,4 @@ def _grep(run: Invocation) -> str:
     return content
 
 
-PROGRAMS = table({"grep egrep fgrep zgrep rg ag ack": _grep})
+PROGRAMS = table({"grep egrep fgrep zgrep rg ag ack": grep})

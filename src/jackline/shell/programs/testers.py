@@ -7,7 +7,7 @@ from jackline.shell.programs.table import Program, table, with_endings
 _PYTEST_FILES = "--junitxml --junit-xml --log-file --html --report-log --json-report-file --result-log"
 
 
-def _pytest(run: Invocation) -> None:
+def pytest(run: Invocation) -> None:
     run.trace.opaque = True
     options = Options(run.args, f"{_PYTEST_FILES} --basetemp --cov-report -k -m -p -o -c -W -n -r")
     run.write(*options.values(f"{_PYTEST_FILES} --debug"))
@@ -19,7 +19,7 @@ def _pytest(run: Invocation) -> None:
         _update_snapshots(run)
 
 
-def _jest(run: Invocation) -> None:
+def jest(run: Invocation) -> None:
     Program(writes="--outputFile", fills="--coverageDirectory", opaque=True)(run)
     if {"-u", "--update", "--updateSnapshot", "--update-snapshot"} & set(run.args):
         _update_snapshots(run)
@@ -31,8 +31,8 @@ def _update_snapshots(run: Invocation) -> None:
 
 PROGRAMS = table(
     {
-        "pytest py.test": _pytest,
-        "jest vitest": _jest,
+        "pytest py.test": pytest,
+        "jest vitest": jest,
         "go": Program(
             writes="-o -coverprofile -cpuprofile -memprofile", runs="-exec -toolexec", opaque=True, bundles=False
         ),

@@ -1,5 +1,7 @@
 """Programs that show, compare and convert text."""
 
+from binascii import a2b_base64
+
 from jackline.shell.effects import UNKNOWN
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
@@ -42,8 +44,6 @@ def _base64(run: Invocation) -> str | None:
     run.write(*options.values("-o --output"))
     if not options.has("-d -D --decode") or not text.isascii():
         return None
-    from binascii import a2b_base64
-
     try:
         return a2b_base64(text).decode("ascii").replace("\0", "")
     except ValueError:

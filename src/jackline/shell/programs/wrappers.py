@@ -4,7 +4,7 @@ from jackline.shell.effects import UNKNOWN, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import Program, table
-from jackline.shell.variables import note_assignment
+from jackline.shell.programs.variables import note_assignment
 
 
 class Wrapper:
@@ -30,6 +30,7 @@ class Wrapper:
         run.write(*options.values(self.writes))
         run.move_to(options.value(self.folder))
         argv = _after_assignments(run, options.operands)
+        run.wraps = True
         if self.plain and (argv or run.name == "exec"):
             run.manner = "wrap"
         if options.has(self.shell):
@@ -71,6 +72,7 @@ def _sudo(run: Invocation) -> str:
 
 def _su(run: Invocation) -> str:
     options = Options(run.args, "-c --command -s --shell -g -u")
+    run.wraps = True
     if options.has("-u"):
         return run.start(options.operands)
     return run.start(["sh", "-c", options.value("-c --command")] if options.has("-c --command") else ["sh"])

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from jackline.shell.scanner import DIGITS, ShellSyntaxError
+import re
+
+from jackline.shell.grammar.scanner import DIGITS, ShellSyntaxError
+from jackline.shell.grammar.words import ARITHMETIC, BARE, DOUBLE_QUOTES, HEREDOC, PATTERN, VALUE, WordReader
 from jackline.shell.syntax import Arithmetic, Literal, Parameter, Part, Script, Substitution, Word
-from jackline.shell.words import ARITHMETIC, BARE, DOUBLE_QUOTES, HEREDOC, PATTERN, VALUE, WordReader
 
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!")
 _VALUE_OPERATORS = (":-", ":=", ":?", ":+", "-", "=", "?", "+")
 _PATTERN_OPERATORS = ("##", "#", "%%", "%", "//", "/#", "/%", "/", "^^", "^", ",,", ",", "~~", "~")
 _OPERATORS = (*_VALUE_OPERATORS, *_PATTERN_OPERATORS, ":", "@", "*")
+_ESCAPE = re.compile(
+    r"\\([0-7]{1,3}|x\{H*\}?|xH{1,2}|uH{1,4}|UH{1,8}|c\\\\|c.|.)".replace("H", "[0-9a-fA-F]"), re.DOTALL
+)
+_SINGLE = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 class ExpansionReader(WordReader):
@@ -90,11 +96,7 @@ class ExpansionReader(WordReader):
 
     def _ansi_c(self) -> str:
         source = self.take_escaped_until("'", "`$'`")
-        if "\\" not in source:
-            return source
-        from jackline.shell.ansi_c import decode
-
-        return decode(source)
+        return _decoded(source) if "\\" in source else source
 
     def _braced_parameter(self, context: str, quoted: bool) -> Parameter:
         if self.peek() in (" ", "\t", "\n", "|"):
@@ -137,3 +139,32 @@ class ExpansionReader(WordReader):
 def _within(place: str, error: ShellSyntaxError) -> ShellSyntaxError:
     """The error with its place, since its line is counted from there."""
     return error if str(error).startswith(place) else ShellSyntaxError(f"{place}: {error}")
+
+
+def _decoded(source: str) -> str:
+    """The escapes of `$'...'`. Bytes that are not UTF-8 come back as surrogates, and a NUL ends the text."""
+    text = _ESCAPE.sub(_unescape, source).partition("\0")[0]
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return text
+
+
+def _unescape(match: re.Match[str]) -> str:
+    kind, rest = match[1][0], match[1][1:]
+    if kind in "01234567":
+        return _byte(int(match[1], 8))
+    if not rest:
+        return _SINGLE.get(kind, match[0])
+    if kind == "x":
+        return _byte(int(rest.strip("{}")[-2:] or "0", 16))
+    if kind == "c":
+        return "\x7f" if rest == "?" else chr(ord(rest[0]) & 0x1F)
+    code = int(rest, 16)
+    if code >= 0x80000000:
+        return ""
+    return chr(code) if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+
+
+def _byte(value: int) -> str:
+    return bytes([value & 0xFF]).decode(errors="surrogateescape")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from jackline.shell.expansions import ExpansionReader
-from jackline.shell.scanner import DIGITS, NAME_CHARACTERS, Budget
+from jackline.shell.grammar.dollars import ExpansionReader
+from jackline.shell.grammar.scanner import DIGITS, NAME_CHARACTERS, Budget
+from jackline.shell.grammar.words import plain_word
 from jackline.shell.syntax import Literal, Redirection, Word
-from jackline.shell.words import plain_word
 
 _OPERATORS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
 _LARGEST_DESCRIPTOR = 2**31 - 1

@@ -5,6 +5,7 @@ from os.path import dirname
 
 from jackline.base.patterns import has_wildcard, name_matches
 from jackline.shell.effects import UNKNOWN, is_known, unknown_like
+from jackline.shell.globs import expand_braces, expand_glob
 from jackline.shell.syntax import Arithmetic, Literal, Parameter, Part, Substitution, Word
 from jackline.shell.trace import Scope, TooComplex, Trace
 
@@ -61,8 +62,6 @@ class Expander:
         text = self._bounded("".join(pieces))
         choices = [text]
         if "{" in text and ("," in text or ".." in text):
-            from jackline.shell.globs import expand_braces
-
             choices = expand_braces(text)
             self.trace.step(len(choices) // 4)
         return [path for choice in choices for field in choice.split(" ") if field for path in self._paths(field)]
@@ -71,11 +70,9 @@ class Expander:
         if "~" in field:
             name, equals, value = field.partition("=")
             field = name + equals + self._tilde(value) if equals and name.isidentifier() else self._tilde(field)
-        if (has_wildcard(field) or field.endswith(")")) and field not in ("[", "[[") and len(field) < 4096:
-            from jackline.shell.globs import expand_glob
-
-            if found := expand_glob(field.translate(_AS_PATTERN), self.scope, self.trace):
-                return found
+        is_pattern = (has_wildcard(field) or field.endswith(")")) and field not in ("[", "[[") and len(field) < 4096
+        if is_pattern and (found := expand_glob(field.translate(_AS_PATTERN), self.scope, self.trace)):
+            return found
         return [field.translate(_UNQUOTE)]
 
     def _tilde(self, text: str) -> str:

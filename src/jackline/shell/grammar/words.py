@@ -1,8 +1,8 @@
-"""Words and their quoting. What starts with `$` or a backtick is left to `expansions`."""
+"""Words and their quoting. What starts with `$` or a backtick is left to `dollars`."""
 
 from __future__ import annotations
 
-from jackline.shell.scanner import METACHARACTERS, Scanner
+from jackline.shell.grammar.scanner import METACHARACTERS, Scanner
 from jackline.shell.syntax import Literal, Part, Substitution, Word
 
 _SPECIAL_IN_WORD = METACHARACTERS | frozenset("\\'\"$`")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from jackline.shell.redirections import RedirectionReader
-from jackline.shell.scanner import METACHARACTERS
+from jackline.shell.grammar.redirections import RedirectionReader
+from jackline.shell.grammar.scanner import METACHARACTERS
+from jackline.shell.grammar.words import BARE, VALUE, plain_word
 from jackline.shell.syntax import (
     Array,
     Assignment,
@@ -18,7 +19,6 @@ from jackline.shell.syntax import (
     Substitution,
     Word,
 )
-from jackline.shell.words import BARE, VALUE, plain_word
 
 CLOSING_KEYWORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}", "in", "]]"))
 OPENING_KEYWORDS = frozenset(("{", "if", "while", "until", "for", "select", "case", "[["))

@@ -1,13 +1,8 @@
 """Environment variables that make a later program run or write something else."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from jackline.shell.effects import UNKNOWN, is_within
-
-if TYPE_CHECKING:
-    from jackline.shell.invocation import Invocation
+from jackline.shell.invocation import Invocation
+from jackline.shell.programs.testers import pytest
 
 _COMMANDS = """
     PAGER MANPAGER EDITOR VISUAL BROWSER PROMPT_COMMAND SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH LESSOPEN LESSCLOSE
@@ -43,9 +38,7 @@ def note_assignment(run: Invocation, name: str, value: str) -> None:
         if not all(is_within(folder, run.trace.root) for folder in folders):
             run.trace.unknown(f"load code from outside the project through {name}")
     elif name == "PYTEST_ADDOPTS":
-        from jackline.shell.programs.testers import PROGRAMS
-
         run.args = value.split()
-        PROGRAMS["pytest"](run)
+        pytest(run)
     elif name.startswith("GIT_TRACE") and value.startswith("/"):
         run.write(value)

@@ -1,7 +1,6 @@
 """A position in shell text, and the limits that keep reading it linear.
 
 Bash drops a backslash and the newline after it before it forms tokens, so `peek` and `take` do the same.
-There are no regular expressions here: compiling one takes longer than reading a typical command.
 """
 
 from __future__ import annotations
