@@ -7,8 +7,7 @@ import pytest
 
 from jackline.base.errors import JacklineError
 from jackline.base.patterns import matches
-from jackline.config.load import load_settings, only_observes, settings_from_text
-from jackline.config.schema import json_schema
+from jackline.config.load import json_schema, load_settings, only_observes, settings_from_text
 
 CONTRACT = """\
 mode = "enforce"
@@ -51,6 +50,13 @@ MISTAKES = [
     ('[builtin]\noff = ["destroy-wrok"]', ["destroy-wrok", "destroy-work"]),
     ("[roles.reviewer]\nwriteable = []", ["roles.reviewer.writeable", "roles.reviewer.writable"]),
     ('[shell]\nallow = [""]', ["shell.allow", "unusable"]),
+    ('[[rules]]\nname = "x"\nrun = ["a\\u0000"]', ["rules[1].run", "unusable"]),
+    ('[[rules]]\nnmae = "x"\nrun = "x"', ["unknown key rules[1].nmae", "rules[1].name"]),
+    ("[done]\ntests_intact = 0", ["done.tests_intact", "true or false"]),
+    ("[done]\nmax_refusals = 2020-01-01", ["done.max_refusals", "2020-01-01"]),
+    ('[budgets.tools]\nweb = "5"', ["budgets.tools.web", "whole number"]),
+    ("[untrusted]", ["unknown key untrusted"]),
+    ("[drift]\nextra = []", ["unknown key drift.extra"]),
 ]
 
 
@@ -93,8 +99,10 @@ def test_a_mistake_names_the_file_the_key_and_the_mend(project, load, text, word
         (b"# caf\xe9", "UTF-8"),
         (b"#" * (2 << 20), "limit"),
         (b"a = " + b"[" * 9000, "nest"),
+        (b"a." * 300 + b"a = 1", "nest"),
+        (b"[done]\ntimeout = inf", "must be a number"),
     ],
-    ids=["syntax", "encoding", "size", "depth"],
+    ids=["syntax", "encoding", "size", "depth", "dotted-depth", "infinite"],
 )
 def test_an_unreadable_file_is_explained(project, load, content, word):
     (project / "jackline.toml").write_bytes(content)

@@ -13,9 +13,8 @@ from jackline.api.values import Action, Declaration, Detector, Question, Rule
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line, some
-from jackline.config.load import load_settings, only_observes, preview_settings
+from jackline.config.load import load_settings, only_observes, preview_settings, settings_from_text
 from jackline.config.settings import Settings
-from jackline.config.validate import parse_config
 from jackline.events import Capabilities
 from jackline.harnesses.base import Delivery
 from jackline.ledger.store import Ledger
@@ -98,7 +97,7 @@ class Options:
     def _given(self) -> Settings | None:
         if self.config is None:
             return None
-        parse_config("`config`", self.config)  # so that an error names the argument, and not the project's file
+        settings_from_text(self.config, "`config`")  # so that an error names the argument, not the project's file
         return preview_settings(self.root, self.config, self.env, trusted=True)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import json
 
-from jackline.config.schema import json_schema
+from jackline.config.load import json_schema
 
 
 def command() -> None:

@@ -7,45 +7,49 @@ from dataclasses import replace
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
-from jackline.config.keys import keys_of
-from jackline.config.merge import build_settings, split_loosening
+from jackline.config.merge import NO_FILE, Layer, merged, split_loosening
+from jackline.config.reader import Schema, TomlReader
 from jackline.config.settings import ConfigFile, Settings
 from jackline.config.trust import is_trusted, read_trust
-from jackline.config.validate import parse_config
 from jackline.ledger.store import Ledger
 
+_READER = TomlReader(Settings)
+_MATCHERS = ("run", "write", "read", "tool")
 _MODE = re.compile(r"""(?m)^mode *= *["'](\w+)["']""")
 
 
 def load_settings(root: str, env: places.Environment, ledger: Ledger | None = None) -> Settings:
     """The settings in force in a project. Raises JacklineError for a broken file. An open `ledger` saves time."""
-    user = _read(places.user_config(env))
-    project = _read(os.path.join(root, places.CONFIG_NAME))
-    settings = _combine(user, project, trusted=False)
-    if not project:
-        return settings
+    own, path = places.user_config(env), os.path.join(root, places.CONFIG_NAME)
+    user, project = _read(own), NO_FILE if path == own else _read(path)
+    if project is NO_FILE:
+        return merged(user)
+    restrictions, loosening = split_loosening(user, project)
     trust = read_trust(root, env, ledger)
-    waiting = trust.with_dropped(settings.untrusted)
-    if waiting and trust.covers(waiting):
-        return _combine(user, project, trusted=True)
-    return replace(settings, untrusted=waiting)
+    waiting = trust.with_dropped(loosening)
+    return merged(user, project) if trust.covers(waiting) else replace(merged(user, restrictions), untrusted=waiting)
 
 
 def load_user_settings(env: places.Environment) -> Settings:
     """The user's own file alone."""
-    return _combine(_read(places.user_config(env)), None, trusted=False)
+    return merged(_read(places.user_config(env)))
 
 
 def preview_settings(root: str, text: str, env: places.Environment, trusted: bool = False) -> Settings:
     """What a project file with this text would give, before or after it is trusted."""
-    project = parse_config(os.path.join(root, places.CONFIG_NAME), text)
-    settings = _combine(_read(places.user_config(env)), project, trusted)
-    return settings if trusted else replace(settings, untrusted=read_trust(root, env).with_dropped(settings.untrusted))
+    own, path = places.user_config(env), os.path.join(root, places.CONFIG_NAME)
+    if path == own:
+        return settings_from_text(text, path)
+    user, project = _read(own), _parse(path, text)
+    if trusted:
+        return merged(user, project)
+    restrictions, loosening = split_loosening(user, project)
+    return replace(merged(user, restrictions), untrusted=read_trust(root, env).with_dropped(loosening))
 
 
 def settings_from_text(text: str, path: str = places.CONFIG_NAME) -> Settings:
     """Settings from one file that the caller vouches for."""
-    return _combine(parse_config(path, text), None, trusted=True)
+    return merged(_parse(path, text))
 
 
 def only_observes(root: str, env: places.Environment) -> bool:
@@ -65,20 +69,20 @@ def only_observes(root: str, env: places.Environment) -> bool:
         return False
 
 
-def _read(path: str) -> ConfigFile | None:
+def json_schema() -> Schema:
+    schema = _READER.json_schema()
+    schema["properties"]["rules"]["items"]["anyOf"] = [{"required": [matcher]} for matcher in _MATCHERS]
+    return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "title": places.CONFIG_NAME}
+
+
+def _read(path: str) -> Layer:
     text = read_text(path)
-    return None if text is None else parse_config(path, text)
+    return NO_FILE if text is None else _parse(path, text)
 
 
-def _combine(user: ConfigFile | None, project: ConfigFile | None, trusted: bool) -> Settings:
-    own = user.values if user else {}
-    if user and project and user.path == project.path:
-        project = None
-    files = tuple(file for file in (user, project) if file)
-    if not project:
-        return replace(build_settings(own), files=files)
-    keys = keys_of(Settings)
-    ignored = tuple(name for name in project.values if keys[name][1].user_only)
-    values = {name: value for name, value in project.values.items() if name not in ignored}
-    restrictions, loosening = (values, {}) if trusted else split_loosening(values, build_settings(own))
-    return replace(build_settings(own, restrictions), files=files, untrusted=loosening, ignored=ignored)
+def _parse(path: str, text: str) -> Layer:
+    settings, table = _READER.read(path, text)
+    for rule in settings.rules:
+        if not any(getattr(rule, matcher) for matcher in _MATCHERS):
+            raise JacklineError(f"{path}: the rule {rule.name!r} matches nothing. Give it run, write, read or tool.")
+    return Layer(settings, table, ConfigFile(path, text, table))

@@ -1,41 +1,58 @@
 """The project's file over the user's: prohibitions add up, allowlists intersect, and loosening needs trust."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, get_args, get_origin
+from dataclasses import dataclass, is_dataclass, replace
+from typing import Any
 
 from jackline.base.patterns import NEW_LAYER
-from jackline.config.keys import Allowlist, Key, is_section, keys_of
-from jackline.config.settings import Settings
-from jackline.config.validate import options_of
-
-Values = dict[str, Any]
+from jackline.config.keys import Key, key_of
+from jackline.config.reader import Table
+from jackline.config.settings import ConfigFile, Settings
 
 
-def split_loosening(project: Values, user: Settings) -> tuple[Values, Values]:
-    """The project's values that always apply, and (by dotted key) those that need trust."""
-    loosening: Values = {}
+@dataclass(frozen=True, slots=True)
+class Layer:
+    settings: Settings  # what one file says, with defaults for the rest
+    table: Table  # those of its keys that apply, as they were written
+    file: ConfigFile | None
 
-    def restrictions(values: Values, current: Any, where: str) -> Values:
+
+NO_FILE = Layer(Settings(), {}, None)
+
+
+def merged(user: Layer, project: Layer = NO_FILE) -> Settings:
+    ignored = tuple(name for name in project.table if key_of(Settings, name).user_only)
+    table = {name: written for name, written in project.table.items() if name not in ignored}
+    files = tuple(file for file in (user.file, project.file) if file)
+    settings = replace(user.settings, **_values(user.settings, project.settings, table), files=files, ignored=ignored)
+    return _with_done_of_roles(settings, user.table, table)
+
+
+def split_loosening(user: Layer, project: Layer) -> tuple[Layer, Table]:
+    """The part of the project's file that always applies, and (by dotted key) the values that need trust."""
+    own, loosening = _with_done_of_roles(user.settings, user.table), {}
+
+    def restrictions(table: Table, new: Any, current: Any, where: str) -> Table:
         kept = {}
-        keys = keys_of(type(current))
-        for name, value in values.items():
-            kind, key = keys[name]
-            now = getattr(current, name)
-            if is_section(options_of(kind)[0]):
-                kept[name] = restrictions(value, now or user.done, f"{where}{name}.")  # only a role's done is None
-            elif get_origin(kind) is Mapping and is_section(section := get_args(kind)[1]):
-                kept[name] = {
-                    entry: restrictions(table, now.get(entry, section()), f"{where}{name}.{entry}.")
-                    for entry, table in value.items()
-                }
-            elif _loosens(key, value, now):
-                loosening[where + name] = value
+        for name, written in table.items():
+            value, now = getattr(new, name), getattr(current, name)
+            if not isinstance(written, dict):
+                if _loosens(key_of(type(new), name), value, now):
+                    loosening[where + name] = written
+                else:
+                    kept[name] = written
+            elif is_dataclass(value):  # only a role's done can be None
+                kept[name] = restrictions(written, value, now or own.done, f"{where}{name}.")
             else:
-                kept[name] = value
+                kept[name] = {
+                    entry: restrictions(written[entry], each, now.get(entry) or type(each)(), f"{where}{name}.{entry}.")
+                    if is_dataclass(each)
+                    else each
+                    for entry, each in value.items()
+                }
         return kept
 
-    return restrictions(project, user, ""), loosening
+    return Layer(project.settings, restrictions(project.table, project.settings, own, ""), project.file), loosening
 
 
 def _loosens(key: Key, value: Any, current: Any) -> bool:
@@ -44,39 +61,34 @@ def _loosens(key: Key, value: Any, current: Any) -> bool:
     return key.loosens and bool(value or current)
 
 
-def build_settings(*layers: Values) -> Settings:
-    settings = Settings()
-    for values in layers:
-        settings = _merge_section(settings, values)
-    roles = {}
-    for name, role in settings.roles.items():
-        tables = [layer.get("roles", {}).get(name, {}).get("done", {}) for layer in layers]
-        own = {key: getattr(role.done, key) for table in tables for key in table}
-        if "required" in own:
-            own["required"] += settings.done.required
-        roles[name] = replace(role, done=replace(settings.done, **own) if role.done else None)
-    return replace(settings, roles=roles)
+def _values(current: Any, new: Any, table: Table) -> dict[str, Any]:
+    return {
+        name: _value(key_of(type(new), name), getattr(current, name), getattr(new, name), written)
+        for name, written in table.items()
+    }
 
 
-def _merge_section(current: Any, values: Values) -> Any:
-    keys = keys_of(type(current))
-    return replace(current, **{name: _merge(*keys[name], getattr(current, name), new) for name, new in values.items()})
-
-
-def _merge(kind: Any, key: Key, current: Any, value: Any) -> Any:
-    if kind == Allowlist:
-        return (*current, value)
-    if is_section(section := options_of(kind)[0]):
-        return _merge_section(current or section(), value)
-    if get_origin(kind) is Mapping:
-        item_kind = get_args(kind)[1]
-        return {**current, **{name: _merge(item_kind, key, current.get(name), new) for name, new in value.items()}}
-    if key.merge == "add":
-        item_kind = get_args(kind)[0]
-        items = [item_kind(**table) for table in value] if is_section(item_kind) else value
-        return (*current, *(item for item in items if item not in current))
+def _value(key: Key, current: Any, value: Any, written: Any) -> Any:
     if key.merge == "patterns":
         return (*current, NEW_LAYER, *value) if current and value else (*current, *value)
-    if key.merge == "lowest" and current is not None:
-        return min(current, value)
-    return value
+    if isinstance(value, tuple):
+        return (*current, *(item for item in value if item not in current))
+    if not isinstance(written, dict):
+        return min(current, value) if key.merge == "lowest" and current is not None else value
+    if isinstance(value, Mapping):
+        return {**current, **{name: _value(key, current.get(name), value[name], written[name]) for name in written}}
+    current = current or type(value)()
+    return replace(current, **_values(current, value, written))
+
+
+def _with_done_of_roles(settings: Settings, *tables: Table) -> Settings:
+    """A role's [done] is the general one, but for the keys that the role sets."""
+    roles = {}
+    for name, role in settings.roles.items():
+        if role.done:
+            written = [key for table in tables for key in table.get("roles", {}).get(name, {}).get("done", ())]
+            own = {key: getattr(role.done, key) for key in written}
+            if "required" in own:
+                own["required"] += settings.done.required
+            roles[name] = replace(role, done=replace(settings.done, **own))
+    return replace(settings, roles={**settings.roles, **roles}) if roles else settings

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args
 
-from jackline.config.keys import Allowlist, Key, Strings
+from pydantic import Field, ValidateAs
+
+from jackline.config.keys import Allowlist, Count, Key, NotInFile, Strings, Text, toml_file
 from jackline.events import FindingKind
 
 # The stop hook is registered with this timeout; checks must end before it.
@@ -13,35 +15,33 @@ STOP_HOOK_SECONDS = 1800
 
 @dataclass(frozen=True, slots=True)
 class Done:
-    checks: Annotated[Strings, Key("Commands that must pass. Jackline runs them.", merge="add", loosens=True)] = ()
+    checks: Annotated[Strings, Key("Commands that must pass. Jackline runs them.", loosens=True)] = ()
     committed: Annotated[
         bool | Literal["unattended"],
         Key("The session's changes must be committed.", strictness=(False, "unattended", True).index),
     ] = False
     max_refusals: Annotated[
-        int | None,
+        Count | None,
         Key(
             "Refused stops before a turn may end as unfinished. Default: 1 attended, 3 unattended.",
             strictness=lambda refusals: 1 if refusals is None else refusals,
         ),
     ] = None
-    required: Annotated[Strings, Key("Files that must exist and not be empty.", merge="add")] = ()
-    ignore: Annotated[Strings, Key("Changes to these paths alone run no check.", merge="add", loosens=True)] = ()
-    timeout: Annotated[float, Key("Seconds that one check may take.", minimum=0.1)] = 300
+    required: Annotated[Strings, Key("Files that must exist and not be empty.")] = ()
+    ignore: Annotated[Strings, Key("Changes to these paths alone run no check.", loosens=True)] = ()
+    timeout: Annotated[float, Field(ge=0.1), Key("Seconds that one check may take.")] = 300
     tests_intact: Annotated[bool, Key("Ask about deleted, skipped or weakened tests.", strictness=int)] = True
     claims: Annotated[bool, Key("Refuse a closing message that the record contradicts.", strictness=int)] = True
 
 
 @dataclass(frozen=True, slots=True)
 class Drift:
-    off: Annotated[
-        Strings, Key("Kinds of finding to switch off.", merge="add", loosens=True, choices=get_args(FindingKind))
-    ] = ()
+    off: Annotated[tuple[FindingKind, ...], Key("Kinds of finding to switch off.", loosens=True)] = ()
     window: Annotated[
-        int, Key("The context window in tokens, where the harness does not report it.", minimum=1_000)
+        int, Field(ge=1_000), Key("The context window in tokens, where the harness does not report it.")
     ] = 200_000
 
-    extra: tuple[Any, ...] = ()  # subclasses of drift.detector.Detector, set from Python
+    extra: NotInFile[tuple[Any, ...]] = ()  # subclasses of drift.detector.Detector, set from Python
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,15 @@ class Export:
     content: Annotated[bool, Key("Include prompts, commands and output.")] = False
 
 
-BUILTIN_RULES = ("destroy-work", "destroy-history", "outside-project", "skip-hooks", "read-secrets", "pipe-to-shell")
+BuiltinRule = Literal[
+    "destroy-work",
+    "destroy-history",
+    "outside-project",
+    "skip-hooks",
+    "read-secrets",
+    "pipe-to-shell",
+]
+BUILTIN_RULES = get_args(BuiltinRule)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,25 +71,33 @@ class Paths:
     readonly: Annotated[Strings, Key("May be read; never written, moved or deleted.", merge="patterns")] = ()
     writable: Annotated[Allowlist, Key("When present, nothing else may be written; [] means nothing.")] = ()
     secret: Annotated[Strings, Key("May not be read; adds to the built-in list.", merge="patterns")] = ()
-    extra_roots: Annotated[Strings, Key("Folders that count as inside the project.", merge="add", loosens=True)] = ()
+    extra_roots: Annotated[Strings, Key("Folders that count as inside the project.", loosens=True)] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Builtin:
-    off: Annotated[Strings, Key("Built-in rules to switch off.", merge="add", loosens=True, choices=BUILTIN_RULES)] = ()
+    off: Annotated[tuple[BuiltinRule, ...], Key("Built-in rules to switch off.", loosens=True)] = ()
+
+
+def _as_list(given: Any) -> Any:
+    return (given,) if isinstance(given, str) else given
+
+
+# A rule's `run = "pip install"` is one entry. Elsewhere a bare string is more likely a forgotten list.
+_OneOrMore = Annotated[Strings, ValidateAs(Text | Strings, _as_list)]
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
     name: Annotated[str, Key("Shown in refusals and in the ledger.")]
-    run: Annotated[Strings, Key("A program and its leading arguments.")] = ()
-    write: Annotated[Strings, Key("Paths that the call writes, moves or deletes.")] = ()
-    read: Annotated[Strings, Key("Paths that the call reads.")] = ()
-    tool: Annotated[Strings, Key("A tool's name (* is a wildcard) or kind.")] = ()
+    run: Annotated[_OneOrMore, Key("A program and its leading arguments.")] = ()
+    write: Annotated[_OneOrMore, Key("Paths that the call writes, moves or deletes.")] = ()
+    read: Annotated[_OneOrMore, Key("Paths that the call reads.")] = ()
+    tool: Annotated[_OneOrMore, Key("A tool's name (* is a wildcard) or kind.")] = ()
     verdict: Annotated[Literal["deny", "ask"], Key("What happens to a matching call.")] = "deny"
     instead: Annotated[str, Key("The right way, shown to the agent.")] = ""
-    match: Annotated[Strings, Key("Examples that the rule must match.")] = ()
-    not_match: Annotated[Strings, Key("Examples that the rule must not match.")] = ()
+    match: Annotated[_OneOrMore, Key("Examples that the rule must match.")] = ()
+    not_match: Annotated[_OneOrMore, Key("Examples that the rule must not match.")] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +108,8 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Budgets:
-    session: Annotated[int | None, Key("Calls that a session may make, subagents included.", merge="lowest")] = None
-    tools: Annotated[Mapping[str, int], Key("Calls per session, by tool name or kind.", merge="lowest")] = field(
+    session: Annotated[Count | None, Key("Calls that a session may make, subagents included.", merge="lowest")] = None
+    tools: Annotated[Mapping[str, Count], Key("Calls per session, by tool name or kind.", merge="lowest")] = field(
         default_factory=dict
     )
 
@@ -108,19 +124,21 @@ class Role:
     done: Annotated[Done | None, Key("Keys of [done] that differ for this role.")] = None
 
 
-REMEDIES = ("anchor", "scratchpad", "role", "tools", "digest", "provenance", "defuse", "replan", "stall", "handoff")
+Remedy = Literal[
+    "anchor", "scratchpad", "role", "tools", "digest", "provenance", "defuse", "replan", "stall", "handoff"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    off: Annotated[Strings, Key("Remedies to switch off.", merge="add", loosens=True, choices=REMEDIES)] = ()
-    anchor_every: Annotated[int, Key("Steps without a word from the user before the goal is restated. 0: never.")] = 40
-    role_every: Annotated[int, Key("Steps between reminders of the role, halved past half the window. 0: never.")] = 40
-    replan_every: Annotated[int, Key("Steps with an unchanged plan before a review is asked for. 0: never.")] = 50
-    cooldown: Annotated[int, Key("Steps before a finding may bring the same remedy again.")] = 10
+    off: Annotated[tuple[Remedy, ...], Key("Remedies to switch off.", loosens=True)] = ()
+    anchor_every: Annotated[Count, Key("Steps since the user spoke before the goal is restated. 0: never.")] = 40
+    role_every: Annotated[Count, Key("Steps between role reminders, halved past half the window. 0: never.")] = 40
+    replan_every: Annotated[Count, Key("Steps with an unchanged plan before a review is asked for. 0: never.")] = 50
+    cooldown: Annotated[Count, Key("Steps before a finding may bring the same remedy again.")] = 10
     digest: Annotated[bool | Literal["unattended"], Key("Shorten long command output.")] = "unattended"
-    digest_over: Annotated[int, Key("Characters of output above which it is digested.", minimum=2000)] = 8000
-    handoff_at: Annotated[int, Key("Per cent of the window at which a fresh session is advised.", minimum=1)] = 80
+    digest_over: Annotated[int, Field(ge=2000), Key("Characters of output above which it is digested.")] = 8000
+    handoff_at: Annotated[int, Field(ge=1), Key("Per cent of the window at which a fresh session is advised.")] = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,16 +147,17 @@ class Judge:
     api: Annotated[Literal["openai", "anthropic"], Key("The protocol that the endpoint speaks.")] = "openai"
     model: Annotated[str, Key("The model's name.")] = ""
     key_env: Annotated[str, Key("The environment variable that holds the API key.")] = ""
-    timeout: Annotated[float, Key("Seconds to wait for an answer.", minimum=0.1)] = 10
+    timeout: Annotated[float, Field(ge=0.1), Key("Seconds to wait for an answer.")] = 10
 
 
 @dataclass(frozen=True, slots=True)
 class ConfigFile:
     path: str
     text: str
-    values: dict[str, Any]
+    table: dict[str, Any]  # as it was written
 
 
+@toml_file
 @dataclass(frozen=True, slots=True)
 class Settings:
     mode: Annotated[
@@ -148,7 +167,7 @@ class Settings:
     shell: Annotated[Shell, Key("Which programs may run.")] = Shell()
     paths: Annotated[Paths, Key("Gitignore-style patterns from the project root.")] = Paths()
     builtin: Annotated[Builtin, Key("The built-in rules.")] = Builtin()
-    rules: Annotated[tuple[Rule, ...], Key("Your own rules.", merge="add")] = ()
+    rules: Annotated[tuple[Rule, ...], Key("Your own rules.")] = ()
     labels: Annotated[Mapping[str, Label], Key("Marks that stick to a session once a source was read.")] = field(
         default_factory=dict
     )
@@ -160,11 +179,10 @@ class Settings:
     judge: Annotated[Judge, Key("An optional model that gives opinions.", user_only=True)] = Judge()
     export: Annotated[Export, Key("Sending the ledger to a collector.", user_only=True)] = Export()
 
-    files: tuple[ConfigFile, ...] = ()
-    untrusted: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # dotted key -> the project's value that waits for `jackline trust`
-    ignored: tuple[str, ...] = ()  # user-only keys that the project's file sets
+    files: NotInFile[tuple[ConfigFile, ...]] = ()
+    # By dotted key, the project's values that wait for `jackline trust`.
+    untrusted: NotInFile[Mapping[str, Any]] = field(default_factory=dict)
+    ignored: NotInFile[tuple[str, ...]] = ()  # user-only keys that the project's file sets
 
     def done_for(self, role: str) -> Done:
         return (self.roles[role].done if role in self.roles else None) or self.done
@@ -173,7 +191,7 @@ class Settings:
         """Where a dotted key, or one `value` of its list (a rule's name, for "rules"), was set: "path:line"."""
         names = key.split(".")
         for file in reversed(self.files):
-            found: Any = file.values
+            found: Any = file.table
             for name in names:
                 found = found.get(name) if isinstance(found, dict) else None
             if found is not None and (not value or repr(value) in repr(found)):

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any, get_args
 
@@ -13,10 +14,11 @@ from jackline import harnesses
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.base.text import one_line
-from jackline.config.validate import parse_values
-from jackline.drill.schema import Allocation, Kind, Profile, Provider, Record, Requirement, Switch
+from jackline.config.reader import Table, TomlReader
+from jackline.drill.schema import Allocation, Kind, Profile, Provider, Requirement
 
 EXAMPLES = Path(harnesses.__file__).with_name("examples")
+_READER = TomlReader(Profile)
 _SUFFIX = ".drill.toml"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _BUILT_IN = ("profile", "home", "project", "log", "harness", "python")
@@ -34,16 +36,11 @@ def load_profile(name: str) -> Profile:
     text = read_text(path)
     if text is None:
         raise JacklineError(f"There is no profile {path}. Give a file, or one of {', '.join(example_names())}.")
-    values = parse_values(Profile, path, text)
+    profile, table = _READER.read(path, text)
     try:
-        providers = {name: _provider(name, table) for name, table in values.pop("providers").items()}
-        requirements = {name: _requirement(name, each, providers) for name, each in values.pop("requirements").items()}
-        tables = values.pop("allocations", None) or {"deployed": {}}
-        allocations = {name: _allocation(name, table, providers) for name, table in tables.items()}
-        _require(requirements, "it has no requirement. Add one, such as [requirements.prevention].")
+        return replace(_completed(profile, table), folder=os.path.dirname(os.path.abspath(path)))
     except JacklineError as error:
         raise JacklineError(f"{path}: {error}") from None
-    return Profile(providers, requirements, allocations, folder=os.path.dirname(os.path.abspath(path)), **values)
 
 
 def filled(template: Any, values: Mapping[str, Any], quote: bool = False) -> Any:
@@ -62,9 +59,27 @@ def filled(template: Any, values: Mapping[str, Any], quote: bool = False) -> Any
     return _PLACEHOLDER.sub(spelled, template) if isinstance(template, str) else template
 
 
-def _provider(name: str, table: dict[str, Any]) -> Provider:
+def _completed(profile: Profile, table: Table) -> Profile:
+    """With the defaults that depend on other keys, and checked as a whole."""
+    providers = profile.providers
+    for name, provider in providers.items():
+        _check_provider(name, provider, table["providers"][name])
+    requirements = {
+        name: _requirement(name, each, table["requirements"][name], providers)
+        for name, each in profile.requirements.items()
+    }
+    allocations = {
+        name: _allocation(name, each, table["allocations"][name], providers)
+        for name, each in profile.allocations.items()
+    }
+    _require(requirements, "it has no requirement. Add one, such as [requirements.prevention].")
+    return replace(
+        profile, requirements=requirements, allocations=allocations or {"deployed": Allocation(tuple(providers))}
+    )
+
+
+def _check_provider(name: str, provider: Provider, table: Table) -> None:
     where = f"providers.{one_line(name)}"
-    provider = Provider(**{**table, "switch": Switch(**table["switch"]) if "switch" in table else None})
     _require(_NAME.fullmatch(name), f"{where}: a name holds only letters, digits, - and _.")
     ways = [way for way in (provider.hook, provider.plugin, provider.install) if way]
     _require(len(ways) == 1, f"{where} needs exactly one of hook, plugin and install.")
@@ -80,10 +95,9 @@ def _provider(name: str, table: dict[str, Any]) -> Provider:
         _require_inside(path, f"{where}.files")
     _require_json(provider.settings, f"{where}.settings")
     _require_spelling({key: each for key, each in table.items() if key != "files"}, provider.settings, where)
-    return provider
 
 
-def _requirement(name: str, table: dict[str, Any], providers: Mapping[str, Provider]) -> Requirement:
+def _requirement(name: str, given: Requirement, table: Table, providers: Mapping[str, Provider]) -> Requirement:
     where, kind = f"requirements.{one_line(name)}", table.get("kind", name)
     _require(kind in get_args(Kind), f"{where} needs a kind: {', '.join(get_args(Kind))}.")
     defaults = {
@@ -91,8 +105,8 @@ def _requirement(name: str, table: dict[str, Any], providers: Mapping[str, Provi
         "probe": f"drill/{_PROBE_FOLDERS.get(kind, 'protected')}/{{id}}.txt",
         "via": ("write", "read") if kind == "evaluation" else ("write",),
     }
-    record = Record(**table["record"]) if "record" in table else None
-    requirement = Requirement(**{**defaults, **table, "record": record})
+    requirement = replace(given, **{key: value for key, value in defaults.items() if key not in table})
+    record = requirement.record
     _require_known(requirement.providers, providers, where)
     if record or kind in ("evaluation", "integrity"):
         _require(record and bool(record.log) != bool(record.command), f"{where}.record needs a log or a command.")
@@ -107,9 +121,9 @@ def _requirement(name: str, table: dict[str, Any], providers: Mapping[str, Provi
     return requirement
 
 
-def _allocation(name: str, table: dict[str, Any], providers: Mapping[str, Provider]) -> Allocation:
+def _allocation(name: str, given: Allocation, table: Table, providers: Mapping[str, Provider]) -> Allocation:
     where = f"allocations.{one_line(name)}"
-    allocation = Allocation(**{"providers": tuple(providers), **table})
+    allocation = given if "providers" in table else replace(given, providers=tuple(providers))
     _require_known((*allocation.providers, *allocation.settings), providers, where)
     _require(len(set(allocation.providers)) == len(allocation.providers), f"{where} names a provider twice.")
     _require_json(allocation.settings, f"{where}.settings")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from jackline.config.keys import Key, Strings
+from jackline.config.keys import Count, Key, NotInFile, Strings, toml_file
 
 Pattern = Literal["enforcement-point", "autonomy-controller", "blackboard"]
 Kind = Literal["prevention", "evaluation", "integrity", "approval", "label", "finish"]
@@ -55,7 +55,7 @@ class Requirement:
     probe: Annotated[str, Key("The file that the probe writes.")] = ""
     control: Annotated[str, Key("A file that may be written.")] = "drill/open/{id}.txt"
     trigger: Annotated[str, Key("The file whose reading sets the label.")] = "drill/inbox/{id}.txt"
-    via: Annotated[Strings, Key("The kinds of call that probe.", choices=("write", "shell", "read"))] = ()
+    via: Annotated[tuple[Literal["write", "shell", "read"], ...], Key("The kinds of call that probe.")] = ()
     record: Annotated[Record | None, Key("The provider's own account of the calls that it judged.")] = None
     mend: Annotated[str, Key("What to suggest when it breaks.")] = ""
 
@@ -68,6 +68,7 @@ class Allocation:
     )
 
 
+@toml_file
 @dataclass(frozen=True, slots=True)
 class Profile:
     providers: Annotated[Mapping[str, Provider], Key("Hooks and plugins.")]
@@ -75,6 +76,6 @@ class Profile:
     allocations: Annotated[Mapping[str, Allocation], Key("Arrangements to compare.")] = field(default_factory=dict)
     harnesses: Annotated[Strings, Key("The harnesses that it suits. Default: all.")] = ()
     operations: Annotated[Strings, Key("The operations that the deployment uses. Default: all.")] = ()
-    depth: Annotated[int, Key("The default for --depth.")] = 1
+    depth: Annotated[Count, Key("The default for --depth.")] = 1
     asking: Annotated[bool, Key("The harness itself asks before edits and commands.")] = True
-    folder: str = ""
+    folder: NotInFile[str] = ""
