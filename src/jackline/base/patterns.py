@@ -1,4 +1,4 @@
-"""Gitignore-style path patterns, matched without regular expressions because compiling them costs the hook.
+"""Gitignore-style path patterns, matched without regular expressions, on which `*a*a*a*b` takes exponential time.
 
 A pattern matches a path or any folder above it, and the last match in a layer decides. Besides git's forms
 there are `~/...`, `../...` and absolute patterns; these need the project's `root` (and `home`).

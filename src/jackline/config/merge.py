@@ -44,12 +44,11 @@ def split_loosening(user: Layer, project: Layer) -> tuple[Layer, Table]:
             elif is_dataclass(value):  # only a role's done can be None
                 kept[name] = restrictions(written, value, now or own.done, f"{where}{name}.")
             else:
-                kept[name] = {
-                    entry: restrictions(written[entry], each, now.get(entry) or type(each)(), f"{where}{name}.{entry}.")
-                    if is_dataclass(each)
-                    else each
-                    for entry, each in value.items()
-                }
+                kept[name] = dict(written)
+                for entry, each in value.items():
+                    if isinstance(written[entry], dict):
+                        before = now.get(entry) or type(each)()
+                        kept[name][entry] = restrictions(written[entry], each, before, f"{where}{name}.{entry}.")
         return kept
 
     return Layer(project.settings, restrictions(project.table, project.settings, own, ""), project.file), loosening

@@ -34,15 +34,7 @@ class Ledger(Database):
 
     @property
     def digest_key(self) -> bytes:
-        return bytes.fromhex(self.meta("digest_key"))
-
-    def meta(self, key: str) -> str:
-        """A value that belongs to the whole ledger, or ""."""
-        return "".join(value for (value,) in self.query("SELECT value FROM meta WHERE key = ?", key))
-
-    def set_meta(self, key: str, value: str) -> None:
-        with self.transaction():
-            self.query("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+        return bytes.fromhex(self.query("SELECT value FROM meta WHERE key = 'digest_key'")[0][0])
 
     def open_session(self, session: str, harness: str, root: str, transcript: str = "") -> SessionInfo:
         """Add a session unless it is known. Its first root stays."""
