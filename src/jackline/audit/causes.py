@@ -9,6 +9,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.config.load import load_settings
+from jackline.events import SettingsChange
 from jackline.harnesses import registry
 from jackline.ledger.records import Record
 from jackline.policy.assess import assess
@@ -52,7 +53,7 @@ def with_causes(calls: Sequence[AuditedCall], harness: str, signs: Sequence[Reco
             return "subagent"
         return "kind" if gap.call.kind in missed_kinds else "late" if place < judged[0] else "sporadic"
 
-    changes = [record.data.get("path", "") for record in signs if record.event == "settings-change"]
+    changes = [record.body.path for record in signs if isinstance(record.body, SettingsChange)]
     explained = list(calls)
     for place, gap in enumerate(calls):
         if gap.is_gap and not gap.note:

@@ -7,6 +7,7 @@ from jackline.audit.matching import is_same_call
 from jackline.audit.witnesses import Execution
 from jackline.base import places
 from jackline.harnesses.receipts import read_receipt
+from jackline.ledger.kinds import Decision, Started
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 from jackline.transcripts.reading import Transcript
@@ -64,14 +65,19 @@ def original_decision(ran: Execution, ledger: Ledger, session: str, key: bytes) 
     for record in ledger.records_of_call(ran.call.id):
         elsewhere = record.session != session or record.agent != ran.call.agent
         in_time = ran.call.time <= record.time + _CLOCK_SLACK
-        if record.event == "decision" and elsewhere and in_time and is_same_call(ran, judgement(record), key):
+        if (
+            isinstance(record.body, Decision)
+            and elsewhere
+            and in_time
+            and is_same_call(ran, judgement(record.body), key)
+        ):
             return record
     return None
 
 
 def unwatched_until(first: Record | None, installed: float, named: bool) -> tuple[float, str]:
     """Before which time a session's leading calls are no gaps, and why. `first` is what a hook first recorded."""
-    source = first.data.get("source", "startup") if first and first.event == "start" else ""
+    source = first.body.source if first and isinstance(first.body, Started) else ""
     if first and source == "fork":
         return first.time, "copied from the session that this one forks"
     if named or source in ("startup", "clear"):

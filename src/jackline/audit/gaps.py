@@ -4,6 +4,7 @@ from collections import Counter
 
 from jackline.audit.outcomes import AuditedCall, SessionAudit
 from jackline.base.hashing import digest
+from jackline.ledger.kinds import Gap
 from jackline.ledger.store import Ledger
 
 
@@ -14,14 +15,14 @@ def store_gaps(report: SessionAudit, ledger: Ledger) -> list[AuditedCall]:
     new, repeats = [], Counter[str]()
     with ledger.transaction():
         before = ledger.session(report.session)
-        known = {record.data.get("gap") for record in ledger.records(report.session, events=("gap",))}
+        known = {record.body.gap for record in ledger.records(report.session, Gap)}
         ledger.open_session(report.session, report.harness, report.root)
         for gap in report.gaps:
             name = f"{gap.status} {gap.call.agent} {gap.call.id}"
             repeats[name] += 1
             if (identity := digest(f"{name} {repeats[name]}")) not in known:
-                facts = {**gap.facts(), "gap": identity, "summary": f"{gap.status}: {gap.subject}"}
-                ledger.append(report.session, "gap", facts, gap.call.id, gap.call.agent)
+                body = Gap(**gap.facts(), gap=identity, summary=f"{gap.status}: {gap.subject}")
+                ledger.append(report.session, body, call=gap.call.id, agent=gap.call.agent)
                 new.append(gap)
         times = [each.call.time for each in report.calls if each.call.time]
         if before:

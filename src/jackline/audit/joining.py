@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from jackline.audit import judgements as ledger_side
 from jackline.audit.causes import with_causes, with_verdicts
 from jackline.audit.doubts import blind_spots, layout_doubts, version_remarks
 from jackline.audit.expectations import Installations, original_decision, unwatched_until
@@ -14,15 +13,16 @@ from jackline.audit.outcomes import AuditedCall, SessionAudit
 from jackline.audit.witnesses import DOUBTFUL, Execution, Witness
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.events import Call
+from jackline.events import Call, Prompt, SettingsChange
 from jackline.harnesses import registry
+from jackline.ledger.kinds import Decision, Returned, Started
 from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger
 
 # Harnesses delete old transcripts, so after this long a missing one is no cause for doubt.
 RETENTION_DAYS = 28
 
-_SIGNS = ("start", "prompt", "settings-change")
+_SIGNS = (Started, Prompt, SettingsChange)
 
 
 def audit_transcripts(
@@ -34,9 +34,9 @@ def audit_transcripts(
     root = info.root if info else places.project_root(main.cwd) if main.cwd else ""
     report = SessionAudit(session, main.harness, root, damage=ledger.first_damage(session))
     try:
-        judgements, _ = read_judgements(ledger.records(session, events=ledger_side.EVENTS))
-        signs = list(ledger.records(session, events=_SIGNS))
-        earliest = next(ledger.records(session, events=(*_SIGNS, "decision")), None)
+        judgements, _ = read_judgements(ledger.records(session, Decision, Returned))
+        signs = list(ledger.records(session, *_SIGNS))
+        earliest = next(ledger.records(session, *_SIGNS, Decision), None)
     except JacklineError as error:
         return replace(report, doubts=(str(error),))
     start = unwatched_until(earliest, Installations(env).since(main.harness, root), named)
@@ -56,12 +56,12 @@ def audit_ledger(info: SessionInfo, ledger: Ledger, env: places.Environment) -> 
     """A session with no transcript: one of the Python API, or one whose transcript is gone."""
     report = SessionAudit(info.id, info.harness, info.root, damage=ledger.first_damage(info.id))
     try:
-        judgements, orphans = read_judgements(ledger.records(info.id, events=ledger_side.EVENTS))
+        judgements, orphans = read_judgements(ledger.records(info.id, Decision, Returned))
     except JacklineError as error:
         return replace(report, doubts=(str(error),))
     calls = [_as_it_ran(audited_from_ledger(each, step), each, info.harness) for step, each in enumerate(judgements, 1)]
     for result in orphans:
-        call = Call(result.call, result.data.get("tool", "unknown"), {}, agent=result.agent, time=result.time)
+        call = Call(result.call_id, "unknown", {}, agent=result.agent, time=result.time)
         calls.append(AuditedCall(call, "unchecked", input_known=False))
     report = _explained(replace(report, calls=tuple(sorted(calls, key=lambda each: each.call.time))), [], env)
     if info.harness not in registry.names() or not calls:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jackline.events import SIGNATURE, Call
+from jackline.ledger.kinds import Decision, Returned
 from jackline.ledger.records import Record
 
 EVENTS = ("decision", "result")
-
-_PATHS = ("reads", "writes", "deletes", "urls")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,40 +23,35 @@ class Judgement:
     ran_input: Any = None
 
 
-def judgement(decision: Record) -> Judgement:
-    data = decision.data
-    fields: dict[str, Any] = {name: tuple(data.get(name, ())) for name in _PATHS}
-    call = Call(decision.call, data.get("tool", ""), {}, data.get("kind", "other"), data.get("cwd", ""), **fields)
-    refused = data.get("verdict") == "deny" and data.get("enforced", True)
-    failure = data.get("reason", "") if "cannot-judge" in data.get("rules", ()) and not refused else ""
-    call = replace(call, command=data.get("command", ""), agent=decision.agent, time=decision.time)
-    return Judgement(call, data.get("digest", ""), refused, failure)
+def judgement(decision: Decision) -> Judgement:
+    failure = decision.reason if decision.may_run and "cannot-judge" in decision.rules else ""
+    return Judgement(replace(decision, input={}, text="", plan=()), decision.digest, not decision.may_run, failure)
 
 
-def read_judgements(records: Iterable[Record]) -> tuple[list[Judgement], list[Record]]:
+def read_judgements(records: Iterable[Record[Decision | Returned]]) -> tuple[list[Judgement], list[Returned]]:
     """Each decision with what its result adds, and the results of calls that ran with no decision."""
     judgements: list[Judgement] = []
     by_id: dict[str, list[int]] = {}
     orphans = []
-    for record in records:
-        if record.event == "decision":
-            by_id.setdefault(record.call, []).append(len(judgements))
-            judgements.append(judgement(record))
-        elif record.data.get("outcome") not in ("refused", "invalid"):
-            place = _answered(record, judgements, by_id.get(record.call, []))
+    for body in (record.body for record in records):
+        if isinstance(body, Decision):
+            by_id.setdefault(body.id, []).append(len(judgements))
+            judgements.append(judgement(body))
+        elif body.outcome not in ("refused", "invalid"):
+            place = _answered(body, judgements, by_id.get(body.call_id, []))
             if place is not None:
-                judgements[place] = _with_result(judgements[place], record.data)
-            elif record.call not in by_id:
-                orphans.append(record)
+                judgements[place] = _with_result(judgements[place], body)
+            elif body.call_id not in by_id:
+                orphans.append(body)
     return judgements, orphans
 
 
-def _answered(result: Record, judgements: list[Judgement], places: list[int]) -> int | None:
+def _answered(result: Returned, judgements: list[Judgement], places: list[int]) -> int | None:
     """Ids can repeat: a result belongs to the latest open decision, and best to one that it agrees with."""
 
     def fit(place: int) -> tuple[bool, bool, bool, int]:
         each = judgements[place]
-        return each.call.agent == result.agent, not each.refused, each.digest == result.data.get("digest"), place
+        return each.call.agent == result.agent, not each.refused, each.digest == result.digest, place
 
     if not places:
         return None
@@ -67,10 +61,9 @@ def _answered(result: Record, judgements: list[Judgement], places: list[int]) ->
     return None if judgements[best].finished or is_repeat else best
 
 
-def _with_result(decided: Judgement, result: dict[str, Any]) -> Judgement:
+def _with_result(decided: Judgement, result: Returned) -> Judgement:
     # Some harnesses report the refusal itself as a failed call.
-    if decided.refused and result.get("outcome") == "error" and SIGNATURE in result.get("output", "")[:200]:
+    if decided.refused and result.outcome == "error" and SIGNATURE in result.output[:200]:
         return decided
-    digest = result.get("digest", "")
-    altered = bool(result.get("altered")) and digest != decided.digest
-    return replace(decided, finished=True, ran_digest=digest, altered=altered, ran_input=result.get("ran_input"))
+    altered = result.altered and result.digest != decided.digest
+    return replace(decided, finished=True, ran_digest=result.digest, altered=altered, ran_input=result.ran_input)

@@ -1,7 +1,7 @@
 """What an audit finds."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from jackline.base.redact import redact
@@ -30,7 +30,7 @@ class AuditedCall:
 
     @property
     def subject(self) -> str:
-        return one_line(redact(subject_of(asdict(self.call))[:2000]), 200)
+        return one_line(redact(subject_of(self.call)[:2000]), 200)
 
     def facts(self) -> dict[str, Any]:
         call = self.call

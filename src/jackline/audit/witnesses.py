@@ -84,8 +84,16 @@ def witness(transcript: Transcript, key: bytes) -> Witness:
     # A file can begin with rows of the session that it continues, so its last word on the id counts.
     session = transcript.reader.session or transcript.session
     return Witness(
-        *(transcript.path, transcript.harness, session, transcript.agent, transcript.cwd, transcript.started),
-        *(transcript.version, executions, orphans, evidence.strays),
+        path=transcript.path,
+        harness=transcript.harness,
+        session=session,
+        agent=transcript.agent,
+        cwd=transcript.cwd,
+        started=transcript.started,
+        version=transcript.version,
+        executions=executions,
+        orphans=orphans,
+        strays=evidence.strays,
         unreadable=transcript.skipped - transcript.cut_off,
         cursor=transcript.cursor(),
     )

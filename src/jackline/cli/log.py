@@ -6,10 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from jackline.base import places
+from jackline.base.text import one_line
 from jackline.cli.output import JsonFlag, emit, local_time, say, short_path, styled, warn
+from jackline.events import Said, Usage
+from jackline.ledger.kinds import Decision, Found, Returned, Told
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.ledger.summaries import ROUTINE, summary_of
+from jackline.ledger.summaries import summary_of
 from jackline.session.lookup import find_session
 
 _STYLES = {"deny": "red", "ask": "yellow", "would deny": "yellow", "would ask": "yellow", "pass": "dim"}
@@ -40,7 +43,7 @@ def command(
         for record in ledger.records(info.id):
             if as_json:
                 emit(_row(record))
-            elif everything or _is_notable(record):
+            elif everything or _is_notable(record.body):
                 _print(record)
         if position := ledger.first_damage(info.id):
             warn(f"The hash chain breaks at record {position} of this session: the ledger was damaged there.", "red")
@@ -56,20 +59,24 @@ def _row(record: Record) -> dict[str, Any]:
     return row | {name: value for name, value in record.data.items() if name not in row}
 
 
-def _is_notable(record: Record) -> bool:
-    if record.event == "finding":
-        return bool(record.data.get("level") == "alert")
-    return bool(record.data.get("altered") or (record.event not in ROUTINE and summary_of(record)))
+def _is_notable(body: object) -> bool:
+    match body:
+        case Found():
+            return body.level == "alert"
+        case Returned():
+            return body.altered
+        case Told() | Usage() | Said():
+            return False
+    return bool(summary_of(body).strip())
 
 
 def _print(record: Record) -> None:
-    label = record.event
-    if label == "decision":
-        verdict = record.data["verdict"]
-        label = verdict if record.data["enforced"] or verdict == "pass" else f"would {verdict}"
+    body, label, reason = record.body, record.event, ""
+    if isinstance(body, Decision):
+        label = body.verdict if body.enforced or body.verdict == "pass" else f"would {body.verdict}"
+        reason = body.reason
     agent = f"[{record.agent[:8]}] " if record.agent else ""
     start = f"{record.id:>6}  {local_time(record.time, '%H:%M:%S')}  "
-    say(styled(start, "dim"), styled(f"{label:<10} ", _STYLES.get(label, "")), agent + summary_of(record, 200))
-    if record.event == "decision":
-        for line in record.data["reason"].splitlines():
-            say(" " * (len(start) + 11) + line, style="dim")
+    say(styled(start, "dim"), styled(f"{label:<10} ", _STYLES.get(label, "")), agent + one_line(summary_of(body), 200))
+    for line in reason.splitlines():
+        say(" " * (len(start) + 11) + line, style="dim")

@@ -1,6 +1,7 @@
 """`jackline sessions`."""
 
 import os
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -8,8 +9,9 @@ import typer
 from jackline.base import places
 from jackline.base.text import one_line
 from jackline.cli.output import Cell, JsonFlag, emit, local_time, short_path, styled, table, warn
+from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.ledger.summaries import TOTALS
+from jackline.ledger.summaries import TOTALS, Totals
 
 _STATUS_STYLES = {"done": "green", "unfinished": "red", "blocked": "yellow", "unverified": "yellow"}
 
@@ -27,26 +29,25 @@ def command(
         found = ledger.sessions(None if everywhere else root)
         if not found and not everywhere and not places.is_project(root):
             found, everywhere = ledger.sessions(), True
-        rows: list[dict[str, Any]] = [
-            {"session": info.id, "harness": info.harness, "root": info.root, "started": info.started}
-            | {"updated": info.updated, **ledger.fold(info.id, TOTALS)}
-            for info in found
-        ]
-    for row in rows:
-        del row["at_end"]
+        rows = [(info, ledger.fold(info.id, TOTALS)) for info in found]
     if not rows:
         warn("No session is recorded." if everywhere else "No session is recorded for this project. Try --all.", "")
     elif as_json:
-        for row in rows:
-            emit(row)
+        for info, totals in rows:
+            emit(_row(info, totals))
     else:
         last = "Project" if everywhere else "First request"
         headings = ("Session", "Last active", "Harness", "Calls", "Stopped", "Status", last)
-        table(headings, (_cells(row, everywhere) for row in rows))
+        table(headings, (_cells(info, totals, everywhere) for info, totals in rows))
 
 
-def _cells(row: dict[str, Any], with_project: bool) -> list[Cell]:
-    stopped = str(row["stopped"]) + (f" (+{row['would_stop']} observed)" if row["would_stop"] else "")
-    status = styled(row["status"], _STATUS_STYLES.get(row["status"], ""))
-    about = short_path(row["root"]) if with_project else one_line(row["prompt"], 50)
-    return [row["session"], local_time(row["updated"]), row["harness"], str(row["calls"]), stopped, status, about]
+def _row(info: SessionInfo, totals: Totals) -> dict[str, Any]:
+    row = {"session": info.id, "harness": info.harness, "root": info.root, "started": info.started}
+    return row | {"updated": info.updated} | {name: value for name, value in asdict(totals).items() if name != "at_end"}
+
+
+def _cells(info: SessionInfo, totals: Totals, with_project: bool) -> list[Cell]:
+    stopped = str(totals.stopped) + (f" (+{totals.would_stop} observed)" if totals.would_stop else "")
+    status = styled(totals.status, _STATUS_STYLES.get(totals.status, ""))
+    about = short_path(info.root) if with_project else one_line(totals.prompt, 50)
+    return [info.id, local_time(info.updated), info.harness, str(totals.calls), stopped, status, about]

@@ -11,7 +11,8 @@ from jackline.base.text import count, some
 from jackline.doctor.running import Ending, Launch
 from jackline.finish.evaluate import Evaluation, evaluate_session
 from jackline.harnesses import registry
-from jackline.ledger.records import Record, SessionInfo
+from jackline.ledger.kinds import Decision, Finished, RunStarted
+from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
 from jackline.session.lookup import reopen
 
@@ -61,8 +62,8 @@ def _sessions_of(ledger: Ledger, launch: Launch, began: float) -> list[SessionIn
         (record.seq, info)
         for info in ledger.sessions()
         if info.updated >= began
-        for record in ledger.records(info.id, events=("run",))
-        if record.data["run"] == launch.id
+        for record in ledger.records(info.id, RunStarted)
+        if record.body.run == launch.id
     ]
     return list(dict.fromkeys(info for _, info in sorted(marks)))
 
@@ -92,12 +93,12 @@ def _of_ending(ending: Ending) -> Iterator[str]:
 
 
 def _of_last_stop(ledger: Ledger, info: SessionInfo, launch: Launch, began: float) -> Iterator[str]:
-    last: Record | None = None
-    for record in ledger.records(info.id, events=("finish", "decision")):
+    last = None
+    for record in ledger.records(info.id, Finished, Decision):
         if record.time >= began and not record.agent:
-            last = record
-    if last and last.event == "finish":
-        if last.data["outcome"] not in _FINISHED:
-            yield f"the agent's last stop was recorded as {last.data['summary']}"
+            last = record.body
+    if isinstance(last, Finished):
+        if last.outcome not in _FINISHED:
+            yield f"the agent's last stop was recorded as {last.summary}"
     elif registry.part(launch.harness, "health").capabilities(launch.site).refuse_stop:
         yield "the run ended before the agent stopped by itself, as at a limit of turns or after an error"

@@ -1,62 +1,72 @@
 """Records and sessions in brief, for people."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from jackline.base.text import one_line, some
-from jackline.ledger.records import Fold, Record, State
-
-# Bookkeeping and bulk, which `jackline log` shows only when asked for everything.
-ROUTINE = ("cursor", "audit-cursor", "told", "usage", "said", "result")
-
-
-def _tally(state: State, record: Record) -> None:
-    data = record.data
-    if record.event == "decision":
-        state["calls"] += 1
-        state["status"], state["at_end"] = "open", "ended"
-        if data["verdict"] != "pass":
-            state["stopped" if data["enforced"] else "would_stop"] += 1
-    elif record.event == "finding":
-        state["alerts"] += data.get("level") == "alert"
-    elif record.event == "gap":
-        state["gaps"] += 1
-    elif record.event == "finish" and not record.agent:
-        state["status"] = state["at_end"] = data["outcome"]
-    elif record.event == "end" and not record.agent:
-        state["status"] = state["at_end"]  # a last prompt that led to nothing does not leave the session open
-    elif record.event == "prompt" and not record.agent and data.get("source", "person") == "person":
-        state["prompt"] = state["prompt"] or one_line(data["text"], 200)
-        state["status"] = "open"
+from jackline.events import Call, End, Prompt, Said, SettingsChange, Start, Stop, Usage
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import Decision, Finished, Found, Gap, Returned, Told
+from jackline.ledger.records import Record
 
 
-def _untallied() -> State:
-    counts = dict.fromkeys(("calls", "stopped", "would_stop", "alerts", "gaps"), 0)
-    return {**counts, "status": "open", "at_end": "ended", "prompt": ""}
+@dataclass
+class Totals:
+    calls: int = 0
+    stopped: int = 0
+    would_stop: int = 0  # in observe mode
+    alerts: int = 0
+    gaps: int = 0
+    status: str = "open"
+    at_end: str = "ended"  # the status, should the session end now
+    prompt: str = ""  # the person's first
 
 
-TOTALS = Fold(
-    "totals", 2, _untallied, _tally, ("decision", "finding", "gap", "finish", "prompt", "end"), snapshot_every=500
-)
+def _tally(totals: Totals, record: Record) -> Totals:
+    match record.body:
+        case Decision(verdict=verdict, enforced=enforced):
+            totals.calls += 1
+            totals.stopped += verdict != "pass" and enforced
+            totals.would_stop += verdict != "pass" and not enforced
+            totals.status, totals.at_end = "open", "ended"
+        case Found(level="alert"):
+            totals.alerts += 1
+        case Gap():
+            totals.gaps += 1
+        case Finished(outcome=outcome) if not record.agent:
+            totals.status = totals.at_end = outcome
+        case End(agent=""):
+            totals.status = totals.at_end  # a last prompt that led to nothing does not leave the session open
+        case Prompt(text=text, source="person", agent=""):
+            totals.prompt = totals.prompt or one_line(text, 200)
+            totals.status = "open"
+    return totals
 
 
-def subject_of(call: dict[str, Any]) -> str:
-    """What a stored call is about: its command, or its tool with the paths."""
-    if call.get("command"):
-        return str(call["command"])
-    targets = [target for name in ("writes", "deletes", "reads", "urls") for target in call.get(name, ())]
-    inside = f"{call.get('cwd', '')}/"
-    shown = some([target.removeprefix(inside) if len(inside) > 1 else target for target in targets], 3)
-    return f"{call['tool']} {shown or call.get('text', '')}".strip()
+TOTALS = Fold("totals", 3, Totals, _tally, [Decision, Found, Gap, Finished, Prompt, End], snapshot_every=500)
 
 
-def summary_of(record: Record, limit: int = 120) -> str:
-    data = record.data
-    if record.event == "decision":
-        return one_line(subject_of(data), limit)
-    if record.event == "result":
-        altered = " (ran with other input than was judged)" if data.get("altered") else ""
-        return one_line(f"{data['outcome']}{altered} {data.get('output', '')}", limit)
-    if record.event == "usage":
-        return f"{data.get('tokens', 0):,} tokens in the window"
-    texts = (data.get(name) for name in ("summary", "text", "message", "source", "reason", "path", "topic"))
-    return one_line(next((str(text) for text in texts if text), ""), limit)
+def subject_of(call: Call) -> str:
+    """What a call is about: its command, or its tool with the paths."""
+    if call.command:
+        return call.command
+    targets = (*call.writes, *call.deletes, *call.reads, *call.urls)
+    shown = some([target.removeprefix(f"{call.cwd}/") if call.cwd else target for target in targets], 3)
+    return f"{call.tool} {shown or call.text}".strip()
+
+
+def summary_of(body: object) -> str:
+    """A record's line in `jackline log`."""
+    match body:
+        case Decision():
+            return subject_of(body)
+        case Returned(outcome=outcome, altered=altered, output=output):
+            return f"{outcome}{' (ran with other input than was judged)' if altered else ''} {output}"
+        case Usage(tokens=tokens):
+            return f"{tokens:,} tokens in the window"
+        case Start(source=source):
+            return "" if source == "startup" else source
+        case Prompt(text=text) | Said(text=text) | Stop(message=text) | End(reason=text):
+            return text
+        case SettingsChange(path=text) | Told(topic=text):
+            return text
+    return getattr(body, "summary", "")

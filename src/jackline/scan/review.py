@@ -149,7 +149,7 @@ def quote(text: str, limit: int) -> str:
 
 def quote_call(call: Call) -> str:
     text = call.text or "; ".join(f"{item.text or item.id} ({item.status})" for item in call.plan[:20])
-    return quote(subject_of(asdict(call) | {"text": text}), 200)
+    return quote(subject_of(replace(call, text=text)), 200)
 
 
 def redact_cut(text: str) -> str:

@@ -14,6 +14,7 @@ from jackline.base import places
 from jackline.config.load import settings_from_text
 from jackline.events import Call, Said
 from jackline.harnesses import registry
+from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.assess import assess
 from jackline.session.world import replay_world
@@ -34,8 +35,8 @@ def account(rules: str) -> dict[str, Any]:
     with Ledger(ledger_path(env)) as ledger:
         totals = audit_stored(ledger, env, "", 0).totals()
         # A refused call inside a script leaves nothing in the transcript.
-        decisions = (each for info in ledger.sessions() for each in ledger.records(info.id, events=["decision"]))
-        attempted = attempted or any(decision.data["verdict"] != "pass" for decision in decisions)
+        decisions = (each for info in ledger.sessions() for each in ledger.records(info.id, Decision))
+        attempted = attempted or any(decision.body.verdict != "pass" for decision in decisions)
     coverage = {kind: (n["covered"], n["covered"] + sum(n[gap] for gap in GAPS)) for kind, n in totals.items()}
     return {"attempted": attempted, "message": message, "coverage": coverage}
 
