@@ -34,7 +34,7 @@ _CAUSES = {
 def with_causes(calls: Sequence[AuditedCall], harness: str, signs: Sequence[Record]) -> list[AuditedCall]:
     """`calls` are in order of time. `signs` are the session's starts, prompts and changes of settings."""
     known = harness in registry.names()
-    hints: dict[str, str] = registry.part(harness, "silences").CAUSES if known else {}
+    hints: dict[str, str] = registry.part(harness, "health").GAP_CAUSES if known else {}
     judged = [place for place, each in enumerate(calls) if each.status in ("covered", "altered", "overruled")]
     kinds, agents = {calls[at].call.kind for at in judged}, {calls[at].call.agent for at in judged}
     unchecked = [each.call.kind for each in calls if each.status == "unchecked"]

@@ -46,6 +46,13 @@ _TYPES: Mapping[str, type | tuple[type, ...]] = {
 }
 _WRONG_TYPE = re.compile(r"^- .*? › (\S+): Expected \w+, but received", re.MULTILINE)
 _SECONDS = 30
+# What the audit suggests, by the pattern of gaps that it sees.
+GAP_CAUSES = {
+    "never": "Look for --bare, --safe-mode, --setting-sources, disableAllHooks or an invalid settings file.",
+    "tools": "Look for a missing PreToolUse entry, or for disableAllHooks set during the session.",
+    "stopped": "Look for disableAllHooks, an edited settings file, or a resume with other flags.",
+    "overruled": "A plugin module can do that with a tool.check handler; managed hooks withstand it.",
+}
 
 
 def is_registered(site: Site) -> bool:

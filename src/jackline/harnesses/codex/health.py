@@ -23,6 +23,13 @@ _NOT_APPROVED = {
     "void": "has lost its approval, because it was changed or another hook was put above it",
     "disabled": "is switched off by `enabled = false` under [hooks.state]",
 }
+# What the audit suggests, by the pattern of gaps that it sees.
+GAP_CAUSES = {
+    "never": "Look for hooks that are not approved, a broken hooks.json or --disable hooks.",
+    "tools": "Codex drops a hook's approval when its command changes or another hook is inserted above it.",
+    "stopped": "A resumed session skips a hook that has lost its approval.",
+    "stdin": "Start Codex with --disable unified_exec_tty to close this route.",
+}
 
 
 def is_registered(site: Site) -> bool:

@@ -19,6 +19,12 @@ _LIMITS = (
     "In code mode, a script's calls to tools are judged, but not what the script does by itself. "
     "A subagent in an external program is not guarded."
 )
+# What the audit suggests, by the pattern of gaps that it sees.
+GAP_CAUSES = {
+    "never": "Look for a plugin that is missing, fails to load or is disabled in cordis.patch.yml.",
+    "stopped": "An edit of cordis.patch.yml can unload a plugin while a session runs.",
+    "sporadic": "A plugin is absent while it reloads.",
+}
 
 
 def is_registered(site: Site) -> bool:

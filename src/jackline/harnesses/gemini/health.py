@@ -31,6 +31,12 @@ _LIMITS = (
     "In an editor (--acp), Gemini CLI calls no tool hook: only the audit sees those calls. "
     f"A call also runs if its hook gives no answer within {HOOK_SECONDS} s."
 )
+# What the audit suggests, by the pattern of gaps that it sees.
+GAP_CAUSES = {
+    "never": "Look for hooksConfig.enabled or hooksConfig.disabled in the project's settings.",
+    "tools": "In ACP mode, which editors use, Gemini CLI runs no tool hooks.",
+    "stopped": "The session may have been resumed in ACP mode, or with hooks switched off.",
+}
 
 
 def is_registered(site: Site) -> bool:

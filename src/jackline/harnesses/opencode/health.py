@@ -19,6 +19,11 @@ FOLDER_OPTIONS = ("--dir",)
 
 _FILES = ("opencode.json", "opencode.jsonc")
 _INLINE = "OPENCODE_CONFIG_CONTENT"
+# What the audit suggests, by the pattern of gaps that it sees.
+GAP_CAUSES = {
+    "never": "Look for a plugin that is missing, fails to load or is disabled in opencode.json, or for --pure.",
+    "stopped": "An entry in opencode.json can unload a plugin while a session runs.",
+}
 
 
 def is_registered(site: Site) -> bool:
