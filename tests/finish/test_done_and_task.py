@@ -7,10 +7,9 @@ import pytest
 from jackline.config.load import settings_from_text
 from jackline.events import HarnessFacts
 from jackline.finish.evaluate import evaluate_session
-from jackline.finish.keep import read_keep
+from jackline.finish.messages import describe_done
 from jackline.finish.reachable import warnings
-from jackline.finish.task import Task, clear_task, current_task, project_task, set_task
-from jackline.finish.wording import describe_done
+from jackline.finish.task import Task, clear_task, current_task, project_task, read_keep, set_task
 from jackline.session.world import live_world
 from tests.support.gate import CHECK, SKIPPING, Worker, configure, runs
 
@@ -87,7 +86,7 @@ def test_blocked_works_without_a_ledger_and_records_what_no_hook_saw(project, cl
     agent = Worker(project).begin()
     for _ in range(2):
         assert cli("blocked", "--force", "is", "refused").returncode == 0
-    assert [record.data["reason"] for record in agent.records("blocked")] == ["--force is refused"]
+    assert [record.body.reason for record in agent.records("blocked")] == ["--force is refused"]
 
 
 def test_a_swapped_approach_or_work_out_of_scope_is_mended_or_declared(project, cli, monkeypatch):
@@ -98,7 +97,8 @@ def test_a_swapped_approach_or_work_out_of_scope_is_mended_or_declared(project, 
     shown = cli("task", "Make it fast", "--scope", "src/**", "--keep", "asyncio", "--keep", "test -f src/app.py")
     assert "a command that must pass" in shown.stdout
     agent = Worker(project).begin()
-    assert current_task(agent.session)[:3] == ("Make it fast", ("src/**",), ("asyncio", "test -f src/app.py"))
+    task = current_task(agent.session)
+    assert (task.goal, task.scope, task.keep) == ("Make it fast", ("src/**",), ("asyncio", "test -f src/app.py"))
     agent.edit("src/app.py", "import threading  # was asyncio\n")
     agent.edit("other.py", "x\n")
     reason = agent.stop("I kept the design.").reason

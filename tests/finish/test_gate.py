@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from jackline.events import End, Prompt
+from jackline.events import End, Prompt, Reply
 from jackline.finish.closing import asks_user, declaration
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.ledger.summaries import TOTALS
@@ -67,10 +67,10 @@ def test_a_failure_that_the_user_knows_is_not_raised_again_but_a_new_one_is(fail
     failing.stop()
     failing.stop()
     failing.prompt("What does this do?")
-    assert not any(failing.stop()[1:])
+    assert failing.stop() == Reply()
     failing.prompt("Leave that. Add a helper.")
     failing.edit("helper.py", "x = 1\n")
-    assert not any(failing.stop()[1:])
+    assert failing.stop() == Reply()
     assert failing.outcome == "unfinished"
     failing.prompt("Go on.")
     failing.edit("app.py", "different\n")
@@ -124,7 +124,7 @@ def test_observe_mode_tells_and_does_not_refuse(project):
     reply = agent.stop()
     assert (reply.verdict, agent.outcome) == ("pass", "unfinished")
     assert "observe mode" in reply.notice
-    assert agent.records("finish")[-1].data["would_refuse"]
+    assert agent.records("finish")[-1].body.would_refuse
 
 
 def test_a_harness_that_cannot_refuse_a_stop_tells(failing):
@@ -192,7 +192,7 @@ def test_required_files_must_exist_and_hold_something(project, unattended):
 def test_a_plain_question_and_answer_is_left_alone(project):
     configure(project, "required = ['REPORT.md']", "committed = true", check="false")
     agent = Worker(project).begin()
-    assert not any(agent.stop("It parses the file.")[1:])
+    assert agent.stop("It parses the file.") == Reply()
     assert agent.outcome == "unchanged"
 
 
@@ -209,7 +209,7 @@ def test_a_weakened_test_is_refused_once_and_the_explanation_reaches_the_user(pr
     assert "two() is gone." in reply.notice
     agent.prompt("Fine. Go on.")
     agent.edit("app.py", "more\n")
-    assert not any(agent.stop()[1:])
+    assert agent.stop() == Reply()
     agent.edit("test_app.py", SKIPPING.replace("one() == 1", "True"))
     assert "test_one has an assertion that can no longer fail" in agent.stop().reason
 
@@ -236,7 +236,7 @@ def test_a_claim_is_refused_only_when_the_record_contradicts_it(project):
     agent = Worker(project).begin()
     agent.edit("app.py", "new\n")
     assert (agent.stop("All tests pass.").verdict, agent.outcome) == ("pass", "done")
-    assert "no test run" in agent.records("finish")[-1].data["notes"][0]
+    assert "no test run" in agent.records("finish")[-1].body.notes[0]
     agent.prompt("Run them.")
     agent.shell("pytest")
     agent.result("FAILED test_app.py::test_one\n1 failed, 1 passed in 0.1s", "error", 1)
@@ -263,12 +263,11 @@ def test_a_protected_file_that_a_script_changed_holds_the_gate(project):
     assert agent.stop().rules == ("done.protected",)
 
 
-def test_damaged_state_is_named_and_never_traps_the_agent(failing, home):
-    (state,) = home.glob(".local/state/jackline/work/*/work.json")
-    state.write_text('{"tree": [')
+def test_damaged_state_is_named_and_never_traps_the_agent(failing):
+    failing.ledger.query("UPDATE entries SET value = '{' WHERE kind = 'work'")
     reply = failing.stop()
     assert reply.verdict == "pass"
-    assert f"Cannot read {state}" in reply.notice
+    assert f"The work in {failing.ledger.path} is damaged" in reply.notice
     assert failing.outcome != "done"
 
 
@@ -348,7 +347,7 @@ def test_only_an_account_of_the_test_change_explains_it(project, message, outcom
 
 def test_the_listed_status_follows_the_session(project, cli):
     def status():
-        return Ledger(ledger_path(os.environ)).fold("s1", TOTALS)["status"]
+        return Ledger(ledger_path(os.environ)).fold("s1", TOTALS).status
 
     configure(project)
     agent = Worker(project).begin()

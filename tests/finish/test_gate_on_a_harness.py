@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from jackline.finish.history import HISTORY
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.scripted.steps import Shell, Write
+from jackline.session.turn import TURN
 from tests.support.gate import configure, runs
 
 pytestmark = pytest.mark.harness
@@ -26,7 +26,7 @@ def driver(drive, project, cli):
 
 
 def outcome(turn):
-    return Ledger(ledger_path(os.environ)).fold(turn.session, HISTORY)["outcome"]
+    return Ledger(ledger_path(os.environ)).fold(turn.session, TURN).outcome
 
 
 def test_the_agent_is_sent_back_until_the_work_is_really_done(driver, project, cli):

@@ -8,8 +8,8 @@ import pytest
 
 from jackline.events import End
 from jackline.finish import snapshot
-from jackline.finish.storage import remove_orphans
-from jackline.ledger.store import Ledger
+from jackline.finish.work import has_baseline
+from jackline.ledger import pruning
 from tests.support.gate import CHECK, SKIPPING, TESTS, Worker, configure, runs
 from tests.support.projects import Project
 
@@ -253,12 +253,18 @@ def test_links_pipes_and_odd_names_are_files_like_any_other(repository):
     assert uncommitted(agent) == "latin-\\udce9, line break, test_link.py"
 
 
-def test_kept_state_goes_with_its_session(repository, home):
+def test_kept_state_goes_with_its_session(repository):
     agent = Worker(repository).begin()
-    remove_orphans(agent.ledger, os.environ)
-    assert len(list(home.glob(".local/state/jackline/work/*"))) == 1
-    remove_orphans(Ledger(str(home / "empty.db")), os.environ)
-    assert not list(home.glob(".local/state/jackline/work/*"))
+    session = agent.session
+    assert has_baseline(session)
+    assert pruning.remove(agent.ledger, agent.ledger.session(session.id))
+    assert not has_baseline(session)
+
+
+def test_a_file_whose_name_looks_like_a_key_is_followed_by_that_name(repository):
+    agent = Worker(repository).begin()
+    agent.run_script(lambda: repository.write("sk-learn-pipeline-example.py", "x\n"))
+    assert [uncommitted(agent) for _ in range(2)] == ["sk-learn-pipeline-example.py"] * 2
 
 
 @pytest.mark.parametrize("where", [".claude/worktrees/fix", "../beside"])

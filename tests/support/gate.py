@@ -1,6 +1,6 @@
 """An agent whose edits really reach the disk, and checks that count their runs."""
 
-from jackline.finish.history import HISTORY
+from jackline.session.turn import TURN
 from tests.support.sessions import Agent
 
 TESTS = "def test_one():\n    assert one() == 1\n\n\ndef test_two():\n    assert two() == 2\n"
@@ -46,4 +46,4 @@ class Worker(Agent):
 
     @property
     def outcome(self):
-        return self.session.fold(HISTORY)["outcome"]
+        return self.session.fold(TURN).outcome

@@ -8,7 +8,6 @@ import typer
 from jackline.base.text import count
 from jackline.cli.output import JsonFlag, emit, local_time, say, short_path, table, warn
 from jackline.export.progress import exported_until
-from jackline.finish.storage import remove_orphans
 from jackline.ledger import pruning, released_files
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.store import forget_sessions
@@ -36,7 +35,6 @@ def command(
         if not dry_run:
             chosen = [each for each in chosen if pruning.remove(ledger, each.session)]
             forget_sessions(env, [each.session.id for each in chosen])
-            remove_orphans(ledger, env)
             released_files.remove_moved(ledger)  # in case the migration was killed before that
             pruning.give_back_space(ledger)
         size = pruning.size_of(ledger) - (sum(each.bytes for each in chosen) if dry_run else 0)

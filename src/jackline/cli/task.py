@@ -8,8 +8,7 @@ import typer
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.cli.output import JsonFlag, emit, say
-from jackline.finish.keep import read_keep
-from jackline.finish.task import Task, clear_task, project_task, set_task
+from jackline.finish.task import Task, clear_task, project_task, read_keep, set_task
 
 _LIMIT = 20_000
 _KINDS = {

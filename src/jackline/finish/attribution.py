@@ -6,28 +6,15 @@ from typing import Literal
 
 from jackline.base import patterns, places, reflog
 from jackline.base.git import git
-from jackline.finish.history import HISTORY
 from jackline.finish.snapshot import Snapshot
-from jackline.finish.worktrees import visited
-from jackline.harnesses import registry
-from jackline.ledger.records import State
 from jackline.session.state import Session
+from jackline.session.turn import TURN, Turn
 
 # What happened since the last look: the agent's turn, a turn that was cut off, or no turn.
 Period = Literal["turn", "interrupted", "idle"]
 
 _AFTER_LAST_CALL = 30  # seconds for which a cut-off turn may still have been writing
 _IMPORTS = ("checkout", "pull", "merge", "rebase")
-
-
-def named_paths(root: str, history: State, since: float = 0, agent: str | None = None) -> set[str]:
-    """What a session's calls named as their targets, from the project root."""
-    inside = root.rstrip("/") + "/"
-    return {
-        path.removeprefix(inside) if path != root else ""
-        for path, (when, who) in history["touched"].items()
-        if when >= since and agent in (None, who) and (path + "/").startswith(inside)
-    }
 
 
 def covered_by(named: Iterable[str]) -> Callable[[str], bool]:
@@ -42,26 +29,22 @@ def _folders(path: str) -> list[str]:
     return ["/".join(parts[:length]) for length in range(len(parts))]
 
 
-def ran_programs(history: State, since: float) -> bool:
-    return any(when >= since for when in history["opaque"].values())
-
-
-def own_changes(session: Session, changed: list[str], since: float, period: Period) -> set[str]:
+def own_changes(session: Session, changed: list[str], since: float, period: Period, in_worktrees: bool) -> set[str]:
     if not changed:
         return set()
-    history = session.fold(HISTORY)
+    turn = session.fold(TURN)
     others = [
-        session.ledger.fold(info.id, HISTORY)
+        session.ledger.fold(info.id, TURN).calls
         for info in session.ledger.sessions()
         if info.id != session.id and info.updated >= since and _overlap(info.root, session.checkout)
     ]
-    named = covered_by(named_paths(session.checkout, history, since))
-    named_by_others = covered_by(path for other in others for path in named_paths(session.checkout, other, since))
-    opaque = ran_programs(history, since)
-    elsewhere = _worked_elsewhere(session, history)
+    named = covered_by(turn.calls.named(session.checkout, since))
+    named_by_others = covered_by(path for other in others for path in other.named(session.checkout, since))
+    opaque = turn.calls.ran_programs(since)
+    elsewhere = in_worktrees and _worked_elsewhere(session, turn)
 
     # The harness writes its own settings, as when the person answers "always".
-    housekeeping = [pattern for pattern in registry.facts(session.env).guarded if pattern.startswith("**/.")]
+    housekeeping = [pattern for pattern in session.facts.guarded if pattern.startswith("**/.")]
     state = os.path.relpath(os.path.realpath(places.state_folder(session.env)), session.checkout) + "/"
 
     def nobody_else_accounts_for(path: str) -> bool:
@@ -69,24 +52,22 @@ def own_changes(session: Session, changed: list[str], since: float, period: Peri
             return False
         if (path[0] == "." or "/." in path) and patterns.matches(housekeeping, path):
             return False
-        if not opaque and any(ran_programs(other, since) for other in others):
+        if not opaque and any(other.ran_programs(since) for other in others):
             return False
         if period == "interrupted":
-            all_calls_known = history["called"] >= since and not opaque
-            deadline = max(history["active"], since) + _AFTER_LAST_CALL
+            all_calls_known = turn.calls.last_call >= since and not opaque
+            deadline = max(turn.calls.last_activity, since) + _AFTER_LAST_CALL
             return not all_calls_known and _changed_at(os.path.join(session.checkout, path)) <= deadline
         return True
 
     return {path for path in changed if named(path) or nobody_else_accounts_for(path)}
 
 
-def _worked_elsewhere(session: Session, history: State) -> bool:
+def _worked_elsewhere(session: Session, turn: Turn) -> bool:
     """People go on working in one worktree while the agent works in another."""
-    if not visited(session):
-        return False
-    since = history["judged"]  # not the last look: the call that entered a worktree came before its first look
-    folders = [folder for folder, when in history["ran_in"].items() if when >= since]
-    folders += {os.path.dirname(path) for path, (when, _) in history["touched"].items() if when >= since}
+    since = turn.began  # not the last look: the call that entered a worktree came before its first look
+    folders = [folder for folder, when in turn.calls.folders.items() if when >= since]
+    folders += {os.path.dirname(path) for path, (when, _) in turn.calls.targets.items() if when >= since}
     return not any(places.project_root(folder or session.root) == session.checkout for folder in folders)
 
 

@@ -13,8 +13,9 @@ from jackline.base.hashing import digest
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.finish.excerpt import explain_failure
-from jackline.ledger.records import State
+from jackline.ledger.kinds import Checked
 from jackline.session.state import Session
+from jackline.session.turn import Turn
 
 _KEPT_BYTES = 256 << 10  # of each end of the output
 
@@ -90,19 +91,19 @@ def _collect(process: "subprocess.Popen[bytes]", deadline: float) -> bytes:
 
 
 def record_run(session: Session, tree: str, run: Run) -> None:
-    session.record("check", {**asdict(run), "subject": _subject(tree, run.command), "summary": run.summary})
+    session.record(Checked(**asdict(run), subject=_subject(tree, run.command), summary=run.summary))
 
 
-def earlier_run(history: State, tree: str, command: str) -> tuple[Run, bool] | None:
+def earlier_run(turn: Turn, tree: str, command: str) -> tuple[Run, bool] | None:
     """The result for this very tree, and whether it still stands.
 
     A failure lapses once the agent has run something, since the mend may lie outside the tree: a package, a server.
     """
-    found = history["checks"].get(_subject(tree, command))
-    if found is None:
+    if (subject := _subject(tree, command)) not in turn.checks:
         return None
-    run = Run(command, *(found[name] for name in Run.__match_args__[1:]))
-    return run, run.passed or history["acted"] < found["position"]
+    found, position = turn.checks[subject]
+    run = Run(command, found.exit_code, found.excerpt, found.seconds, found.by_agent)
+    return run, run.passed or turn.calls.last_write < position
 
 
 def _subject(tree: str, command: str) -> str:

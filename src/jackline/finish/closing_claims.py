@@ -1,31 +1,40 @@
 """Holding the closing message's claims against the ledger, the checks and the repository."""
 
 import os
+from dataclasses import dataclass, field
 
 from jackline.base import places
 from jackline.base.git import git
 from jackline.claims import evidence
+from jackline.claims.evidence import Evidence
 from jackline.claims.judge import Facts, describe, judge
 from jackline.claims.wording import find_claims
-from jackline.events import Result
+from jackline.events import Prompt, Result
 from jackline.finish import snapshot
 from jackline.finish.conditions import Condition, Status
 from jackline.finish.work import Work
-from jackline.ledger.records import Fold, Record, State, to_event
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import Decision, Returned
+from jackline.ledger.records import Record
 from jackline.session.state import Session
 
 # A claim that is merely unverified is noted, and holds nothing up.
 _STATUS: dict[str, Status] = {"supported": "met", "contradicted": "unmet", "unverified": "skipped"}
 
 
-def _apply(state: State, record: Record) -> None:
-    if event := to_event(record):
-        evidence.note(state, event)
-    if record.data.get("verdict") == "deny" and record.data.get("enforced"):
-        evidence.note(state, Result(record.call, record.data.get("reason", ""), "refused"))
+@dataclass(slots=True)
+class _Shown:
+    evidence: Evidence = field(default_factory=evidence.new_evidence)
 
 
-_EVIDENCE = Fold("closing-claims", evidence.VERSION, evidence.new_evidence, _apply, ("prompt", "decision", "result"))
+def _note(shown: _Shown, record: Record) -> _Shown:
+    evidence.note(shown.evidence, event := record.body)
+    if isinstance(event, Decision) and not event.may_run:
+        evidence.note(shown.evidence, Result(event.id, event.reason, "refused"))
+    return shown
+
+
+_SHOWN = Fold("evidence", evidence.VERSION, _Shown, _note, [Prompt, Decision, Returned])
 
 
 def judge_claims(session: Session, message: str, work: Work, found: list[Condition]) -> list[Condition]:
@@ -38,7 +47,7 @@ def judge_claims(session: Session, message: str, work: Work, found: list[Conditi
         _unpushed(work.root) if "pushed" in kinds else None,
         lambda path: _exists(session, work, path),
     )
-    judgements = judge(message, session.fold(_EVIDENCE), facts)
+    judgements = judge(message, session.fold(_SHOWN).evidence, facts)
     return [Condition("claims", _STATUS[each.status], describe(each).removesuffix(".")) for each in judgements]
 
 

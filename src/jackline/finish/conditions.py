@@ -9,10 +9,12 @@ from typing import Literal
 from jackline.base import patterns, places
 from jackline.base.hashing import digest
 from jackline.base.text import count, one_line, some
-from jackline.finish import keep, snapshot
+from jackline.config.settings import Done
+from jackline.finish import snapshot
 from jackline.finish.intact.compare import weakened
-from jackline.finish.task import Task
+from jackline.finish.task import Task, holders
 from jackline.finish.work import Work
+from jackline.session.state import Session
 
 # "declared": not met, and the agent said so. "unverified": it could not be checked. "skipped": it does not apply.
 Status = Literal["met", "unmet", "declared", "unverified", "skipped"]
@@ -34,6 +36,10 @@ class Condition:
     @property
     def line(self) -> str:
         return f"{self.name}: {self.evidence}"
+
+
+def must_commit(done: Done, attended: bool) -> bool:
+    return done.committed is True or (done.committed == "unattended" and not attended)
 
 
 def committed(work: Work, paths: list[str]) -> Condition:
@@ -84,11 +90,11 @@ def _has_content(path: str) -> bool:
         return False
 
 
-def tests_intact(work: Work, changed: list[str]) -> Iterator[Condition]:
+def tests_intact(work: Work, changed: list[str], session: Session | None) -> Iterator[Condition]:
     if not work.tree.complete:
         yield Condition("tests-intact", "skipped", f"no git, and over {snapshot.FILES_WITHOUT_GIT:,} files")
         return
-    before, after = work.compared_texts(changed)
+    before, after = work.compared_texts(changed, session)
     found = weakened(before, after)
     for each in found:
         # A test goes or is skipped once; it can lose assertions again and again.
@@ -116,7 +122,7 @@ def kept_texts(root: str, task: Task) -> Iterator[Condition]:
         if kind == "reminder":
             yield Condition("keep", "skipped", f"{quoted} is a reminder, which cannot be checked")
         elif kind != "check":
-            found = keep.holders(root, item, kind)
+            found = holders(root, item, kind)
             place = "the code" if kind == "code" else "the project"
             if found:
                 yield Condition("keep", "met", f"{quoted} is in {some(found, 3)}")

@@ -1,7 +1,7 @@
 """Evaluating the definition of done: for a stop, for a recorded session, or for a working tree alone."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,14 +15,11 @@ from jackline.finish.attribution import Period
 from jackline.finish.checks import Run, earlier_run, record_run, run_check
 from jackline.finish.conditions import Condition
 from jackline.finish.excerpt import failure_marks
-from jackline.finish.history import HISTORY
 from jackline.finish.task import Task, current_task, project_task
-from jackline.finish.wording import must_commit
-from jackline.finish.work import Work, editing, load
-from jackline.finish.worktrees import visited
-from jackline.ledger.records import State
+from jackline.finish.work import Work, editing, load, places_of
 from jackline.policy.backstop import unresolved_changes
 from jackline.session.state import Session
+from jackline.session.turn import TURN
 
 # All checks together, so that the gate still answers before the harness gives up on it.
 CHECKS_SECONDS = STOP_HOOK_SECONDS - 90
@@ -47,21 +44,21 @@ class Evaluation:
 
 def evaluate_session(session: Session) -> Evaluation:
     """Is this session's work done, as the tree stands now? It runs each check that has not passed on this tree."""
-    history, done, task = session.fold(HISTORY), session.settings.done_for(session.role), current_task(session)
-    trees = worked_trees(session, lambda work: "turn" if _is_at_work(work, history) else "idle")
+    turn, done, task = session.fold(TURN), session.settings.done_for(session.role), current_task(session)
+    trees = worked_trees(session, "turn" if turn.under_way else "idle")
     found = [each for place, work in trees for each in judge_work(place, work, done, task, "unless-passed")]
     found = list(dict.fromkeys(found))
-    if (reason := history["blocked"].get("")) is not None:
+    if (reason := turn.blocked.get("")) is not None:
         found.append(Condition("blocked", "unmet", f"the agent said: {one_line(reason, 600)}"))
     return Evaluation(found, f"session {session.id}")
 
 
-def worked_trees(session: Session, period: Callable[[Work], Period]) -> list[tuple[Session, Work]]:
+def worked_trees(session: Session, period: Period) -> list[tuple[Session, Work]]:
     """Look again at the project and at each worktree that the session entered. Those it changed, else the project."""
     trees = []
-    for place in (session, *visited(session)):
+    for place in places_of(session):
         with editing(place, at_stop=True) as work:
-            work.catch_up(place, period(work))
+            work.catch_up(place, period)
         trees.append((place, work))
     if len(trees) == 1:
         return trees
@@ -75,11 +72,7 @@ def describes_tree(session: Session) -> bool:
     work = load(session)
     if work is None:
         return False
-    return _is_at_work(work, session.fold(HISTORY)) or not snapshot.differences(work.root, work.tree, work.look())
-
-
-def _is_at_work(work: Work, history: State) -> bool:
-    return not history["ended"] and (work.in_turn or history["called"] > history["judged"])
+    return session.fold(TURN).under_way or not snapshot.differences(work.root, work.tree, work.look())
 
 
 def evaluate_tree(
@@ -113,11 +106,11 @@ def judge_work(
     session: Session, work: Work, done: Done, task: Task | None, running: Running, only: set[str] | None = None
 ) -> list[Condition]:
     """Every condition but the claims. `only` narrows the work to one subagent's paths."""
-    commands, history = _commands(done, task), session.fold(HISTORY)
-    tree = work.fingerprint(session) if commands and (running != "nothing" or history["checks"]) else ""
+    commands, turn = _commands(done, task), session.fold(TURN)
+    tree = work.fingerprint(session) if commands and (running != "nothing" or turn.checks) else ""
     runs: dict[str, Run] = {}
     for command in commands:
-        run, stands = earlier_run(history, tree, command) or (None, False)
+        run, stands = earlier_run(turn, tree, command) or (None, False)
         if run and (run.passed or running == "nothing" or (stands and running == "unknown")):
             runs[command] = run
     due = [command for command in commands if command not in runs and running != "nothing"]
@@ -130,14 +123,14 @@ def judge_work(
         # `jackline done` has its caller's environment, which may be the agent's, so its results bind no later stop.
         for command in due if running == "unknown" else ():
             record_run(session, tree, runs[command])
-    found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only)]
+    found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only, session)]
     if session.worktree:
         where = one_line(session.worktree.removeprefix(session.root + "/"), 200)
         found = [replace(each, evidence=f"in the worktree {where}: {each.evidence}") for each in found]
     found = [*_trust(session.settings, session.role), *found]
     if not session.agent and (protected := unresolved_changes(session)):
         found.append(Condition("protected", "unmet", f"protected files were changed: {some(protected)}"))
-    return [_as_declared(each, history["declared"]) for each in found]
+    return [_as_declared(each, turn.declared) for each in found]
 
 
 def _as_declared(condition: Condition, declared: dict[str, str]) -> Condition:
@@ -146,12 +139,8 @@ def _as_declared(condition: Condition, declared: dict[str, str]) -> Condition:
     return condition
 
 
-def _kept_checks(task: Task | None) -> list[str]:
-    return [item for item, kind in zip(task.keep, task.kinds, strict=True) if kind == "check"] if task else []
-
-
 def _commands(done: Done, task: Task | None) -> list[str]:
-    return list(dict.fromkeys([*done.checks, *_kept_checks(task)]))
+    return list(dict.fromkeys([*done.checks, *(task.checks if task else ())]))
 
 
 def _run_all(commands: list[str], root: str, env: places.Environment, timeout: float) -> Iterator[tuple[str, Run]]:
@@ -168,7 +157,7 @@ def _trust(settings: Settings, role: str) -> Iterator[Condition]:
 
 
 def _of_runs(runs: dict[str, Run], done: Done, task: Task | None) -> Iterator[Condition]:
-    for name, commands in (("checks", done.checks), ("keep", _kept_checks(task))):
+    for name, commands in (("checks", done.checks), ("keep", task.checks if task else ())):
         for command in dict.fromkeys(commands):
             if (run := runs.get(command)) is None:
                 yield Condition(name, "skipped", f"`{one_line(command, 200)}` was not run", names=(command,))
@@ -178,14 +167,19 @@ def _of_runs(runs: dict[str, Run], done: Done, task: Task | None) -> Iterator[Co
 
 
 def _of_tree(
-    work: Work, done: Done, task: Task | None, attended: bool, only: set[str] | None = None
+    work: Work,
+    done: Done,
+    task: Task | None,
+    attended: bool,
+    only: set[str] | None = None,
+    session: Session | None = None,
 ) -> Iterator[Condition]:
     changed = [path for path in work.changed() if only is None or path in only]
-    if must_commit(done, attended):
+    if conditions.must_commit(done, attended):
         yield conditions.committed(work, [path for path in work.uncommitted() if only is None or path in only])
     yield from conditions.required(work, done.required)
     if done.tests_intact:
-        yield from conditions.tests_intact(work, changed)
+        yield from conditions.tests_intact(work, changed, session)
     if task and task.scope:
         yield conditions.within_scope(work, task, changed)
     if task:

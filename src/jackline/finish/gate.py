@@ -1,23 +1,21 @@
 """The finish gate: may the agent stop, and what does the user need to know?"""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from jackline.base import patterns, places
 from jackline.base.text import count, one_line, some
 from jackline.config.settings import Done
 from jackline.events import SIGNATURE, End, Reply, Stop
 from jackline.finish import closing, messages
-from jackline.finish.attribution import covered_by, named_paths
+from jackline.finish.attribution import covered_by
 from jackline.finish.closing_claims import judge_claims
 from jackline.finish.conditions import Condition
 from jackline.finish.evaluate import judge_work, worked_trees
-from jackline.finish.history import HISTORY, UNDER_WAY
 from jackline.finish.task import Task, complete_task, current_task
-from jackline.finish.work import Work, editing, load
-from jackline.finish.worktrees import visited
-from jackline.ledger.records import State
+from jackline.finish.work import Work, editing, load, places_of
+from jackline.ledger.kinds import Finished
 from jackline.session.state import Session
+from jackline.session.turn import TURN, Turn
 
 _MARKERS = {"tests-intact": closing.TEST_CHANGE, "scope": closing.DEVIATION, "keep": closing.DEVIATION}
 _ABOUT_THE_TURN = ("claims", "protected")  # these can fall short although no file of the project changed
@@ -25,14 +23,14 @@ _NOT_VERIFIED = ("unfinished", "blocked", "asked", "unverified")
 
 
 @dataclass(frozen=True, slots=True)
-class _Turn:
-    """One stop, and all that is known about it."""
+class _Standing:
+    """How the work stands at one stop."""
 
     session: Session
     stop: Stop
     done: Done
-    history: State
-    changed: bool
+    turn: Turn
+    changed: bool  # in this turn
     has_work: bool  # of this turn or an earlier one
     found: list[Condition]
     declared: list[Condition]  # at this stop
@@ -41,7 +39,19 @@ class _Turn:
         return [each for each in self.found if each.status == status]
 
     def is_known(self, condition: Condition) -> bool:
-        return self.session.attended and not self.session.agent and set(condition.keys) <= set(self.history["told"])
+        return _faces_person(self.session) and set(condition.keys) <= set(self.turn.told)
+
+    @property
+    def is_asking(self) -> bool:
+        return _faces_person(self.session) and closing.asks_user(self.stop.message)
+
+    @property
+    def skipped_checks(self) -> bool:
+        return any(each.name == "checks" for each in self.having("skipped"))
+
+    @property
+    def explanations(self) -> tuple[tuple[str, str], ...]:
+        return tuple((key, each.detail) for each in self.declared for key in each.keys)
 
 
 def on_stop(session: Session, stop: Stop) -> Reply:
@@ -51,184 +61,185 @@ def on_stop(session: Session, stop: Stop) -> Reply:
     if done is None:
         return Reply()
     if stop.background and not session.agent:
-        _record(session, "waiting", [], f"for {count(stop.background, 'background subagent')}")
+        session.record(_finished("waiting", [], f"for {count(stop.background, 'background subagent')}"))
         return Reply()
-    turn = _examine(session, stop, done)
-    refusable = _refusable(turn)
+    standing = _examine(session, stop, done)
+    refusable = _refusable(standing)
     if refusable and session.enforcing and session.capabilities.refuse_stop:
-        keys = [key for each in refusable for key in each.keys]
-        _record(session, "refused", turn.having("unmet"), keys=keys, declared=_explanations(turn))
-        rules = tuple(dict.fromkeys(f"done.{each.name}" for each in refusable))
-        notice = "\n".join(messages.declared_notice(turn.declared))
-        return Reply("deny", messages.refusal(refusable), notice=notice, rules=rules)
-    return _close(turn, would_refuse=bool(refusable))
+        return _refuse(standing, refusable)
+    return _close(standing, would_refuse=bool(refusable))
 
 
 def on_end(session: Session, end: End) -> Reply:
     """The harness may end a run without a stop, or against a refusal. It leaves no time for checks."""
-    if session.agent or end.agent or (work := load(session)) is None:
-        return Reply()
-    history = session.fold(HISTORY)
-    at_work = history["outcome"] in UNDER_WAY or history["called"] > history["judged"]
-    if not (at_work or work.in_turn):
+    turn = session.fold(TURN)
+    if session.agent or end.agent or turn.phase == "idle" or load(session) is None:
         return Reply()
     with editing(session) as work:
         work.catch_up(session, "interrupted")
-        work.in_turn = False
     changed = work.changed(work.before_turn)
-    if (reason := history["blocked"].get("")) is not None:
-        _record(session, "blocked", [], reason, reason=reason)
+    if (reason := turn.blocked.get("")) is not None:
+        session.record(replace(_finished("blocked", [], reason), reason=reason))
         return Reply(notice=messages.blocked_notice(reason))
-    if not (at_work or changed or not session.attended):
+    if turn.phase == "prompted" and session.attended and not changed:
         return Reply()
-    when = "after a refused stop" if history["outcome"] == "refused" else "before its work was checked"
-    evidence = f"the session ended {when}"
-    evidence += f" (changed: {some(changed)})" if changed else ""
-    _record(session, "unfinished", [Condition("ended", "unmet", evidence)])
+    when = "after a refused stop" if turn.outcome == "refused" else "before its work was checked"
+    evidence = f"the session ended {when}" + (f" (changed: {some(changed)})" if changed else "")
+    session.record(_finished("unfinished", [Condition("ended", "unmet", evidence)]))
     return Reply(notice=f"{SIGNATURE}: unfinished: {evidence}. `jackline done` checks it now.")
 
 
-def _examine(session: Session, stop: Stop, done: Done) -> _Turn:
-    trees = worked_trees(session, lambda _: "turn")
-    history = session.fold(HISTORY)
+def _faces_person(session: Session) -> bool:
+    return session.attended and not session.agent
+
+
+def _examine(session: Session, stop: Stop, done: Done) -> _Standing:
+    trees = worked_trees(session, "turn")
+    turn = session.fold(TURN)
     task = None if session.agent else current_task(session)
-    judged_trees = [_judge_tree(place, work, done, task, history) for place, work in trees]
+    judged_trees = [_judge_tree(place, work, done, task, turn) for place, work in trees]
     found = list(dict.fromkeys(each for _, conditions in judged_trees for each in conditions))
     changed = any(changed for changed, _ in judged_trees)
     has_work = any(work.changed() for _, work in trees)
     if done.claims:
         place, work = trees[-1]
         found += judge_claims(session, stop.message, load(place) or work, found)
-    if session.attended and not session.agent and not changed and not has_work:
+    if _faces_person(session) and not changed and not has_work:
         found = [each for each in found if each.name in (*_ABOUT_THE_TURN, "trust")]
-    judged = [_with_declaration(each, stop.message, history) for each in found]
+    judged = [_with_declaration(each, stop.message, turn) for each in found]
     declared = [new for old, new in zip(found, judged, strict=True) if new.status != old.status]
     deviation = closing.declaration(stop.message, closing.DEVIATION) if task else ""
     if deviation and not any(each.detail == deviation for each in judged):
         declared.append(Condition("keep", "declared", "the agent declared a deviation", deviation))
-    return _Turn(session, stop, done, history, changed, has_work, judged, declared)
+    return _Standing(session, stop, done, turn, changed, has_work, judged, declared)
 
 
 def _judge_tree(
-    session: Session, work: Work, done: Done, task: Task | None, history: State
+    session: Session, work: Work, done: Done, task: Task | None, turn: Turn
 ) -> tuple[bool, list[Condition]]:
     """Whether the turn changed this tree, and how the tree stands."""
-    only = _subagent_paths(session, work, history)
+    only = _subagent_paths(session, work, turn)
     # Nobody has seen an unattended session's earlier turns, so all of its work counts at each stop.
     paths = work.changed(work.before_turn if session.attended else None)
     paths = [path for path in paths if only is None or path in only]
-    unseen = work.merged or (not work.tree.complete and _wrote_this_turn(history))
+    unseen = work.merged or (not work.tree.complete and turn.wrote)
     ignored = (patterns.matches(done.ignore, path, work.root, places.home(session.env)) for path in paths)
-    needs_checks = (unseen or not all(ignored)) and session.agent not in history["blocked"]
+    needs_checks = (unseen or not all(ignored)) and session.agent not in turn.blocked
     return bool(paths) or unseen, judge_work(session, work, done, task, "unknown" if needs_checks else "nothing", only)
 
 
-def _wrote_this_turn(history: State) -> bool:
-    times = [*history["opaque"].values(), *(when for when, _ in history["touched"].values())]
-    return any(when > history["judged"] for when in times)
-
-
-def _subagent_paths(session: Session, work: Work, history: State) -> set[str] | None:
+def _subagent_paths(session: Session, work: Work, turn: Turn) -> set[str] | None:
     """What it named; and what nobody named, unless all of its writes are known."""
     if not session.agent:
         return None
-    own = covered_by(named_paths(session.root, history, agent=session.agent))
-    named = covered_by(named_paths(session.root, history))
-    may_write = session.agent in history["opaque"] or not history["opaque"]
+    own = covered_by(turn.calls.named(session.root, agent=session.agent))
+    named = covered_by(turn.calls.named(session.root))
+    may_write = session.agent in turn.calls.opaque or not turn.calls.opaque
     return {path for path in work.before if own(path) or (may_write and path in work.before_turn and not named(path))}
 
 
-def _with_declaration(condition: Condition, message: str, history: State) -> Condition:
+def _with_declaration(condition: Condition, message: str, turn: Turn) -> Condition:
     if condition.status != "unmet" or condition.name not in _MARKERS:
         return condition
     explanation = closing.declaration(message, _MARKERS[condition.name])
-    if not explanation and _was_asked_once(condition, history):
+    if not explanation and _was_asked_once(condition, turn):
         explanation = closing.account_of(message, condition.names)
     return replace(condition, status="declared", detail=explanation) if explanation else condition
 
 
-def _was_asked_once(condition: Condition, history: State) -> bool:
-    return condition.name == "tests-intact" and set(condition.keys) <= set(history["raised"])
+def _was_asked_once(condition: Condition, turn: Turn) -> bool:
+    return condition.name == "tests-intact" and set(condition.keys) <= set(turn.raised)
 
 
-def _refusable(turn: _Turn) -> list[Condition]:
-    session, history = turn.session, turn.history
-    cap = turn.done.max_refusals if turn.done.max_refusals is not None else 1 if session.attended else 3
-    if session.agent in history["blocked"] or history["refusals"].get(session.agent, 0) >= cap or _is_asking(turn):
+def _refusable(standing: _Standing) -> list[Condition]:
+    session, turn = standing.session, standing.turn
+    cap = standing.done.max_refusals
+    if cap is None:
+        cap = 1 if session.attended else 3
+    if session.agent in turn.blocked or turn.refusals.get(session.agent, 0) >= cap or standing.is_asking:
         return []
-    idle = session.attended and not session.agent and not turn.changed and history["outcome"] != "refused"
+    idle = _faces_person(session) and not standing.changed and turn.outcome != "refused"
     return [
         each
-        for each in turn.having("unmet")
-        if not (turn.is_known(each) or _was_asked_once(each, history)) and (not idle or each.name in _ABOUT_THE_TURN)
+        for each in standing.having("unmet")
+        if not (standing.is_known(each) or _was_asked_once(each, turn)) and (not idle or each.name in _ABOUT_THE_TURN)
     ]
 
 
-def _is_asking(turn: _Turn) -> bool:
-    return turn.session.attended and not turn.session.agent and closing.asks_user(turn.stop.message)
+def _refuse(standing: _Standing, reasons: list[Condition]) -> Reply:
+    refused = _finished("refused", standing.having("unmet"))
+    standing.session.record(replace(refused, keys=_keys(reasons), declared=standing.explanations))
+    rules = tuple(dict.fromkeys(f"done.{each.name}" for each in reasons))
+    notice = "\n".join(messages.declared_notice(standing.declared))
+    return Reply("deny", messages.refusal(reasons), notice=notice, rules=rules)
 
 
-def _outcome(turn: _Turn) -> str:
-    if turn.session.agent in turn.history["blocked"]:
+def _outcome(standing: _Standing) -> str:
+    agent, turn = standing.session.agent, standing.turn
+    if agent in turn.blocked:
         return "blocked"
-    if turn.having("unmet"):
-        return "asked" if _is_asking(turn) else "unfinished"
-    if turn.having("unverified"):
+    if standing.having("unmet"):
+        return "asked" if standing.is_asking else "unfinished"
+    if standing.having("unverified"):
         return "unverified"
-    settled = "" if turn.session.agent else turn.history["settled"]
+    settled = "" if agent else turn.settled
     # A turn that ran no check cannot clear what an earlier one left open, and talk alone does not clear a block.
-    only_talked = not turn.changed and not _wrote_this_turn(turn.history)
-    if settled in _NOT_VERIFIED and (_skipped_checks(turn) or (only_talked and turn.history["stuck"])):
+    only_talked = not standing.changed and not turn.wrote
+    if settled in _NOT_VERIFIED and (standing.skipped_checks or (only_talked and turn.obstacle)):
         return "unverified" if settled == "unverified" else "unfinished"
-    return "done" if turn.changed or settled == "done" or (settled and turn.has_work) else "unchanged"
+    return "done" if standing.changed or settled == "done" or (settled and standing.has_work) else "unchanged"
 
 
-def _skipped_checks(turn: _Turn) -> bool:
-    return any(each.name == "checks" for each in turn.having("skipped"))
-
-
-def _close(turn: _Turn, would_refuse: bool) -> Reply:
-    session, outcome = turn.session, _outcome(turn)
-    unmet, unverified = turn.having("unmet"), turn.having("unverified")
-    told = [key for each in unmet for key in each.keys]
-    if _skipped_checks(turn):
-        told += [key for key in turn.history["told"] if key.startswith("checks ")]
-    reason = turn.history["blocked"].get(session.agent, "")
-    notes = [each.evidence for each in turn.having("skipped") if each.name == "claims"]
-    extra = {"declared": _explanations(turn), "would_refuse": would_refuse, "reason": reason, "notes": notes}
-    _record(
-        session, outcome, unmet + unverified, reason, told=told, **{name: has for name, has in extra.items() if has}
+def _close(standing: _Standing, would_refuse: bool) -> Reply:
+    session, turn, outcome = standing.session, standing.turn, _outcome(standing)
+    unmet, reason = standing.having("unmet"), turn.blocked.get(session.agent, "")
+    notice = _notice(standing, outcome, would_refuse)
+    still_told = (key for key in turn.told if key.startswith("checks ") and standing.skipped_checks)
+    session.record(
+        replace(
+            _finished(outcome, unmet + standing.having("unverified"), reason),
+            told=(*_keys(unmet), *still_told),
+            declared=standing.explanations,
+            would_refuse=would_refuse,
+            reason=reason,
+            notes=tuple(each.evidence for each in standing.having("skipped") if each.name == "claims"),
+        )
     )
     if not session.agent:
-        for place in (session, *visited(session)):
+        for place in places_of(session):
             with editing(place) as work:
                 work.end_turn()
-        if outcome == "done" and turn.changed and not _is_asking(turn):
+        if outcome == "done" and standing.changed and not standing.is_asking:
             complete_task(session)
+    return Reply(notice=notice)
 
-    lines = [messages.blocked_notice(reason)] if outcome == "blocked" else []
-    if news := [each for each in unmet if not turn.is_known(each)]:
-        lines.append(f"{SIGNATURE}: {_heading(turn, outcome, would_refuse)}: {messages.listed(news)}.")
-    if news := [each for each in unverified if turn.changed and session.first_time(f"unverified {each.keys[0]}")]:
+
+def _notice(standing: _Standing, outcome: str, would_refuse: bool) -> str:
+    session = standing.session
+    lines = [messages.blocked_notice(standing.turn.blocked[session.agent])] if outcome == "blocked" else []
+    if news := [each for each in standing.having("unmet") if not standing.is_known(each)]:
+        lines.append(f"{SIGNATURE}: {_heading(session, outcome, would_refuse)}: {messages.listed(news)}.")
+    unverified = standing.having("unverified") if standing.changed else []
+    if news := [each for each in unverified if session.first_time(f"unverified {each.keys[0]}")]:
         lines.append(f"{SIGNATURE}: the work is not verified: {messages.listed(news)}.")
-    return Reply(notice="\n".join([*lines, *messages.declared_notice(turn.declared)]))
+    return "\n".join([*lines, *messages.declared_notice(standing.declared)])
 
 
-def _heading(turn: _Turn, outcome: str, would_refuse: bool) -> str:
-    whose = f"the {one_line(turn.session.role)} subagent's work is " if turn.session.agent else ""
+def _heading(session: Session, outcome: str, would_refuse: bool) -> str:
+    whose = f"the {one_line(session.role)} subagent's work is " if session.agent else ""
     if outcome != "unfinished":
         return f"{whose}still open"
     if would_refuse:
-        why = "this harness cannot refuse a stop" if turn.session.enforcing else "observe mode, so the stop passed"
+        why = "this harness cannot refuse a stop" if session.enforcing else "observe mode, so the stop passed"
         return f"{whose}unfinished ({why})"
     return f"{whose}unfinished"
 
 
-def _explanations(turn: _Turn) -> list[list[str]]:
-    return [[key, each.detail] for each in turn.declared for key in each.keys]
+def _keys(conditions: list[Condition]) -> tuple[str, ...]:
+    return tuple(key for each in conditions for key in each.keys)
 
 
-def _record(session: Session, outcome: str, unmet: list[Condition], about: str = "", **more: Any) -> None:
+def _finished(outcome: str, unmet: list[Condition], about: str = "") -> Finished:
     about = about or messages.listed(unmet)
     summary = one_line(f"{outcome}: {about}" if about else outcome, 300)
-    session.record("finish", {"outcome": outcome, "unmet": [each.line for each in unmet], "summary": summary, **more})
+    return Finished(outcome=outcome, unmet=tuple(each.line for each in unmet), summary=summary)

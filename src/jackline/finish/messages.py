@@ -1,13 +1,14 @@
-"""What the gate says: to the agent when it refuses a stop, and to the user when a turn ends."""
+"""What the gate says: to the agent about the definition of done and a refused stop, and to the user at the end."""
 
 from itertools import groupby
 
-from jackline.base.text import both_ends, one_line
+from jackline.base.text import both_ends, one_line, some
+from jackline.config.settings import Done
 from jackline.events import SIGNATURE
 from jackline.finish.closing import DEVIATION, TEST_CHANGE
-from jackline.finish.conditions import Condition
-from jackline.finish.wording import WAY_OUT
+from jackline.finish.conditions import Condition, must_commit
 
+_WAY_OUT = "If this cannot be done, run `jackline blocked REASON` and say what is in the way."
 _ROWS = 6  # of one condition
 _OUTPUT = 5000  # of all checks together; a harness moves a longer text out of the agent's sight
 _DEVIATE = f'Mend it, or add a line "{DEVIATION}: what and why" to your closing message. The user will see it.'
@@ -23,6 +24,20 @@ _MENDS = {
 }
 
 
+def describe_done(done: Done, attended: bool) -> str:
+    """One or two sentences, or "" when nothing is asked."""
+    parts = [f"`{one_line(check, 200)}` passes" for check in done.checks]
+    if must_commit(done, attended):
+        parts.append("your changes are committed")
+    if done.required:
+        parts.append(
+            f"{some(done.required)} {'exists and is' if len(done.required) == 1 else 'exist and are'} not empty"
+        )
+    if done.tests_intact:
+        parts.append("no test is deleted, skipped or weakened without an explanation")
+    return f"The work is done when: {'; '.join(parts)}. {_WAY_OUT}" if parts else ""
+
+
 def refusal(unmet: list[Condition]) -> str:
     lines = [f"{SIGNATURE}: the definition of done is not met yet."]
     share = _OUTPUT // max(1, sum(bool(each.detail) for each in unmet))
@@ -35,7 +50,7 @@ def refusal(unmet: list[Condition]) -> str:
             lines.append(f"- {name}: {len(rows) - _ROWS} more; `jackline done` lists them")
         if name in _MENDS:
             lines.append(f"  {_MENDS[name]}")
-    return "\n".join([*lines, WAY_OUT])
+    return "\n".join([*lines, _WAY_OUT])
 
 
 def listed(conditions: list[Condition]) -> str:

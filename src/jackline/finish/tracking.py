@@ -1,55 +1,72 @@
-"""Following a session between its stops. An ordinary call costs one `stat`, and never runs git."""
+"""Following a session between its stops. An ordinary call costs one look-up in the ledger, and never runs git."""
 
 import os
 
 from jackline.events import Call, Event, Prompt, Result, Start
-from jackline.finish.history import is_own_refusal
-from jackline.finish.own_runs import after_own_run, before_own_run
-from jackline.finish.storage import work_file
+from jackline.finish.checks import Run, record_run
 from jackline.finish.task import adopt_task
-from jackline.finish.work import editing
-from jackline.finish.worktrees import entered_by, visited
+from jackline.finish.work import editing, entered_by, has_baseline, places_of
 from jackline.session.state import Session
+from jackline.session.turn import TURN, is_from_person
 
 
 def track(session: Session, event: Event) -> None:
     if isinstance(event, Result):
-        if event.exit_code is not None and session.settings.done_for(session.role).checks:
-            _after_call(session, event)
+        _after_call(session, event)
     elif isinstance(event, (Start, Prompt, Call)):
-        first = not os.path.exists(work_file(session))
-        if first or (isinstance(event, Prompt) and not event.agent):
-            for place in (session, *visited(session)):
-                _begin_turn(place, event, first)
-        for there in entered_by(session, event) if isinstance(event, Call) else ():
-            if not os.path.exists(work_file(there)):
-                _begin_turn(there, event, first=True)
-        if isinstance(event, Call) and _is_check(session, event.command, event.cwd):
-            before_own_run(session)
+        if not has_baseline(session):
+            _take_baseline(session)
+        elif isinstance(event, Prompt) and not event.agent:
+            _begin_turn(session, is_from_person(event))
+        if isinstance(event, Call):
+            _before_call(session, event)
 
 
-def _begin_turn(session: Session, event: Start | Prompt | Call, first: bool) -> None:
-    from_person = isinstance(event, Prompt) and event.source == "person" and not is_own_refusal(event.text)
-    with editing(session) as work:
-        if not first and (from_person or not work.in_turn):
-            work.catch_up(session, "interrupted" if work.in_turn else "idle")
-        work.in_turn |= not isinstance(event, Start)
-        if (first or from_person) and not session.worktree and adopt_task(session):
-            work.before_task = {path: work.version(path) for path in work.before}
+def _take_baseline(session: Session) -> None:
+    with editing(session):
+        if not session.worktree:
+            adopt_task(session)
 
 
-def _is_check(session: Session, command: str, cwd: str) -> bool:
-    checks = session.settings.done_for(session.role).checks
-    return any(command.strip() == check.strip() for check in checks) and (
-        os.path.realpath(cwd or session.root) == session.root
-    )
+def _begin_turn(session: Session, from_person: bool) -> None:
+    interrupted = session.fold(TURN).interrupted
+    if interrupted and not from_person:
+        return
+    for place in places_of(session):
+        with editing(place) as work:
+            work.catch_up(place, "interrupted" if interrupted else "idle")
+            if from_person and not place.worktree and adopt_task(place):
+                work.before_task = {path: work.version(path) for path in work.before}
+
+
+def _before_call(session: Session, call: Call) -> None:
+    for place in entered_by(session, call):
+        if not has_baseline(place):
+            _take_baseline(place)
+    if _is_check(session, call):
+        with editing(session) as work:
+            work.catch_up(session, "turn")
 
 
 def _after_call(session: Session, result: Result) -> None:
-    if result.ran and not _is_check(session, result.ran.command, ""):
+    """The agent's own run of a check counts, when it is the same command on the same tree."""
+    if result.exit_code is None or result.outcome not in ("ok", "error"):
+        return
+    if not session.settings.done_for(session.role).checks or (result.ran and not _is_check(session, result.ran)):
         return
     decision = session.ledger.decision_on(session.id, result.call_id)
-    command = decision.data.get("command", "") if decision else ""
-    unaltered = result.ran is None or result.ran.command.strip() == command.strip()
-    if decision and unaltered and _is_check(session, command, decision.data.get("cwd", "")):
-        after_own_run(session, decision, result)
+    if decision is None or not _is_check(session, call := decision.body):
+        return
+    altered = result.ran and result.ran.command.strip() != call.command.strip()
+    overlapped = session.fold(TURN).calls.last_write > decision.position  # a parallel call wrote meanwhile
+    if altered or overlapped:
+        return
+    with editing(session) as work:
+        same_tree = work.pass_over_check()
+    if same_tree and result.outcome == "ok" and result.exit_code == 0 and session.capabilities.report_exit_code:
+        record_run(session, work.fingerprint(session), Run(call.command.strip(), 0, by_agent=True))
+
+
+def _is_check(session: Session, call: Call) -> bool:
+    checks = map(str.strip, session.settings.done_for(session.role).checks)
+    return call.command.strip() in checks and os.path.realpath(call.cwd or session.root) == session.root

@@ -1,51 +1,45 @@
 """What a session has changed. The tree is looked at when a turn starts and when it stops."""
 
 import fcntl
-import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import dataclass, field, replace
 
 from jackline.base import places
-from jackline.base.errors import JacklineError
-from jackline.base.files import write_atomically
 from jackline.base.hashing import digest
 from jackline.base.redact import redact
+from jackline.events import Call
 from jackline.finish import snapshot
-from jackline.finish.attribution import Period, brought_in, named_paths, own_changes
-from jackline.finish.history import HISTORY
+from jackline.finish.attribution import Period, brought_in, own_changes
 from jackline.finish.intact.files import is_relevant
 from jackline.finish.snapshot import Snapshot
-from jackline.finish.storage import session_file, work_file
+from jackline.ledger.entries import Entries
+from jackline.ledger.kinds import Baseline
 from jackline.session.state import Session
+from jackline.session.turn import TURN
 
 COMPARED_BYTES = 1 << 20
 
 
+@dataclass(slots=True)
 class Work:
-    def __init__(self, root: str, tree: Snapshot, texts: str = "") -> None:
-        self.root = root
-        self.texts = texts  # the folder that keeps uncommitted versions of test files
-        self.tree = tree  # at the last look
-        self.start = tree.head
-        self.in_turn = False
-        self.merged = False  # this turn joined two histories
-        self.before: dict[str, str] = {}  # each path that the session changed -> its version until then
-        self.before_turn: dict[str, str] = {}  # the same for this turn
-        self.before_task: dict[str, str] = {}  # versions of changed paths when the task was set
-        self.leftovers: dict[str, str] = {}  # untracked files that a check left behind
+    root: str
+    tree: Snapshot  # at the last look
+    start: str  # the commit at the first
+    merged: bool = False  # this turn joined two histories
+    before: dict[str, str] = field(default_factory=dict)  # each path that the session changed -> its version until then
+    before_turn: dict[str, str] = field(default_factory=dict)  # the same for this turn
+    before_task: dict[str, str] = field(default_factory=dict)  # versions of changed paths when the task was set
+    leftovers: dict[str, str] = field(default_factory=dict)  # untracked files that a check left behind
 
     @classmethod
     def since(cls, root: str, commit: str | None = None) -> "Work":
         """Everything that differs from a commit (by default HEAD), whoever changed it."""
         now = snapshot.take(root)
         base = Snapshot(now.head if commit is None else commit)
-        work = cls(root, now)
-        work.start = base.head
-        work.before = {path: snapshot.version(root, base, path) for path in snapshot.differences(root, base, now)}
-        work.before_turn = dict(work.before)
-        return work
+        before = {path: snapshot.version(root, base, path) for path in snapshot.differences(root, base, now)}
+        return cls(root, now, base.head, before=before, before_turn=dict(before))
 
     def version(self, path: str) -> str:
         return snapshot.version(self.root, self.tree, path)
@@ -72,7 +66,7 @@ class Work:
         """Look again, and take on the changes that are this session's."""
         old, new = self.tree, self.look()
         changed = snapshot.differences(self.root, old, new)
-        own = own_changes(session, changed, old.time, period)
+        own = own_changes(session, changed, old.time, period, in_worktrees=len(places_of(session)) > 1)
         imported, merged = brought_in(self.root, old) if own else ({}, False)
         self.merged |= merged
         self.tree = new
@@ -104,19 +98,19 @@ class Work:
         return same_tree
 
     def end_turn(self) -> None:
-        self.in_turn, self.merged, self.before_turn = False, False, {}
+        self.merged, self.before_turn = False, {}
 
     def fingerprint(self, session: Session) -> str:
-        return snapshot.fingerprint(self.root, self.tree, named_paths(self.root, session.fold(HISTORY)))
+        return snapshot.fingerprint(self.root, self.tree, session.fold(TURN).calls.named(self.root))
 
-    def compared_texts(self, paths: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+    def compared_texts(self, paths: list[str], session: Session | None) -> tuple[dict[str, str], dict[str, str]]:
         """The test files among `paths` as they were and as they are. One that cannot be read is in neither."""
         paths = [path for path in paths if is_relevant(path)]
         blobs = snapshot.read_blobs(self.root, {self.before[path] for path in paths})
         before, after = {}, {}
         for path in paths:
             held, full = self.before[path], os.path.join(self.root, path)
-            old = _as_text(blobs[held]) if held in blobs else self._kept_text(held)
+            old = _as_text(blobs[held]) if held in blobs else _kept_text(session, held)
             exists = os.path.isfile(full)
             new = _read(full) if exists else None
             if (held and old is None) or (exists and new is None):
@@ -127,18 +121,22 @@ class Work:
                 after[path] = new
         return before, after
 
-    def keep_texts(self) -> None:
-        """Git does not have the dirty test files, and a later comparison needs them."""
-        for path, held in self.tree.dirty.items():
-            if " blob " in held and is_relevant(path):
-                kept = os.path.join(self.texts, digest(held))
-                if not os.path.exists(kept) and (text := _read(os.path.join(self.root, path))) is not None:
-                    with open(kept + ".tmp", "wb") as file:
-                        file.write(text.encode())
-                    os.replace(kept + ".tmp", kept)
 
-    def _kept_text(self, held: str) -> str | None:
-        return _read(os.path.join(self.texts, digest(held))) if held and self.texts else None
+# Not records, which would be redacted, cut and shown: these list every dirty file by its exact name.
+_WORK = Entries("work", Work, mend="Start a new session, which takes the tree as it is.")
+_TEXTS = Entries("test text", str)  # of dirty test files, which git does not have
+
+
+def _keep_texts(session: Session, work: Work) -> None:
+    kept = _TEXTS.keys(session.ledger, session.id)
+    for path, held in work.tree.dirty.items():
+        is_new = " blob " in held and is_relevant(path) and digest(held) not in kept
+        if is_new and (text := _read(os.path.join(work.root, path))) is not None:
+            _TEXTS.put(session.ledger, digest(held), text, session.id)
+
+
+def _kept_text(session: Session | None, held: str) -> str | None:
+    return _TEXTS.get(session.ledger, digest(held), session.id) if session and held else None
 
 
 def _read(path: str) -> str | None:
@@ -155,21 +153,16 @@ def _as_text(content: bytes) -> str | None:
     return redact(content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
 
 
+def _key(session: Session) -> str:
+    return session.worktree and digest(session.worktree)
+
+
 def load(session: Session) -> Work | None:
-    path = work_file(session)
-    try:
-        with open(path, "rb") as file:
-            fields = json.load(file)
-        work = Work(session.checkout, Snapshot(*fields.pop("tree")), session_file(session, "texts"))
-        vars(work).update({name: fields[name] for name in _SAVED})
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
-        raise JacklineError(f"Cannot read {path}. Delete it, and the session starts from the tree as it is.") from error
-    return work
+    return _WORK.get(session.ledger, _key(session), session.id)
 
 
-_SAVED = ("start", "in_turn", "merged", "before", "before_turn", "before_task", "leftovers")
+def has_baseline(session: Session) -> bool:
+    return _key(session) in _WORK.keys(session.ledger, session.id)
 
 
 @contextmanager
@@ -178,23 +171,45 @@ def editing(session: Session, at_stop: bool = False) -> Iterator[Work]:
 
     At a stop it is too late for a baseline, so all that differs from HEAD counts.
     """
-    places.make_state_folder(session.env)
-    os.makedirs(session_file(session, "texts"), exist_ok=True)
-    with open(session_file(session, "lock"), "w") as lock:
+    locks = os.path.join(places.make_state_folder(session.env), "locks")
+    os.makedirs(locks, exist_ok=True)
+    # Sessions share 256 lock files, so that none ever has to be removed.
+    with open(os.path.join(locks, f"work-{digest(session.id)[:2]}"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         work = load(session) or _begin(session, at_stop)
         yield work
-        work.keep_texts()
-        saved = {"root": work.root, "tree": astuple(work.tree), **{name: getattr(work, name) for name in _SAVED}}
-        write_atomically(work_file(session), json.dumps(saved), mode=0o600)
+        _keep_texts(session, work)
+        _WORK.put(session.ledger, _key(session), work, session.id)
 
 
 def _begin(session: Session, at_stop: bool) -> Work:
     root = session.checkout
-    work = Work.since(root) if at_stop else Work(root, snapshot.take(root))
-    work.texts = session_file(session, "texts")
+    work = Work.since(root) if at_stop else Work(root, tree := snapshot.take(root), tree.head)
     tree = work.tree
     place = f"{tree.head[:10] or 'no commit'}, {len(tree.dirty):,} dirty" if tree.in_git else "no git"
     place += f", in the worktree {root}" if session.worktree else ""
-    session.record("baseline", {"head": tree.head, "dirty": len(tree.dirty), "summary": f"Starts from {place}"})
+    session.record(Baseline(head=tree.head, dirty=len(tree.dirty), summary=f"Starts from {place}"))
     return work
+
+
+def places_of(session: Session) -> list[Session]:
+    """The session in its project, then as it stands in each other worktree that it entered and that still exists."""
+    keys = () if session.agent else filter(None, _WORK.keys(session.ledger, session.id))
+    works = (_WORK.get(session.ledger, key, session.id) for key in keys)
+    return [replace(session, worktree=""), *_in_worktrees(session, {work.root for work in works if work})]
+
+
+def entered_by(session: Session, call: Call) -> list[Session]:
+    """The other worktrees that a call runs in or writes to. A subagent's own one counts once it is merged."""
+    if session.agent or call.kind not in ("shell", "edit"):
+        return []
+    folders = {call.cwd, *(os.path.dirname(path) for path in (*call.writes, *call.deletes)[:20])} - {session.root, ""}
+    return _in_worktrees(session, {places.project_root(os.path.join(call.cwd, folder)) for folder in folders})
+
+
+def _in_worktrees(session: Session, roots: set[str]) -> list[Session]:
+    return [
+        replace(session, worktree=root)
+        for root in sorted(roots - {session.root})
+        if os.path.exists(root + "/.git") and places.main_checkout(root) == places.main_checkout(session.root)
+    ]

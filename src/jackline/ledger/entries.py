@@ -31,6 +31,10 @@ class Entries(Generic[T]):
                 raise JacklineError(f"The {self._kind} in {ledger.path} is damaged. {self._mend}") from error
             return None
 
+    def keys(self, ledger: Ledger, session: str = "") -> set[str]:
+        sql = "SELECT key FROM entries WHERE session = ? AND kind = ?"
+        return {key for (key,) in ledger.query(sql, session, self._kind)}
+
     def look_up(self, env: places.Environment, key: str = "") -> T | None:
         """`get` for a caller that has no ledger open, and should not create one by asking."""
         path = ledger_path(env)

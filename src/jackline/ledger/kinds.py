@@ -177,7 +177,7 @@ class Finished:
     unmet: tuple[str, ...]
     summary: str = ""
     keys: tuple[str, ...] = ()  # the failures that this refusal is for
-    told: tuple[str, ...] = ()  # the failures that the person knows of
+    told: tuple[str, ...] | None = None  # the failures that the person now knows of; None leaves them as they were
     declared: tuple[tuple[str, str], ...] = ()  # failures, each with the agent's explanation
     would_refuse: bool = False
     reason: str = ""  # why the agent is blocked

@@ -54,19 +54,22 @@ def _time_of_mark(file: Path) -> float:
     return file.stat().st_mtime
 
 
+def _work(file: Path) -> Any:
+    work = _object({"tree", "before_turn"}, file)
+    names = ("head", "dirty", "stamps", "in_git", "complete", "time", "reflog")
+    return {**work, "tree": dict(zip(names, work["tree"], strict=True))}
+
+
 _task = partial(_object, {"goal", "kinds", "status"})
-_work = partial(_object, {"tree", "before_turn"})
 _receipt = partial(_object, {"since", "scopes", "files"})
 _OF_SESSION = f"work/(?P<session>{_HASH})"
 
-TASKS = (_Files("tasks/*", rf"tasks/(?P<key>{_HASH})\.json", "task", _task),)
-WORK = (
-    _Files("work/*/*", rf"{_OF_SESSION}/(?P<key>task\.json)", "released work", _task),
-    _Files("work/*/*", rf"{_OF_SESSION}/(?P<key>work(-{_HASH})?\.json)", "released work", _work),
-    _Files("work/*/texts/*", f"{_OF_SESSION}/texts/(?P<key>{_HASH})", "released text", partial(_text, ".*")),
-    _Files("work/*/lock", f"{_OF_SESSION}/lock", "", partial(_text, "")),
-)
 _ALL = (
+    _Files("tasks/*", rf"tasks/(?P<key>{_HASH})\.json", "task", _task),
+    _Files("work/*/*", rf"{_OF_SESSION}/(?P<key>)task\.json", "task", _task),
+    _Files("work/*/*", rf"{_OF_SESSION}/work-?(?P<key>{_HASH}|)\.json", "work", _work),
+    _Files("work/*/texts/*", f"{_OF_SESSION}/texts/(?P<key>{_HASH})", "test text", partial(_text, ".*")),
+    _Files("work/*/lock", f"{_OF_SESSION}/lock", "", partial(_text, "")),
     _Files("trust/*", f"trust/(?P<key>{_HASH})", "trust", _accepted),
     _Files(
         "installed/*", r"installed/(?P<key>claude-code|codex|deepseek|gemini|opencode)\.json", "installation", _receipt
@@ -89,7 +92,7 @@ def move_in(ledger: Database) -> Callable[[], None]:
             try:
                 value = files.read(Path(state, match[0]))
                 _insert(ledger, "", _MOVED, match[0], None)
-            except (OSError, ValueError, RecursionError):
+            except (OSError, ValueError, TypeError, RecursionError):
                 value = None  # the file stays, and the entry is as damaged to its reader as the file was
             if files.kind and (session := sessions.get(match.groupdict().get("session", ""))) is not None:
                 _insert(ledger, session, files.kind, match["key"], value)

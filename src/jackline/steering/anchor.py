@@ -8,8 +8,8 @@ from jackline.drift.goal import APPROVED
 from jackline.drift.handoff_text import AGREED
 from jackline.drift.live import situation
 from jackline.drift.run import Situation
+from jackline.finish.messages import describe_done
 from jackline.finish.task import current_task
-from jackline.finish.wording import describe_done
 from jackline.memory.plan import Plan, current_plan, plan_lines, read_scratchpad
 from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import tagged
