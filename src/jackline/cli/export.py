@@ -13,8 +13,7 @@ from jackline.base.errors import JacklineError, needs_extra
 from jackline.base.text import count
 from jackline.cli.output import emit, warn
 from jackline.config.load import load_user_settings
-from jackline.export.lines import append_lines
-from jackline.export.progress import Batch, batches, deliver
+from jackline.export.batches import Batch, append_lines, batches, deliver
 from jackline.ledger.store import Ledger, ledger_path
 
 

@@ -7,7 +7,7 @@ import typer
 
 from jackline.base.text import count
 from jackline.cli.output import JsonFlag, emit, local_time, say, short_path, table, warn
-from jackline.export.progress import exported_until
+from jackline.export.batches import exported_until
 from jackline.ledger import pruning, released_files
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.store import forget_sessions

@@ -15,7 +15,7 @@ from jackline.base.endpoints import NoRedirects
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.base.text import count, one_line
-from jackline.export.progress import Batch
+from jackline.export.batches import Batch
 from jackline.export.spans import request_for
 
 _TIMEOUT_SECONDS = 15

@@ -15,8 +15,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans, ScopeSpans, Sp
 
 from jackline.base.database import storable
 from jackline.base.hashing import digest
-from jackline.export.progress import Batch
-from jackline.export.rows import Row
+from jackline.export.batches import Batch, Row
 from jackline.ledger.records import SessionInfo
 
 _CONVENTIONAL = {
