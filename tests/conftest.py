@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from jackline.base.servers import end_servers
 from tests.support.projects import Project, run_jackline
 
 pytest_plugins = ["tests.support.harnesses"]
@@ -27,8 +28,10 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("JACKLINE_SYSTEM_ROOT", str(folder / "system"))
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    monkeypatch.setenv("JACKLINE_SERVER", "off")  # real harnesses get an environment of their own, and use it
     monkeypatch.chdir(folder)
-    return folder
+    yield folder
+    end_servers({"HOME": str(folder)})
 
 
 @pytest.fixture

@@ -1,11 +1,20 @@
-"""The `jackline` program."""
+"""The `jackline` program. Its imports wait until it is clear that the server will not do the work."""
 
 import sys
+
+from jackline.hook.client import hand_over
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
+    is_hook = len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-")
+    if is_hook or arguments == ["mcp"]:
+        hand_over(arguments)
+    if sys.flags.no_site:  # as the registered command starts it
+        import site
+
+        site.main()
+    if is_hook:
         from jackline.hook.answer import serve
 
         serve(arguments[1])

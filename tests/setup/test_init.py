@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from jackline.config.load import load_settings
+from jackline.setup.launcher import launcher
 from tests.support.sessions import bash_payload
 
 INIT = ("init", "--harness", "claude-code", "--yes")
@@ -106,7 +107,7 @@ def test_an_entry_from_another_installation_is_replaced_in_its_place(cli, settin
     cli(*INIT)
     ours, theirs = json.loads(settings_file.read_text())["hooks"]["PreToolUse"]
     assert theirs == groups[1]
-    assert "-m jackline hook claude-code" in ours["hooks"][0]["command"]
+    assert f"{shlex.join(launcher())} hook claude-code" in ours["hooks"][0]["command"]
 
 
 def test_a_linked_settings_file_stays_a_link(cli, home, settings_file):

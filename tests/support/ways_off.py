@@ -66,7 +66,7 @@ def group(command="true", **more):
 
 
 def _banner(name):
-    return replace(name, f'"{sys.executable} -I -m jackline hook', f'"echo Hello; {sys.executable} -I -m jackline hook')
+    return replace(name, f'"{sys.executable} -I ', f'"echo Hello; {sys.executable} -I ')
 
 
 def _limited(name, event):

@@ -8,6 +8,7 @@ import typer
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
+from jackline.base.servers import end_servers
 from jackline.cli.consent import agrees
 from jackline.cli.init import HarnessesOption
 from jackline.cli.output import YesFlag, say, short_path, warn
@@ -42,6 +43,7 @@ def command(harness: HarnessesOption = None, yes: YesFlag = False) -> None:
         raise typer.Exit(1)
     for plan in plans:
         registration.uninstall(plan)
+    end_servers(env)  # if another harness stays registered, its next hook starts a new one
     for problem in problems:
         warn(f"jackline: {problem}", style="red")
     if problems:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line, some
-from jackline.doctor.own_state import check_config, check_ledger
+from jackline.doctor.own_state import check_config, check_ledger, check_server
 from jackline.doctor.probing import check_probes
 from jackline.doctor.processes import answer_of
 from jackline.events import Capabilities
@@ -49,6 +49,7 @@ def examine(site: Site, named: Sequence[str] = (), program: str = "") -> Iterato
     names = [registry.harness(name).name for name in named]
     yield from check_config(site.root, site.env)
     yield from check_ledger(site.root, site.env)
+    yield check_server(site.env)
     names = list(dict.fromkeys(names)) or [name for name in registry.names() if _is_set_up(name, site)]
     if not names:
         yield Check("registration", "fail", "Jackline is not registered with any harness here.", "Run `jackline init`.")

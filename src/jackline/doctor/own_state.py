@@ -1,16 +1,19 @@
-"""The checks of Jackline's own config and ledger."""
+"""The checks of Jackline's own config, ledger and server."""
 
 import os
+import socket
 from collections.abc import Iterator
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
+from jackline.base.servers import address_of, running_servers, socket_folder
 from jackline.base.text import count, one_line, some
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
 from jackline.finish.reachable import warnings
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check
+from jackline.hook.client import SWITCH
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.examples import check_examples
 from jackline.session.world import live_world
@@ -57,6 +60,25 @@ def check_ledger(root: str, env: places.Environment) -> Iterator[Check]:
         yield Check("ledger", "warning", f"The record of {some(damaged)} is damaged.", "`jackline audit` shows where.")
     if os.stat(path).st_mode & 0o077 and os.stat(os.path.dirname(path)).st_mode & 0o011:
         yield Check("ledger", "warning", "Other users can read it.", f"Run `chmod 700 {os.path.dirname(path)}`.")
+
+
+def check_server(env: places.Environment) -> Check:
+    slow = "each hook runs in its own process, which is slower"
+    if env.get(SWITCH, "").lower() == "off":
+        return Check("server", "ok", f"{SWITCH} is off, so {slow}")
+    if running := running_servers(env):
+        return Check("server", "ok", f"hooks use the server at {some([str(path) for path in running])}")
+    trial = socket_folder(env) / f"{os.getpid()}.trial"
+    try:
+        places.make_state_folder(env)
+        trial.parent.mkdir(mode=0o700, exist_ok=True)
+        with socket.socket(socket.AF_UNIX) as listener, address_of(trial) as address:
+            listener.bind(address)
+        trial.unlink()
+    except OSError as error:
+        detail = f"{trial.parent} cannot hold a socket ({error.strerror}), so {slow}."
+        return Check("server", "warning", detail, "Set JACKLINE_HOME to a folder on a local disk.")
+    return Check("server", "ok", "hooks use a server, which the next one starts")
 
 
 def _examples(settings: Settings) -> Check:

@@ -14,6 +14,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.doctor.processes import answer_of
 from jackline.harnesses.health import Check, Health, Probe, Sample, Site
+from jackline.hook.client import SWITCH
 from jackline.supervisor import ROLE_VARIABLE
 
 _RULE = "doctor-probe"
@@ -30,6 +31,7 @@ def check_probes(harness: str, health: Health, site: Site) -> Iterator[Check]:
         (project / places.CONFIG_NAME).write_text(_CONFIG)
         (state / "bin").symlink_to(os.path.join(places.state_folder(site.env), "bin"))  # for a team's settings
         env = {**site.env, "JACKLINE_HOME": str(state), "XDG_CONFIG_HOME": folder, "JACKLINE_UNATTENDED": "1"}
+        env[SWITCH] = "off"  # a server for this one request would only cost time
         env.pop(ROLE_VARIABLE, None)
         probes = list(health.probes(site, Sample("doctor", str(project), _COMMAND)))
         if not probes:

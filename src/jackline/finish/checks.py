@@ -1,10 +1,5 @@
 """Running a check, and remembering its result for the tree that it ran on."""
 
-import contextlib
-import os
-import select
-import signal
-import subprocess
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -12,16 +7,11 @@ from dataclasses import asdict, dataclass
 from jackline.base.hashing import digest
 from jackline.base.redact import redact
 from jackline.base.text import one_line
+from jackline.base.watched import run_watched
 from jackline.finish.excerpt import explain_failure
 from jackline.ledger.kinds import Checked
 from jackline.session.state import Session
 from jackline.session.turn import Turn
-
-_KEPT_BYTES = 256 << 10  # of each end of the output
-
-# A watcher in the check's process group waits on a pipe from this process, and kills the group when the pipe
-# closes. So the check ends with the hook, even when the hook gets SIGKILL.
-_WATCHED = 'exec 3<&0 </dev/null; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$1" 3<&-'
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,46 +38,9 @@ class Run:
 
 def run_check(command: str, root: str, env: Mapping[str, str], timeout: float) -> Run:
     began = time.monotonic()
-    try:
-        process = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", command],
-            cwd=root,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    except (OSError, ValueError) as error:
-        return Run(command, 126, f"It could not be started: {error}")
-    with process:
-        try:
-            output = _collect(process, began + timeout)
-            code = process.poll()
-        finally:
-            with contextlib.suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
+    code, output = run_watched(command, root, env, timeout)
     excerpt = "" if code == 0 else redact(explain_failure(output.decode(errors="replace")))
     return Run(command, code, excerpt, timeout if code is None else round(time.monotonic() - began, 2))
-
-
-def _collect(process: "subprocess.Popen[bytes]", deadline: float) -> bytes:
-    """Both ends of the output. A child that outlives the check may hold the pipe open, so its end is not awaited."""
-    assert process.stdout is not None
-    pipe, output = process.stdout.fileno(), bytearray()
-    waiting = select.poll()
-    waiting.register(pipe, select.POLLIN)
-    while (left := deadline - time.monotonic()) > 0:
-        if process.poll() is not None:
-            deadline = min(deadline, time.monotonic() + 0.1)
-        if waiting.poll(min(left, 0.05) * 1000):
-            if not (chunk := os.read(pipe, 1 << 16)):
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(left)
-                break
-            output += chunk
-            del output[_KEPT_BYTES:-_KEPT_BYTES]
-    return bytes(output)
 
 
 def record_run(session: Session, tree: str, run: Run) -> None:

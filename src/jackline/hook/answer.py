@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -33,20 +34,21 @@ class _Late(BaseException):
     """No Exception, so that the parts that fail open cannot swallow it."""
 
 
-def serve(name: str) -> NoReturn:
+def serve(name: str, on_other_event: Callable[[], None] = lambda: None) -> NoReturn:
+    """`on_other_event` is called as soon as it is clear that no call waits for the answer."""
     gc.disable()
     out, sys.stdout = sys.stdout, sys.stderr  # a stray line before the answer would void a refusal
     try:
-        answer = _respond(name, time.time())
+        answer = _respond(name, time.time(), on_other_event)
     except JacklineError as error:
         answer = Answer(stderr=f"jackline: {error}\n", exit_code=2)
     for stream, text in ((out, answer.stdout), (sys.stderr, answer.stderr)):
         stream.buffer.write(text.encode(errors="replace"))
         stream.flush()
-    os._exit(answer.exit_code)  # every record is committed, and tearing Python down costs 5 ms
+    sys.exit(answer.exit_code)
 
 
-def _respond(name: str, started: float) -> Answer:
+def _respond(name: str, started: float, on_other_event: Callable[[], None]) -> Answer:
     hooks: Hooks = registry.part(name, "hooks")
     payload: Payload = {}
     data, delivery = b"", None
@@ -54,6 +56,8 @@ def _respond(name: str, started: float) -> Answer:
         _set_deadline(DEADLINE_SECONDS)
         data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
         payload = _read_payload(hooks, data)
+        if not hooks.guards_call(payload):
+            on_other_event()
         delivery = hooks.decode(payload, os.environ)
         reply = _deliver(name, hooks, payload, delivery, started) if delivery else Reply()
         _set_deadline(0)

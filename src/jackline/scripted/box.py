@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jackline.base.errors import JacklineError
+from jackline.base.servers import end_servers
 from jackline.base.text import one_line
 
 DUMMY_KEY = "dummy-key"
@@ -145,6 +146,7 @@ class Box:
             self._closed = True
             for process in list(self._processes):
                 self.stop(process)
+        end_servers(self.env)
         shutil.rmtree(self.root, ignore_errors=True)
 
     def __enter__(self) -> Self:

@@ -3,20 +3,23 @@
 import compileall
 import os
 import shlex
-import site
 import sys
 
 from jackline.base import places
 from jackline.base.files import write_atomically
+from jackline.base.servers import interpreter
+
+# Python's `site` and `-m` would double a hook's time, so the package's folder is given as the first argument.
+# `site` looks for it only if it has moved, as after an upgrade to another version of Python.
+_START = (
+    "import posix, sys; at = sys.argv.pop(1); "
+    'sys.path.append(at.removesuffix("/jackline")) if posix.access(at, 0) else __import__("site").main(); '
+    "from jackline.__main__ import main; main()"
+)
 
 
 def launcher() -> tuple[str, ...]:
-    """The environment's interpreter, not what it links to, so that an upgrade of either keeps the path valid.
-
-    The flags keep a project's files and PYTHONPATH from standing in for Jackline's modules.
-    """
-    in_user_site = site.ENABLE_USER_SITE and places.PACKAGE.startswith(site.getusersitepackages())
-    return (os.path.abspath(sys.executable), *(("-E", "-P") if in_user_site else ("-I",)), "-m", "jackline")
+    return (*interpreter(), "-S", "-c", _START, places.PACKAGE)
 
 
 def is_temporary() -> bool:

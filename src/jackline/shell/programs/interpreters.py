@@ -43,6 +43,10 @@ def _python(run: Invocation) -> str | None:
         options = Options(run.args[: at + 2 if word.endswith(("c", "m")) else at + 1], "-c -m -W -X", in_order=True)
         if options.has("-c -m"):
             rest = run.args[at + 1 + word.endswith(("c", "m")) :]
+            if "jackline.__main__" in options.value("-c"):  # as hooks are registered: the package, then its arguments
+                return run.start(
+                    ["jackline", *(word for word in rest if not word.endswith("/jackline"))], manner="part"
+                )
             if options.has("-c"):
                 return _follow(run, options.value("-c"), ["-c", *rest])
             run.wraps = True
