@@ -58,6 +58,26 @@ def test_the_way_of_saving_changes_nothing(sample, how, tmp_path):
     assert (events, transcript.skipped) == (events_of(sample), skipped)
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        rb'"half a pair \ud83d"',
+        b'"a raw\ttab"',
+        b'"bad \xff UTF-8"',
+        b"[NaN, Infinity, -Infinity, 1e999, -0.0]",
+        b"123456789012345678901234567890",
+        b'{"twice": 1, "twice": 2}',
+        b"[" * 300 + b"]" * 300,
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+@pytest.mark.parametrize("gap", [b"", b"\n"], ids=["line", "document"])
+def test_unusual_json_is_read_as_the_standard_library_reads_it(value, gap):
+    data = b'{%s"value": %s}\n' % (gap, value)
+    expected = json.loads(data.decode(errors="replace"), strict=False)
+    assert repr(list(json_values.Values(io.BytesIO(data), "file"))) == repr([expected])
+
+
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(SAMPLES[0].read_bytes()))))
     assert events_of("-") == events_of(SAMPLES[0])

@@ -9,16 +9,15 @@ import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import unquote
 
 from jackline.base.errors import JacklineError
-from jackline.events import Call, PlanItem
+from jackline.events import Call, PlanItem, ToolKind
 from jackline.harnesses.json_fields import strings, tables
 from jackline.harnesses.mcp_callers import own_tool
 
 Meaning = Callable[[Call], Call]
-Describe = Callable[[str, str, Any, str], Call]
 
 _PATHS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _FOLDERS = ("workdir", "dir_path", "directory", "cwd")
@@ -37,16 +36,19 @@ _URL = re.compile(r"(?:https?|file)://[^\s\"'<>)\]]+")
 _WORDS = re.compile(r"[A-Z]?[a-z]+")
 
 
+class Describe(Protocol):
+    def __call__(self, call_id: str, tool: str, given: Any, cwd: str, agent: str = "", time: float = 0) -> Call:
+        """Raises JacklineError for a shell or edit call with malformed input."""
+
+
 def describer(
     tools: Mapping[str, Meaning], is_mcp: Callable[[str], bool] = lambda tool: tool.startswith("mcp__")
 ) -> Describe:
-    """A harness's `describe(call_id, tool, tool_input, cwd)`. Malformed shell or edit input raises JacklineError."""
-
-    def describe(call_id: str, tool: str, tool_input: Any, cwd: str) -> Call:
-        given = tool_input if isinstance(tool_input, dict) else {"input": tool_input}
+    def describe(call_id: str, tool: str, given: Any, cwd: str, agent: str = "", time: float = 0) -> Call:
+        given = given if isinstance(given, dict) else {"input": given}
         if meaning := tools.get(tool):
-            return meaning(Call(call_id, tool, given, cwd=cwd))
-        call = Call(call_id, tool, given, cwd=cwd, own_tool=own_tool(tool))
+            return meaning(Call(call_id, tool, given, cwd=cwd, agent=agent, time=time))
+        call = Call(call_id, tool, given, cwd=cwd, own_tool=own_tool(tool), agent=agent, time=time)
         return mcp(call) if is_mcp(tool) else call
 
     return describe
@@ -72,18 +74,18 @@ def shell(call: Call) -> Call:
     if not given or None in given:
         raise malformed(call, "command as text")
     command = "\n".join(dict.fromkeys(text or "" for text in given))
-    return Call(call.id, call.tool, call.input, "shell", _working_folder(call), command)
+    return _of_kind(call, "shell", _working_folder(call), command=command)
 
 
 def read(call: Call) -> Call:
-    return Call(call.id, call.tool, call.input, "read", call.cwd, reads=strings(call.input, *_PATHS, "paths"))
+    return _of_kind(call, "read", call.cwd, reads=strings(call.input, *_PATHS, "paths"))
 
 
 def edit(call: Call) -> Call:
     paths = strings(call.input, *_PATHS)
     if not paths or any(not isinstance(call.input.get(name) or "", str) for name in _PATHS):
         raise malformed(call, "file path as text")
-    return Call(call.id, call.tool, call.input, "edit", call.cwd, writes=paths, text=_written(call.input))
+    return _of_kind(call, "edit", call.cwd, writes=paths, text=_written(call.input))
 
 
 def editor(call: Call) -> Call:
@@ -97,7 +99,7 @@ def search(call: Call) -> Call:
     filters = [each for each in strings(call.input, "glob", "include", "include_pattern") if each[0] != "!"]
     reads = places + tuple(os.path.join(place, each) for place in places or ("",) for each in filters)
     text = " ".join(strings(call.input, "pattern", "query"))
-    return Call(call.id, call.tool, call.input, "search", call.cwd, reads=reads, text=text)
+    return _of_kind(call, "search", call.cwd, reads=reads, text=text)
 
 
 def listing(call: Call) -> Call:
@@ -161,6 +163,11 @@ def mcp(call: Call) -> Call:
 
 def file_of_url(url: str) -> str:
     return unquote("/" + url.removeprefix("file://").partition("/")[2])
+
+
+def _of_kind(call: Call, kind: ToolKind, cwd: str, **meaning: Any) -> Call:
+    """For the common kinds, since `replace` takes three times as long."""
+    return Call(call.id, call.tool, call.input, kind, cwd, agent=call.agent, time=call.time, **meaning)
 
 
 def _working_folder(call: Call) -> str:

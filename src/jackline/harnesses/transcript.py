@@ -10,7 +10,7 @@ read_new(path, cursor)  for hooks: the agent's text and token use since the curs
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from jackline.base.bounded import keep_latest
@@ -83,10 +83,10 @@ class Reader:
     def call(self, describe: Describe, call_id: Any, tool: Any, given: Any, agent: str = "", time: float = 0) -> Call:
         """A step. Malformed input is still a step, of the kind "other"."""
         try:
-            call = describe(str(call_id), str(tool), given, self.cwd)
+            call = describe(str(call_id), str(tool), given, self.cwd, agent, time)
         except JacklineError:
-            call = Call(str(call_id), str(tool), given if isinstance(given, dict) else {"input": given}, cwd=self.cwd)
-        call = replace(call, agent=agent, time=time)
+            given = given if isinstance(given, dict) else {"input": given}
+            call = Call(str(call_id), str(tool), given, cwd=self.cwd, agent=agent, time=time)
         self.go_on(agent)
         keep_latest(self._open, call.id, call, REMEMBERED)
         return call

@@ -96,8 +96,8 @@ class TrajectoryReader(ListReader):
             return replace(result, outcome="timeout", exit_code=None)
         if not output.startswith("<returncode>"):
             return result
-        shown = output.partition("</returncode>")[2].strip()
-        return replace(result, output=shown.removeprefix("<output>\n").removesuffix("</output>"))
+        shown = output.partition("</returncode>")[2].strip().removeprefix("<output>\n").removesuffix("</output>")
+        return Result(result.call_id, shown, result.outcome, result.exit_code, time=time)
 
 
 def _split(text: str) -> tuple[str, list[str]]:
