@@ -1,1 +1,0 @@
-"""`jackline demo`: one scripted run without Jackline and with it."""
