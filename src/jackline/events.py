@@ -220,7 +220,13 @@ class Reply:
     rules: tuple[str, ...] = ()
 
 
-def combine(*replies: Reply) -> Reply:
+NO_REPLY = Reply()
+
+
+def combine(*given: Reply) -> Reply:
+    replies = [reply for reply in given if reply is not NO_REPLY]
+    if len(replies) < 2:
+        return replies[0] if replies else NO_REPLY
     return Reply(
         verdict=strictest(*(reply.verdict for reply in replies)),
         reason="\n\n".join(reply.reason for reply in replies if reply.reason),
@@ -248,9 +254,29 @@ class Capabilities:
 
 @dataclass(frozen=True, slots=True)
 class HarnessFacts:
-    """What the rules must know of the harnesses on a machine. Paths are gitignore-style patterns."""
+    """What the core must know of a session's harness, and of the others. Paths are gitignore-style patterns."""
 
+    name: str = ""
+    capabilities: Capabilities = Capabilities()
     guarded: tuple[str, ...] = ()  # files that can switch a guard off: absolute, or relative to any folder
     scratch: tuple[str, ...] = ()  # the harnesses' own plan and memory folders
     watched: tuple[str, ...] = ()  # the running harness's settings files: absolute, or relative to the project
     programs: frozenset[str] = frozenset()  # the names by which a harness is started
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """One input of a way in, such as a hook's payload, in neutral terms."""
+
+    session: str  # the root session, also for a subagent's events
+    events: tuple[Event, ...]
+    cwd: str
+    project: str = ""  # the folder that the harness was started in, when known
+    agent: str = ""
+    agent_type: str = ""
+    transcript: str = ""  # the root session's transcript
+    capabilities: Capabilities | None = None  # when this version or mode differs from the harness's facts
+
+    @property
+    def folder(self) -> str:
+        return self.project or self.cwd

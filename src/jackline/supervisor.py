@@ -1,30 +1,29 @@
-"""The one place where the policy, the finish gate, the detectors and the remedies meet.
+"""One event in, one reply out: the one place where the policy, the finish gate, the detectors and the remedies meet.
 
-Enforcement fails closed: an error while judging a call reaches the caller, who refuses the call.
-Advice fails open: any other fault is recorded and shown once, and the agent goes on.
-Each part is imported when an event needs it, because the hook pays for every import.
+Enforcement fails closed: an error while a call is judged reaches `answer`, which refuses the call and records that.
+Advice fails open: a fault in any other part is recorded and shown once, and the agent goes on.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from jackline.audit import automatic
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest
 from jackline.base.text import one_line, some
-from jackline.config.load import load_settings
-from jackline.config.settings import Settings
-from jackline.drift.live import gauges, observe
+from jackline.config.load import only_observes
+from jackline.drift import live as drift
+from jackline.drift.handoff_text import handed_from
 from jackline.events import (
+    NO_REPLY,
     SIGNATURE,
     Call,
-    Capabilities,
     Compaction,
+    Delivery,
     End,
     Event,
-    Finding,
     Prompt,
     Reply,
     Result,
@@ -33,181 +32,101 @@ from jackline.events import (
     Stop,
     combine,
 )
-from jackline.finish import tracking
-from jackline.finish.blocked import confirmation, declare_blocked
-from jackline.finish.gate import on_end, on_stop
-from jackline.harnesses import registry
-from jackline.harnesses.base import Delivery
-from jackline.ledger.kinds import input_digest
-from jackline.ledger.records import Record, event_data, event_name
-from jackline.ledger.store import Ledger
+from jackline.finish import blocked, gate, tracking
+from jackline.ledger.kinds import Decision, Fault, Returned, Started, as_stored, extend, input_digest
+from jackline.ledger.store import Ledger, ledger_path
+from jackline.policy import backstop
 from jackline.policy.assess import assess
-from jackline.policy.backstop import is_restoration, notice_changes, watch
-from jackline.policy.decision import decide, reply_to
-from jackline.policy.standing import inherit, may_run
+from jackline.policy.decision import decide, is_refused, reply_to
+from jackline.policy.history import HISTORY, inherit_as_fork, inherit_labels
 from jackline.policy.verdicts import Assessment
-from jackline.session.state import Session
-from jackline.session.world import live_world
+from jackline.session.state import ROLE_VARIABLE, TOLD, Session
 from jackline.steering.advise import advise
 
-ROLE_VARIABLE = "JACKLINE_ROLE"
 T = TypeVar("T")
 
+UNJUDGED = "cannot-judge"  # the rule that refuses a call when Jackline itself has failed
+
+_CALL_LIMIT = 16 << 20
 # A harness may complete other inputs after the hook, for example with the person's answer to a question.
 _FIXED_INPUT = ("shell", "edit", "read", "search", "web", "mcp")
 
 
-def open_session(
-    ledger: Ledger,
-    harness: str,
-    delivery: Delivery,
-    env: places.Environment,
-    capabilities: Capabilities,
-    settings: Settings | None = None,
-) -> Session:
-    """Without `settings`, they are read from the project's and the user's files."""
-    info = ledger.session(delivery.session) or ledger.open_session(
-        delivery.session, harness, places.project_root(delivery.project or delivery.cwd), delivery.transcript
-    )
-    settings = settings or load_settings(info.root, env)
-    chosen = env.get(ROLE_VARIABLE, "")
-    if chosen and chosen not in settings.roles:
-        known = f"Choose from {some(list(settings.roles))}" if settings.roles else "Add it to jackline.toml"
-        raise JacklineError(f"{ROLE_VARIABLE} names the unknown role {one_line(chosen)!r}. {known}, or unset it.")
-    return Session(
-        *(info.id, harness, info.root, ledger, settings, delivery.capabilities or capabilities, env),
-        facts=registry.facts(env, harness),
-        attended=not places.is_unattended(env),
-        agent=delivery.agent,
-        role=delivery.agent_type if delivery.agent_type in settings.roles else chosen,
-        transcript=delivery.transcript or info.transcript,
-    )
+class Late(BaseException):
+    """The deadline has passed. Inherits BaseException so that the parts that fail open cannot catch it."""
 
 
-def handle(session: Session, event: Event) -> Reply:
-    """Record an event and answer it."""
-    if isinstance(event, Call):
-        return judge(session, event, assess_call(session, event))
-    if isinstance(event, Result):
-        return _on_result(session, event)
-    if isinstance(event, Start):
-        return _on_start(session, event)
-    session.ledger.append(session.id, event_name(event), event_data(event), agent=event.agent or session.agent)
-    if isinstance(event, Stop):
-        return _on_stop(session, event)
-    if isinstance(event, End):
-        return failing_open(session, "the finish gate", _end, event, every_time=True)
-    if isinstance(event, SettingsChange):
-        return _on_settings_change(session, event)
-    if isinstance(event, (Prompt, Compaction)):
-        return combine(_track(session, event), _steer(session, event), _waiting_settings(session))
-    return Reply()
+@dataclass
+class Arrival:
+    """What a way in has learnt of its input so far, so that a failure at any point can be answered and recorded."""
+
+    harness: str
+    env: places.Environment
+    folder: str  # in the project, until the delivery says better
+    call_waits: bool = True
+    delivery: Delivery | None = None
+    mode: str = ""  # where the settings do not come from files
+    recorded: bool = True  # the session has a place in the ledger
+    opened: bool = False  # its session could be opened; from then on an event is recorded as it is handled
 
 
-def assess_call(session: Session, call: Call) -> Assessment:
-    """What the rules say, apart from the session's history. It may ask git, so it holds no lock."""
-    env = session.env
-    world = live_world(session.root, env, registry.facts(env))
-    assessment = assess(call, session.settings, world, session.role)
-    outer = env.get(ROLE_VARIABLE, "")
-    if outer and outer != session.role:  # starting a subagent is no way out of a role
-        assessment = replace(assessment, hits=assessment.hits + assess(call, session.settings, world, outer).hits)
-    if assessment.hits and call.command and is_restoration(session, call):
-        return replace(assessment, hits=(), label_hits={})
-    return assessment
+def answer(arrival: Arrival, act: Callable[[], Reply]) -> Reply:
+    """The one error boundary. Whatever goes wrong before a call becomes a refusal, and anything else a notice."""
+    try:
+        return act()
+    except (Exception, Late) as error:
+        cause = _cause_of(error)
+    delivery = arrival.delivery
+    enforced = not _only_observes(arrival)
+    if delivery and arrival.recorded:
+        with suppress(Exception), Ledger(ledger_path(arrival.env)) as ledger:  # it may be what is broken
+            _record_unhandled(ledger, arrival, delivery, cause, enforced)
+    if not arrival.call_waits:
+        at_stop = delivery and any(isinstance(event, Stop) for event in delivery.events)
+        failure = "could not check whether the work is done" if at_stop else "is not working"
+        return Reply(notice=f"{SIGNATURE} {failure}. {cause}", rules=(UNJUDGED,))
+    if enforced:
+        return Reply("deny", f"{SIGNATURE} could not judge this call, so it did not run. {cause}", rules=(UNJUDGED,))
+    notice = f"{SIGNATURE} could not judge a call, and let it run because it only observes. {cause}"
+    return Reply(notice=notice, rules=(UNJUDGED,))
 
 
-def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
-    watched, fault = _attempt(session, "the backstop", _watch, call, assessment)
-    faults = [fault]
-
-    def gauges() -> dict[str, Any]:
-        readings, fault = _attempt(session, "a drift detector", _read_gauges)
-        faults.append(fault)
-        return readings or {}
-
-    decision = decide(session, call, assessment, watched or [], gauges)
-    if assessment.blocked is not None:
-        declare_blocked(session, assessment.blocked)
-    tracked = _track(session, replace(call, writes=tuple(assessment.changes))) if may_run(decision) else Reply()
-    return combine(reply_to(session, decision), *faults, tracked)
+def refuse_if_too_large(size: int) -> None:
+    if size > _CALL_LIMIT:
+        raise JacklineError(f"The call's input is larger than the limit of {_CALL_LIMIT >> 20} MB. Split it up.")
 
 
-def record_unjudged(ledger: Ledger, delivery: Delivery, cause: str, enforced: bool) -> None:
-    """Keep what arrived while it could not be handled. A call is recorded as refused."""
+def _cause_of(error: BaseException) -> str:
+    if isinstance(error, Late):
+        return "It missed its deadline or was interrupted. Try again, or split the command into smaller ones."
+    if isinstance(error, JacklineError):
+        return str(error)
+    return f"It met an internal error ({one_line(repr(error), 300)}). Run `jackline doctor`, and report this."
+
+
+def _only_observes(arrival: Arrival) -> bool:
+    if arrival.mode:
+        return arrival.mode == "observe"
+    with suppress(Exception):
+        folder = arrival.delivery.folder if arrival.delivery else arrival.folder
+        return only_observes(places.project_root(folder), arrival.env)
+    return False
+
+
+def _record_unhandled(ledger: Ledger, arrival: Arrival, delivery: Delivery, cause: str, enforced: bool) -> None:
+    """Keep what arrived and is not on record. A call is recorded as refused."""
+    ledger.query("PRAGMA busy_timeout = 1000")  # the harness will not wait much longer
     with ledger.transaction(durable=True):
-        for event in delivery.events:
-            data, call = event_data(event), event.call_id if isinstance(event, Result) else ""
+        ledger.open_session(
+            delivery.session, arrival.harness, places.project_root(delivery.folder), delivery.transcript
+        )
+        for event in (each for each in delivery.events if isinstance(each, Call) or not arrival.opened):
+            body = as_stored(event)
             if isinstance(event, Call):
-                call = event.id
-                data.update(verdict="deny", enforced=enforced, rules=["cannot-judge"], reason=cause, final=True)
-                data.update(digest=input_digest(event, ledger.digest_key))
-            ledger.append(delivery.session, event_name(event), data, call, delivery.agent)
-
-
-def _on_start(session: Session, start: Start) -> Reply:
-    session.record("start", {**event_data(start), "attended": session.attended, "role": session.role})
-    if start.source == "fork" and session.first_time("fork"):
-        inherit(session, start)
-    replies = [_track(session, start), _steer(session, start)]
-    if not session.agent:
-        replies += [_waiting_settings(session), failing_open(session, "the audit", _audit, start)]
-    return combine(*replies)
-
-
-def _on_result(session: Session, result: Result) -> Reply:
-    decision = session.ledger.decision_on(session.id, result.call_id)
-    data = event_data(result)
-    if result.ran:
-        data["digest"] = input_digest(result.ran, session.ledger.digest_key)
-        if decision and result.ran.kind in _FIXED_INPUT and data["digest"] != decision.data["digest"]:
-            data.update(altered=True, ran_input=result.ran.input)
-    session.record("result", data, result.call_id)
-    watched = decision and "watched" in decision.data
-    return combine(
-        failing_open(session, "the backstop", _notice_changes, decision) if watched else Reply(),
-        _track(session, result),
-        _confirm_blocked(session, decision) if decision and result.outcome == "error" else Reply(),
-        _steer(session, result),
-    )
-
-
-def _confirm_blocked(session: Session, decision: Record) -> Reply:
-    if "blocked" not in decision.data.get("command", ""):
-        return Reply()
-    return failing_open(session, "confirming a block", confirmation, decision)
-
-
-def _on_stop(session: Session, stop: Stop) -> Reply:
-    _, fault = _attempt(session, "a drift detector", _detect)
-    gate = failing_open(session, "the finish gate", _gate, stop, every_time=True)
-    if session.agent or gate.verdict != "pass":
-        return combine(gate, fault)
-    return combine(gate, fault, failing_open(session, "the audit", _audit, stop))
-
-
-def _on_settings_change(session: Session, change: SettingsChange) -> Reply:
-    if not change.disables_guard:
-        return Reply()
-    text = (
-        f"{SIGNATURE}: a change to {one_line(change.path)} switches the guard off. This session keeps it, but the "
-        "next one will not. `jackline doctor` shows the mend."
-    )
-    return Reply("deny", text, notice=text, rules=("self-protection",))
-
-
-def _waiting_settings(session: Session) -> Reply:
-    waiting, ignored = session.settings.untrusted, session.settings.ignored
-    if not (waiting or ignored):
-        return Reply()
-    if not session.first_time(f"settings {digest(repr((waiting, ignored)))}"):
-        return Reply()
-    lines = []
-    if waiting:
-        lines.append(f"{SIGNATURE}: {some(list(waiting))} in jackline.toml will apply once you run `jackline trust`.")
-    if ignored:
-        lines.append(f"{SIGNATURE}: {some(ignored)} in the project's jackline.toml is read only from your own file.")
-    return Reply(notice="\n".join(lines))
+                refusal = {"verdict": "deny", "enforced": enforced, "rules": (UNJUDGED,), "reason": cause}
+                body = extend(event, Decision, **refusal, final=True, digest=input_digest(event, ledger.digest_key))
+            call = event.id if isinstance(event, Call) else event.call_id if isinstance(event, Result) else ""
+            ledger.append(delivery.session, body, call=call, agent=delivery.agent)
 
 
 def failing_open(
@@ -222,57 +141,140 @@ def _attempt(
 ) -> tuple[T | None, Reply]:
     """What `act` gives, or None and a notice of its fault. A part's fault is shown once, unless `every_time`."""
     try:
-        return act(session, *arguments), Reply()
+        return act(session, *arguments), NO_REPLY
     except Exception as error:
-        cause = one_line(str(error) if isinstance(error, JacklineError) else repr(error), 400)
-        summary = f"{part} failed: {cause}"
         if not (every_time or session.first_time(f"fault {part}")):
-            return None, Reply()
-        session.record("fault", {"part": part, "summary": summary})
+            return None, NO_REPLY
+        summary = f"{part} failed: {one_line(str(error) if isinstance(error, JacklineError) else repr(error), 400)}"
+        session.record(Fault(part=part, summary=summary))
         return None, Reply(notice=f"{SIGNATURE}: {summary}")
 
 
-def _track(session: Session, event: Event) -> Reply:
-    def track(session: Session) -> None:
-        tracking.track(session, event)
+def start_folds(session: Session) -> None:
+    """A replay keeps few records, so each fold that it will need must follow it from the start."""
+    session.fold(TOLD)
+    session.fold(HISTORY)
+    drift.gauges(session)
 
-    return failing_open(session, "tracking the work", track)
+
+def handle(session: Session, event: Event) -> Reply:
+    """Record an event and answer it."""
+    match event:
+        case Call():
+            return judge(session, event, assess_call(session, event))
+        case Result():
+            return _on_result(session, event)
+        case Start():
+            return _on_start(session, event)
+    with session.ledger.transaction():
+        session.ledger.append(session.id, event, agent=event.agent or session.agent)
+        if isinstance(event, Prompt):
+            inherit_labels(session, handed_from(event.text))
+    match event:
+        case Prompt() | Compaction():
+            return combine(_track(session, event), _steer(session, event), _waiting_settings(session))
+        case Stop():
+            _, fault = _attempt(session, "a drift detector", drift.observe)
+            return combine(_if_live(session, "the finish gate", gate.on_stop, event, every_time=True), fault)
+        case End():
+            return _if_live(session, "the finish gate", gate.on_end, event, every_time=True)
+        case SettingsChange(disables_guard=True):
+            return _keep_guard(event)
+    return NO_REPLY
+
+
+def assess_call(session: Session, call: Call) -> Assessment:
+    """What the rules say, apart from the session's history. It may ask git, so it holds no lock."""
+    assessment = assess(call, session.settings, session.world, session.role)
+    outer = session.env.get(ROLE_VARIABLE, "")
+    if outer and outer != session.role:  # starting a subagent is no way out of a role
+        outer_hits = assess(call, session.settings, session.world, outer).hits
+        assessment = replace(assessment, hits=assessment.hits + outer_hits)
+    if assessment.hits and call.command and session.live and backstop.is_restoration(session, call):
+        return replace(assessment, hits=(), label_hits={})
+    return assessment
+
+
+def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
+    """All that can be slow comes before the decision, so a missed deadline leaves no pass on record."""
+    watched, faults = None, []
+    if session.live and not is_refused(session, call, assessment):
+        faults.append(_track(session, replace(call, writes=assessment.changes)))
+        if call.kind in ("shell", "stdin", "mcp", "code") or assessment.opaque:
+            watched, fault = _attempt(session, "the backstop", backstop.watch)
+            faults.append(fault)
+
+    def gauges() -> Mapping[str, float | None]:
+        readings, fault = _attempt(session, "a drift detector", drift.gauges)
+        faults.append(fault)
+        return readings or {}
+
+    with session.ledger.transaction(durable=True):
+        reply = reply_to(session, decide(session, call, assessment, watched, gauges))
+        if assessment.blocked is not None:
+            blocked.declare_blocked(session, assessment.blocked)
+    return combine(reply, *faults)
+
+
+def _on_start(session: Session, start: Start) -> Reply:
+    with session.ledger.transaction():
+        session.record(extend(start, Started, attended=session.attended, role=session.role))
+        if start.source == "fork" and session.first_time("fork"):
+            inherit_as_fork(session, start)
+        if not session.agent:
+            inherit_labels(session, start.parent)
+    return combine(
+        _track(session, start), _steer(session, start), NO_REPLY if session.agent else _waiting_settings(session)
+    )
+
+
+def _on_result(session: Session, result: Result) -> Reply:
+    decision, ran = session.ledger.decision_on(session.id, result.call_id), result.ran
+    returned = extend(result, Returned, digest=input_digest(ran, session.ledger.digest_key) if ran else "")
+    if decision and ran and ran.kind in _FIXED_INPUT and returned.digest != decision.body.digest:
+        returned = replace(returned, altered=True, ran_input=ran.input)
+    session.record(returned, call=result.call_id)
+    watched = decision.body if decision and decision.body.watched else None
+    failed_block = decision and result.outcome == "error" and "blocked" in decision.body.command
+    return combine(
+        failing_open(session, "the backstop", backstop.notice_changes, watched) if watched else NO_REPLY,
+        _track(session, result),
+        _if_live(session, "confirming a block", blocked.confirmation, decision) if failed_block else NO_REPLY,
+        _steer(session, result),
+    )
+
+
+def _keep_guard(change: SettingsChange) -> Reply:
+    text = (
+        f"{SIGNATURE}: a change to {one_line(change.path)} switches the guard off. This session keeps it, but the "
+        "next one will not. `jackline doctor` shows the mend."
+    )
+    return Reply("deny", text, notice=text, rules=("self-protection",))
+
+
+def _waiting_settings(session: Session) -> Reply:
+    waiting, ignored = session.settings.untrusted, session.settings.ignored
+    if not (waiting or ignored) or not session.first_time(f"settings {digest(repr((waiting, ignored)))}"):
+        return NO_REPLY
+    lines = []
+    if waiting:
+        lines.append(f"{SIGNATURE}: {some(list(waiting))} in jackline.toml will apply once you run `jackline trust`.")
+    if ignored:
+        lines.append(f"{SIGNATURE}: {some(ignored)} in the project's jackline.toml is read only from your own file.")
+    return Reply(notice="\n".join(lines))
+
+
+def _if_live(
+    session: Session, part: str, act: Callable[..., Reply | None], *arguments: Any, every_time: bool = False
+) -> Reply:
+    """For the parts that look at the disk or talk to the agent, which a replay has neither of."""
+    return failing_open(session, part, act, *arguments, every_time=every_time) if session.live else NO_REPLY
+
+
+def _track(session: Session, event: Event) -> Reply:
+    return _if_live(session, "tracking the work", tracking.track, event)
 
 
 def _steer(session: Session, event: Event) -> Reply:
-    findings, fault = _attempt(session, "a drift detector", _detect)
-    return combine(fault, failing_open(session, "steering", _advise, event, findings or ()))
-
-
-def _detect(session: Session) -> Sequence[Finding]:
-    return observe(session)
-
-
-def _advise(session: Session, event: Event, findings: Sequence[Finding]) -> Reply:
-    return advise(session, event, findings)
-
-
-def _read_gauges(session: Session) -> dict[str, Any]:
-    return gauges(session)
-
-
-def _watch(session: Session, call: Call, assessment: Assessment) -> list[Any]:
-    if call.kind not in ("shell", "stdin", "mcp", "code") and not assessment.opaque:
-        return []
-    return watch(session, registry.facts(session.env, session.harness).watched)
-
-
-def _notice_changes(session: Session, decision: Record) -> Reply:
-    return notice_changes(session, decision)
-
-
-def _gate(session: Session, stop: Stop) -> Reply:
-    return on_stop(session, stop)
-
-
-def _end(session: Session, end: End) -> Reply:
-    return on_end(session, end)
-
-
-def _audit(session: Session, event: Start | Stop) -> Reply:
-    return automatic.on_start(session) if isinstance(event, Start) else automatic.on_stop(session)
+    findings, fault = _attempt(session, "a drift detector", drift.observe)
+    return combine(fault, _if_live(session, "steering", advise, event, findings or ()))

@@ -7,10 +7,10 @@ import pytest
 
 from jackline import supervisor
 from jackline.audit.auditing import audit_files
-from jackline.events import Call, Result
+from jackline.events import Call, Delivery, Result
 from jackline.harnesses import registry
-from jackline.harnesses.base import Delivery
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.session.lookup import open_session
 from tests.support.captures import CAPTURES, events_of, opencode_database, rows_of, unpack_capture
 from tests.support.sessions import Agent, run_hook
 
@@ -39,9 +39,7 @@ def record_calls(ledger, harness, payloads):
     for payload in payloads:
         if payload["hook_event_name"] in BEFORE + AFTER:
             delivery = Delivery(payload["session_id"], (), payload["cwd"], agent=payload.get("agent_id", ""))
-            session = supervisor.open_session(
-                ledger, harness, delivery, os.environ, registry.harness(harness).capabilities
-            )
+            session = open_session(ledger, delivery, registry.facts(os.environ, harness), os.environ)
             call = describe(
                 payload.get("tool_use_id", "none"), payload["tool_name"], payload["tool_input"], payload["cwd"]
             )

@@ -11,6 +11,7 @@ import pytest
 from jackline import supervisor
 from jackline.audit import automatic
 from jackline.audit.auditing import audit_files, audit_session, audit_stored
+from jackline.base.errors import JacklineError
 from jackline.events import Result, Start
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.receipts import write_receipt
@@ -235,7 +236,11 @@ def test_a_named_transcript_brings_its_subagents(run, home, project):
 def test_a_call_that_could_not_be_judged_but_ran_is_unchecked(run):
     run.start()
     delivery = replace(run._delivery, events=(describe("c1", "Bash", {"command": "ls"}, run.root),))
-    supervisor.record_unjudged(run.ledger, delivery, "The settings are broken.", enforced=False)
+
+    def fail():
+        raise JacklineError("The settings are broken.")
+
+    supervisor.answer(supervisor.Arrival("claude-code", os.environ, run.root, delivery=delivery, mode="observe"), fail)
     run.file.ran("c1", "ls")
     assert [(gap.status, gap.note) for gap in run.audit().gaps] == [("unchecked", "The settings are broken.")]
 

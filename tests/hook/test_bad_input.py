@@ -14,6 +14,18 @@ import pytest
 from jackline.ledger.store import Ledger, ledger_path
 from tests.support.sessions import bash_payload, claude_payload, run_hook
 
+_IMPORTS = """
+import time
+from jackline import supervisor
+from jackline.base import database
+from jackline.hook import answer as hook
+"""
+
+
+def decisions(cli):
+    rows = [row for row in cli("log", "--json").rows if row["event"] == "decision"]
+    return [(row["verdict"], *row["rules"], row["reason"]) for row in rows]
+
 
 def refusal(done):
     assert "Traceback" not in done.stderr
@@ -25,7 +37,7 @@ def refusal(done):
 
 
 def patched_hook(patch):
-    return [sys.executable, "-c", f"from jackline import database, hook; {patch}; hook.serve('claude-code')"]
+    return [sys.executable, "-c", f"{_IMPORTS}\n{patch}\nhook.serve('claude-code')"]
 
 
 def run_patched(patch, payload, **options):
@@ -128,9 +140,33 @@ def test_a_missed_deadline(project):
         assert "deadline" in process.stderr.read()
 
 
-def test_a_bug_in_the_policy(project):
-    done = run_patched("from jackline.policy import assess; assess.assess = None", bash_payload(project, "ls"))
-    assert "internal error" in refusal(done)
+@pytest.mark.parametrize(
+    ("patch", "cause"),
+    [
+        ("supervisor.assess = None", "internal error"),
+        ("supervisor.reply_to = None", "internal error"),
+        ("import jackline.harnesses.claude_code.hooks as adapter; adapter.decode = None", "internal error"),
+        ("hook.DEADLINE_SECONDS = 0.5; supervisor.assess = lambda *_: time.sleep(60)", "deadline"),
+        ("hook.DEADLINE_SECONDS = 0.5; supervisor.tracking.track = lambda *_: time.sleep(60)", "deadline"),
+        ("hook.DEADLINE_SECONDS = 0.5; supervisor.reply_to = lambda *_: time.sleep(60)", "deadline"),
+    ],
+    ids=["rules-crash", "reply-crashes", "adapter-crashes", "rules-late", "tracking-late", "reply-late"],
+)
+def test_a_crash_or_a_deadline_is_recorded_as_the_refusal_that_it_was(project, cli, patch, cause):
+    assert cause in refusal(run_patched(patch, bash_payload(project, "ls")))
+    [(verdict, rule, reason)] = decisions(cli)
+    assert (verdict, rule, cause in reason) == ("deny", "cannot-judge", True)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [(lambda text: text[:-20], "not whole JSON"), (lambda text: text.replace('"ls', '"' + "x " * (9 << 20)), "16 MB")],
+    ids=["cut-off", "huge"],
+)
+def test_a_call_that_cannot_be_read_is_recorded_as_refused(project, cli, spoil, cause):
+    assert cause in refusal(run_hook(project, spoil(json.dumps(bash_payload(project, "ls")))))
+    [(verdict, rule, reason)] = decisions(cli)
+    assert (verdict, rule, cause in reason) == ("deny", "cannot-judge", True)
 
 
 def test_observe_mode_only_warns(project):

@@ -8,7 +8,7 @@ import pytest
 
 from jackline.ledger.schema import MIGRATIONS
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.session.lookup import reopen
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "ledger"

@@ -5,7 +5,7 @@ import pytest
 
 from jackline.memory.support import objection
 from jackline.memory.tags import untagged
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from tests.support.remembering import ran, request, use
 from tests.support.sessions import Agent
 

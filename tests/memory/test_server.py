@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from jackline.harnesses.mcp_callers import TOOLS
 from jackline.memory_server.callers import shell_caller
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from tests.support.projects import JACKLINE, Project
 from tests.support.remembering import ToolFailed, agent_call, announce, request, use
 from tests.support.sessions import Agent

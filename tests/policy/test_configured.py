@@ -5,8 +5,8 @@ import pytest
 from jackline.base.errors import JacklineError
 from jackline.config.load import settings_from_text
 from jackline.events import Call
+from jackline.policy.configured import matches_tool
 from jackline.policy.examples import check_examples
-from jackline.policy.tools import matches_tool
 
 
 def edit(path, text=""):

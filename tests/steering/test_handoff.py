@@ -2,7 +2,7 @@ import pytest
 
 from jackline.drift.handoff_text import CLOSING, users_words
 from jackline.drift.live import situation
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.steering.handoff import estimate_tokens, write_handoff
 from tests.support.remembering import ran, use
 from tests.support.sessions import Agent

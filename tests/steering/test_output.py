@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jackline.events import Call
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.steering.defuse import imitations
 from jackline.steering.digest import digest_lines
 from jackline.steering.reading import asked_to_read

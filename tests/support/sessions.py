@@ -6,9 +6,11 @@ import os
 from dataclasses import replace
 
 from jackline import supervisor
-from jackline.events import Call, Capabilities, Prompt, Result, Start, Stop
-from jackline.harnesses.base import Delivery
+from jackline.audit.automatic import with_audit
+from jackline.events import Call, Capabilities, Delivery, Prompt, Result, Start, Stop
+from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.session.lookup import open_session
 from tests.support.projects import run_jackline
 
 EVERYTHING = Capabilities(*[True] * len(Capabilities.__match_args__))
@@ -27,10 +29,12 @@ class Agent:
 
     @property
     def session(self):
-        return supervisor.open_session(self.ledger, self._harness, self._delivery, os.environ, self._capabilities)
+        facts = replace(registry.facts(os.environ, self._harness), capabilities=self._capabilities)
+        return open_session(self.ledger, self._delivery, facts, os.environ)
 
     def send(self, event):
-        return supervisor.handle(self.session, replace(event, agent=self._delivery.agent))
+        session, event = self.session, replace(event, agent=self._delivery.agent)
+        return with_audit(session, event, supervisor.handle(session, event))
 
     def start(self, source="startup", **fields):
         return self.send(Start(source, **fields))

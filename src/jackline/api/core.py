@@ -1,27 +1,24 @@
-"""The error boundary of the Python API, which the sync and the async supervisor share.
-
-As in the hook, whatever goes wrong before a call becomes a refusal, and anything else a notice. Each event has its
-own connection to the ledger, so any thread may bring one.
-"""
+"""What the sync and the async supervisor share. Each event has its own connection, so any thread may bring one."""
 
 import logging
 import os
 import threading
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from jackline import supervisor
 from jackline.api import rules, tools
-from jackline.api.options import Options
+from jackline.api.options import HARNESS, Options
 from jackline.api.values import Decision, Finish, Path, Question
+from jackline.audit.automatic import with_audit
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
-from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Start, Stop
+from jackline.events import NO_REPLY, SIGNATURE, Call, End, Event, Prompt, Reply, Result, Start, Stop
 from jackline.finish.blocked import declare_blocked
-from jackline.harnesses import failures
+from jackline.ledger.kinds import Finished
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.verdicts import Assessment
 from jackline.session.state import Session
@@ -44,8 +41,7 @@ class Core:
             pass
 
     def send(self, event: Event) -> None:
-        with self._failing_open(), self._session() as session, self._turns:
-            self._take(supervisor.handle(session, event))
+        self._tell(event, lambda session: self._handle(session, event))
 
     def begin_turn(self, prompt: str) -> None:
         self.last_finish = None
@@ -56,20 +52,25 @@ class Core:
     ) -> tuple[Decision, Question | None]:
         """With a question, the decision is a refusal until `settle` has the answer."""
         call = Call(str(call_id or f"call-{uuid.uuid4().hex}"), str(tool), {})
-        try:
+        arrival, question = self._arrival(call), None
+
+        def act() -> Reply:
+            nonlocal call, question
             folder = os.path.normpath(os.path.join(self.options.folder, cwd or ""))
-            call = replace(call, input=tools.plain_arguments(arguments), cwd=folder)
-            call = tools.describe(call, self.options.tools)
+            call = tools.describe(replace(call, input=tools.plain_arguments(arguments), cwd=folder), self.options.tools)
+            arrival.delivery = self.options.delivery(call)
             with self._session() as session:
                 assessment = self._assess(session, call)
                 with self._turns:
-                    reply = self._take(supervisor.judge(session, call, assessment))
-            decision = Decision(allowed=reply.verdict == "pass", reason=reply.reason, rules=reply.rules, _call=call)
-            if reply.verdict != "ask":
-                return decision, None
-            return decision, Question(call=rules.tool_call(call, assessment), reason=reply.reason, rules=reply.rules)
-        except Exception as error:
-            return self._unjudged(call, failures.cause_of(error)), None
+                    reply = supervisor.judge(session, call, assessment)
+            if reply.verdict == "ask":
+                question = Question(call=rules.tool_call(call, assessment), reason=reply.reason, rules=reply.rules)
+            return reply
+
+        reply = self._take(supervisor.answer(arrival, act))
+        if supervisor.UNJUDGED in reply.rules and reply.reason:
+            log.warning("%s", reply.reason)
+        return Decision(allowed=reply.verdict == "pass", reason=reply.reason, rules=reply.rules, _call=call), question
 
     def settle(self, asked: Decision, answer: object) -> Decision:
         """`answer` is what the person's callback returned or raised. Only True is a yes."""
@@ -84,32 +85,43 @@ class Core:
         return Decision(allowed=False, reason=reason, rules=asked.rules, _call=asked._call)
 
     def report(self, decision: Decision, output: str, exit_code: int | None, failed: bool) -> str:
-        call, shown = decision._call, None
+        call = decision._call
         result = Result(call.id, output, "error" if failed or exit_code else "ok", exit_code, call)
-        with self._failing_open(), self._session() as session, self._turns:
+
+        def act(session: Session) -> Reply:
             if call.kind != "shell":  # the rest of a digest is read with a command, so the agent needs a shell
                 steering = replace(session.settings.steering, digest=False)
                 session = replace(session, settings=replace(session.settings, steering=steering))
-            shown = self._take(supervisor.handle(session, result)).output
+            return self._handle(session, result)
+
+        shown = self._tell(result, act).output
         return output if shown is None else shown
 
     def finish(self, message: str) -> Finish:
         """Checks can take minutes, so other threads are not kept waiting."""
         finish = Finish(allowed=True, outcome="unverified")
-        continued = self.last_finish is not None and not self.last_finish.allowed
-        with self._failing_open(at_stop=True), self._session() as session:
+        stop = Stop(message, continued=self.last_finish is not None and not self.last_finish.allowed)
+
+        def act(session: Session) -> Reply:
+            nonlocal finish
             info = session.ledger.session(session.id)
-            reply = self._take(supervisor.handle(session, Stop(message, continued)))
-            for record in session.ledger.records(session.id, info.length if info else 0, ("finish",)):
-                outcome, unmet = record.data["outcome"], tuple(record.data["unmet"])
-                reason = reply.reason or record.data.get("reason", "")
-                finish = Finish(allowed=reply.verdict == "pass", outcome=outcome, reason=reason, unmet=unmet)
+            reply = with_audit(session, stop, supervisor.handle(session, stop))
+            for record in session.ledger.records(session.id, Finished, after=info.length if info else 0):
+                gate, allowed = record.body, reply.verdict == "pass"
+                finish = Finish(
+                    allowed=allowed,
+                    outcome=cast(Any, gate.outcome),
+                    reason=reply.reason or gate.reason,
+                    unmet=gate.unmet,
+                )
+            return reply
+
+        self._tell(stop, act)
         self.last_finish = finish
         return finish
 
     def block(self, reason: str) -> None:
-        with self._failing_open(), self._session() as session:
-            declare_blocked(session, reason)
+        self._tell(None, lambda session: declare_blocked(session, reason))
 
     def take_reminders(self) -> str:
         with self._turns:
@@ -133,19 +145,37 @@ class Core:
                 known = self._started or ledger.session(self.options.session)
                 session = self.options.open(ledger)
                 if not self._started:
-                    self._take(supervisor.handle(session, Start("resume" if known else "startup")))
+                    self._take(self._handle(session, Start("resume" if known else "startup")))
                     self._started = True
             yield session
 
-    @contextmanager
-    def _failing_open(self, at_stop: bool = False) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            notice = failures.unhandled(failures.cause_of(error), at_stop)
-            if at_stop or notice != self._last_failure:
-                log.warning("%s", notice)
-            self._last_failure = notice
+    def _arrival(self, event: Event | None) -> supervisor.Arrival:
+        """Nothing is stored for a supervisor that is closed, or whose arguments never fitted."""
+        options, recorded = self.options, self._started and not self._closed
+        delivery = options.delivery(event) if event else None
+        return supervisor.Arrival(
+            HARNESS, options.env, options.folder, isinstance(event, Call), delivery, options.mode, recorded=recorded
+        )
+
+    def _tell(self, event: Event | None, act: Callable[[Session], Reply | None]) -> Reply:
+        """For all but a call. A failure that goes on is logged once, and at every stop."""
+        arrival = self._arrival(event)
+
+        def with_session() -> Reply:
+            with self._session() as session:
+                arrival.opened = True
+                return act(session) or NO_REPLY
+
+        reply = supervisor.answer(arrival, with_session)
+        if supervisor.UNJUDGED in reply.rules:
+            repeated, self._last_failure = reply.notice == self._last_failure, reply.notice
+            if repeated and not isinstance(event, Stop):
+                return NO_REPLY
+        return self._take(reply)
+
+    def _handle(self, session: Session, event: Event) -> Reply:
+        with self._turns:
+            return with_audit(session, event, supervisor.handle(session, event))
 
     def _take(self, reply: Reply) -> Reply:
         if reply.context:
@@ -167,12 +197,3 @@ class Core:
                 text = "%s cannot see all that the tool %s does. Declare it with `Supervisor(tools=...)`."
                 log.warning(text, SIGNATURE, one_line(call.tool))
         return replace(assessment, hits=(*assessment.hits, *rules.rule_hits(self.options.rules, call, assessment)))
-
-    def _unjudged(self, call: Call, cause: str) -> Decision:
-        enforced = not self.options.only_observes()
-        if self._started:
-            with suppress(Exception), Ledger(ledger_path(self.options.env)) as ledger:  # it may be what is broken
-                supervisor.record_unjudged(ledger, replace(self.options.delivery, events=(call,)), cause, enforced)
-        text = failures.unjudged(cause, enforced)
-        log.warning("%s", text)
-        return Decision(allowed=not enforced, reason=text if enforced else "", rules=("cannot-judge",), _call=call)

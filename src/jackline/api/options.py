@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from jackline import supervisor
 from jackline.api.detectors import as_detector
 from jackline.api.values import Action, Declaration, Detector, Question, Rule
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line, some
-from jackline.config.load import load_settings, only_observes, preview_settings, settings_from_text
+from jackline.config.load import load_settings, preview_settings, settings_from_text
 from jackline.config.settings import Settings
-from jackline.events import Capabilities
-from jackline.harnesses.base import Delivery
+from jackline.events import Capabilities, Delivery, Event
+from jackline.harnesses import registry
 from jackline.ledger.store import Ledger
+from jackline.session.lookup import open_session
 from jackline.session.state import Session
 
 HARNESS = "python"
@@ -67,13 +67,12 @@ class Options:
             raise JacklineError(f"The project {one_line(self.folder)} is not a folder.")
         return places.project_root(self.folder)
 
-    @property
-    def delivery(self) -> Delivery:
-        return Delivery(self.session, (), self.root, agent_type=self.role)
+    def delivery(self, *events: Event) -> Delivery:
+        return Delivery(self.session, events, self.folder, agent_type=self.role)
 
     def open(self, ledger: Ledger) -> Session:
         """Config files are read anew, as a hook would. Nothing is stored for arguments that do not fit."""
-        settings = self._given or load_settings(self.root, self.env)
+        settings = self._given or load_settings(self.root, self.env, ledger)
         if self.role and self.role not in settings.roles:
             known = f"Choose from {some(list(settings.roles))}" if settings.roles else "Add it to the config"
             raise JacklineError(f"The role {one_line(self.role)!r} is unknown. {known}.")
@@ -84,14 +83,17 @@ class Options:
             )
         settings = replace(settings, drift=replace(settings.drift, extra=self._detectors))
         capabilities = replace(_CAPABILITIES, ask=self.ask is not None)
-        session = supervisor.open_session(ledger, HARNESS, self.delivery, self.env, capabilities, settings)
+        facts = replace(registry.facts(self.env, HARNESS), capabilities=capabilities)
+        session = open_session(ledger, self.delivery(), facts, self.env, settings)
         return replace(session, attended=self.attended, memory_tools=False)
 
-    def only_observes(self) -> bool:
+    @property
+    def mode(self) -> str:
+        """That of `config`, if one is given. A config that cannot be read enforces."""
         try:
-            return self._given.mode == "observe" if self._given else only_observes(self.root, self.env)
-        except Exception:
-            return False
+            return self._given.mode if self._given else ""
+        except JacklineError:
+            return "enforce"
 
     @cached_property
     def _given(self) -> Settings | None:

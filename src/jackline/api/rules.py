@@ -7,9 +7,8 @@ from jackline.api.values import Objection, Rule, ToolCall, name_of
 from jackline.base.text import one_line
 from jackline.events import Call
 from jackline.policy.verdicts import Assessment, Hit
-from jackline.session.state import Session
+from jackline.session.state import ROLE_VARIABLE, Session
 from jackline.shell.effects import shown
-from jackline.supervisor import ROLE_VARIABLE
 
 
 def tool_call(call: Call, assessment: Assessment) -> ToolCall:

@@ -10,10 +10,10 @@ from jackline.api.values import Action, Declaration, Path
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.events import Call, ToolKind
-from jackline.harnesses import failures
 from jackline.harnesses import tool_calls as means
 from jackline.harnesses.mcp_callers import own_tool
 from jackline.harnesses.tool_calls import patch
+from jackline.supervisor import refuse_if_too_large
 
 
 def _read(call: Call) -> Call:
@@ -54,8 +54,7 @@ def plain_arguments(arguments: Mapping[str, Any] | str) -> dict[str, Any]:
     """A copy as JSON values, so that what was judged cannot change afterwards."""
     try:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, default=_plain, ensure_ascii=False)
-        if len(text) > failures.CALL_LIMIT:
-            raise failures.too_large()
+        refuse_if_too_large(len(text))
         plain = json.loads(text.strip() or "{}")
     except RecursionError:
         raise JacklineError("The call's arguments are nested too deeply. Make them flatter.") from None

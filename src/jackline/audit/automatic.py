@@ -18,11 +18,12 @@ from jackline.audit.witnesses import Witness
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest
 from jackline.base.text import count, one_line
-from jackline.events import SIGNATURE, Reply
+from jackline.events import SIGNATURE, Event, Reply, Start, Stop, combine
 from jackline.harnesses import registry
 from jackline.ledger.entries import Entries
 from jackline.ledger.records import Fold, Record, State
 from jackline.session.state import Session
+from jackline.supervisor import failing_open
 from jackline.transcripts.finding import stored_files
 from jackline.transcripts.reading import read_changed
 
@@ -39,6 +40,13 @@ def _advance(state: State, record: Record) -> None:
 
 
 _PROGRESS = Fold("audit", 1, lambda: {"position": 0, "looked": 0, "cursors": {}}, _advance, ("audit-cursor",))
+
+
+def with_audit(session: Session, event: Event, reply: Reply) -> Reply:
+    """The supervisor's reply to an event, and the gaps that are found when the main agent starts or really stops."""
+    if session.agent or reply.verdict != "pass" or not isinstance(event, Start | Stop):
+        return reply
+    return combine(reply, failing_open(session, "the audit", on_start if isinstance(event, Start) else on_stop))
 
 
 def on_stop(session: Session) -> Reply:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from jackline.cli.output import say
+from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.approvals import approve, find_approvable
 
@@ -23,6 +24,6 @@ def command(
     with Ledger(ledger_path(os.environ)) as ledger:
         record = find_approvable(ledger, id)
         approval = approve(ledger, record, session)
-    say(f"In session {record.session}, {approval.data['summary']}")
-    if record.event == "decision":
+    say(f"In session {record.session}, {approval.summary}")
+    if isinstance(record.body, Decision):
         say("Tell the agent to make the same call again.")

@@ -16,8 +16,8 @@ from jackline.config.load import load_settings
 from jackline.events import Call, Verdict
 from jackline.harnesses import registry
 from jackline.policy.assess import assess
+from jackline.policy.decision import explain
 from jackline.policy.examples import check_examples
-from jackline.policy.refusal import explain
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
 from jackline.session.world import live_world
 from jackline.shell.effects import Effect, shown

@@ -12,7 +12,7 @@ from jackline.config.load import load_settings
 from jackline.finish.evaluate import Evaluation, describes_tree, evaluate_session, evaluate_tree
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.lookup import find_session, reopen
-from jackline.supervisor import ROLE_VARIABLE
+from jackline.session.state import ROLE_VARIABLE
 
 _STYLES = {"met": "green", "unmet": "red", "declared": "yellow", "unverified": "yellow", "skipped": "dim"}
 

@@ -21,7 +21,7 @@ from jackline.memory.search import search
 from jackline.memory.store import Memory, Place, open_memory
 from jackline.memory.tags import untagged
 from jackline.memory_server.callers import shell_caller
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.session.lookup import find_session, reopen
 
 app = typer.Typer(invoke_without_command=True)

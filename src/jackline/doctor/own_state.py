@@ -16,8 +16,8 @@ from jackline.harnesses.health import Check
 from jackline.hook.client import SWITCH
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.examples import check_examples
+from jackline.session.state import ROLE_VARIABLE
 from jackline.session.world import live_world
-from jackline.supervisor import ROLE_VARIABLE
 
 _RECENT_SESSIONS = 5
 

@@ -15,7 +15,7 @@ from jackline.base.text import one_line
 from jackline.doctor.processes import answer_of
 from jackline.harnesses.health import Check, Health, Probe, Sample, Site
 from jackline.hook.client import SWITCH
-from jackline.supervisor import ROLE_VARIABLE
+from jackline.session.state import ROLE_VARIABLE
 
 _RULE = "doctor-probe"
 _COMMAND = "true probe"

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Capabilities, Event, Reply
+from jackline.events import SIGNATURE, Capabilities, Delivery, Event, Reply
 
 Payload = Mapping[str, Any]
 
@@ -33,20 +33,6 @@ class Harness:
     scratch: tuple[str, ...] = ()  # the harness's own plan and memory folders
     # Of `guarded`, the plain files that the harness does not rewrite by itself; the backstop watches them.
     watched: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Delivery:
-    """One hook payload in neutral terms."""
-
-    session: str  # the root session, also for a subagent's events
-    events: tuple[Event, ...]
-    cwd: str
-    project: str = ""  # the folder that the harness was started in, when known
-    agent: str = ""
-    agent_type: str = ""
-    transcript: str = ""  # the root session's transcript
-    capabilities: Capabilities | None = None  # when this version or mode differs from the harness's facts
 
 
 @dataclass(frozen=True, slots=True)

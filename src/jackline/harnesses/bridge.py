@@ -20,6 +20,7 @@ from jackline.events import (
     Call,
     Capabilities,
     Compaction,
+    Delivery,
     End,
     Event,
     Outcome,
@@ -30,7 +31,7 @@ from jackline.events import (
     Stop,
     Usage,
 )
-from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
+from jackline.harnesses.base import Answer, Payload, text_field, with_warning
 from jackline.harnesses.hooks import unless_malformed
 from jackline.harnesses.json_fields import exit_code, tables, whole
 from jackline.harnesses.prompts import read_prompt

@@ -7,7 +7,7 @@ from typing import Any
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.events import HarnessFacts
+from jackline.events import Capabilities, HarnessFacts
 from jackline.harnesses.base import Harness
 
 
@@ -38,6 +38,8 @@ def facts(env: places.Environment, running: str = "") -> HarnessFacts:
     """For the core, which knows no vendor. `running` names the harness of the session, if there is one."""
     known = harnesses()
     return HarnessFacts(
+        name=running,
+        capabilities=next((each.capabilities for each in known if each.name == running), Capabilities()),
         guarded=tuple(_filled(pattern, each, env) for each in known for pattern in each.guarded),
         scratch=tuple(_filled(pattern, each, env) for each in known for pattern in each.scratch),
         watched=tuple(_filled(path, each, env) for each in known if each.name == running for path in each.watched),

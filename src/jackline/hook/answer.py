@@ -1,7 +1,7 @@
 """`jackline hook NAME`: one payload in, one answer out, in the harness's own protocol.
 
-This is the error boundary. Harnesses run a call when its hook crashes or is late, so whatever goes wrong
-before a call becomes a refusal with the cause. After a call or at a stop it becomes a notice.
+Harnesses run a call when its hook crashes or is late, so all of this runs inside the supervisor's error boundary,
+under a deadline of its own.
 """
 
 import gc
@@ -11,35 +11,50 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
+
+from pydantic_core import from_json
 
 from jackline import supervisor
+from jackline.audit.automatic import with_audit
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.config.load import only_observes
 from jackline.config.settings import STOP_HOOK_SECONDS
-from jackline.events import Call, Reply, Result, Stop, combine
-from jackline.harnesses import failures, registry
-from jackline.harnesses.base import HOOK_SECONDS, Answer, Delivery, Hooks, Payload
+from jackline.events import NO_REPLY, Call, Delivery, Reply, Result, Stop, combine
+from jackline.harnesses import registry
+from jackline.harnesses.base import HOOK_SECONDS, Answer, Hooks, Payload, text_field
 from jackline.hook.transcript_tail import catch_up
+from jackline.ledger.kinds import RunStarted
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.session.lookup import open_session
 
 DEADLINE_SECONDS = HOOK_SECONDS - 10.0  # before the harness gives up, so that the reason is heard
 PAYLOAD_LIMIT = 256 << 20
 _LEADING_BYTES = 16 << 10
 
 
-class _Late(BaseException):
-    """No Exception, so that the parts that fail open cannot swallow it."""
+def serve(name: str) -> NoReturn:
+    _serve(name, lambda request: request.handle(sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)))
 
 
-def serve(name: str, on_other_event: Callable[[], None] = lambda: None) -> NoReturn:
-    """`on_other_event` is called as soon as it is clear that no call waits for the answer."""
+def serve_death(name: str, data: bytes) -> NoReturn:
+    """The process that took this payload has died. It is not handled twice, so a call is refused."""
+
+    def fail(request: _Request) -> NoReturn:
+        request.read(data)
+        request.arrival.opened = True
+        raise JacklineError("The process that handled it died. Try again; if it repeats, run `jackline doctor`.")
+
+    _serve(name, fail)
+
+
+def _serve(name: str, act: Callable[["_Request"], Reply]) -> NoReturn:
     gc.disable()
     out, sys.stdout = sys.stdout, sys.stderr  # a stray line before the answer would void a refusal
     try:
-        answer = _respond(name, time.time(), on_other_event)
+        answer = _Request(name).respond(act)
     except JacklineError as error:
         answer = Answer(stderr=f"jackline: {error}\n", exit_code=2)
     for stream, text in ((out, answer.stdout), (sys.stderr, answer.stderr)):
@@ -48,30 +63,80 @@ def serve(name: str, on_other_event: Callable[[], None] = lambda: None) -> NoRet
     sys.exit(answer.exit_code)
 
 
-def _respond(name: str, started: float, on_other_event: Callable[[], None]) -> Answer:
-    hooks: Hooks = registry.part(name, "hooks")
-    payload: Payload = {}
-    data, delivery = b"", None
-    try:
-        _set_deadline(DEADLINE_SECONDS)
-        data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
-        payload = _read_payload(hooks, data)
-        if not hooks.guards_call(payload):
-            on_other_event()
-        delivery = hooks.decode(payload, os.environ)
-        reply = _deliver(name, hooks, payload, delivery, started) if delivery else Reply()
-        _set_deadline(0)
-        return hooks.encode(payload, reply)
-    except (Exception, _Late, KeyboardInterrupt) as error:
-        _set_deadline(0)
-        return _failure(hooks, payload or _leading_fields(data), delivery, error)
+class _Request:
+    def __init__(self, name: str) -> None:
+        self.hooks: Hooks = registry.part(name, "hooks")
+        self.arrival = supervisor.Arrival(name, os.environ, os.curdir)
+        self.payload: Payload = {}
+        self.started = time.time()
+
+    def respond(self, act: Callable[[Self], Reply]) -> Answer:
+        hooks, arrival = self.hooks, self.arrival
+        encoded: list[Answer] = []
+
+        def in_time() -> Reply:
+            try:
+                _set_deadline(DEADLINE_SECONDS)
+                reply = act(self)
+            finally:
+                _set_deadline(0)
+            encoded.append(hooks.encode(self.payload, reply))
+            return reply
+
+        failure = supervisor.answer(arrival, in_time)
+        if encoded:
+            return encoded[0]
+        if failure.verdict == "deny":
+            return hooks.refuse(failure.reason)
+        if arrival.call_waits:
+            return replace(hooks.encode(self.payload, Reply(notice=failure.notice)), stderr=failure.notice + "\n")
+        # The next call's refusal says the same; a notice after every call would only nag.
+        after_call = arrival.delivery and any(isinstance(event, Result) for event in arrival.delivery.events)
+        return hooks.encode(self.payload, Reply(notice="" if after_call else failure.notice))
+
+    def read(self, data: bytes) -> Delivery | None:
+        arrival = self.arrival
+        try:
+            self.payload = _parse(data)
+            arrival.delivery = self.hooks.decode(self.payload, os.environ)
+        except BaseException:
+            self.payload = self.payload or _leading_fields(data)
+            arrival.delivery = _bare_call(self.payload) if self.hooks.guards_call(self.payload) else None
+            raise
+        finally:
+            arrival.call_waits = self.hooks.guards_call(self.payload)
+        if arrival.call_waits:
+            supervisor.refuse_if_too_large(len(data))
+        return arrival.delivery
+
+    def handle(self, data: bytes) -> Reply:
+        arrival, env, delivery = self.arrival, os.environ, self.read(data)
+        if delivery is None:
+            return NO_REPLY
+        session = open_session(Ledger(ledger_path(env)), delivery, registry.facts(env, arrival.harness), env)
+        replies = []
+        if not arrival.call_waits:
+            replies.append(
+                supervisor.failing_open(session, "reading the transcript", catch_up, self.hooks, self.payload)
+            )
+        arrival.opened = True
+        for event in delivery.events:
+            if isinstance(event, Stop):
+                _set_deadline(STOP_HOOK_SECONDS - 5)
+            if isinstance(event, Call):
+                event = replace(event, time=self.started)
+            replies.append(with_audit(session, event, supervisor.handle(session, event)))
+        run = env.get(places.RUN_VARIABLE)
+        if run and not arrival.call_waits and session.first_time(f"run {run}"):
+            session.record(RunStarted(run=run, summary="started by `jackline run`"))
+        return combine(*replies)
 
 
-def _read_payload(hooks: Hooks, data: bytes) -> Payload:
+def _parse(data: bytes) -> Payload:
     if len(data) > PAYLOAD_LIMIT:
         raise JacklineError(f"The hook's payload is larger than {PAYLOAD_LIMIT >> 20} MB. Make the call smaller.")
     try:
-        payload: Any = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        payload: Any = json.loads(data.decode("utf-8-sig", errors="replace"))
     except RecursionError:
         raise JacklineError("The hook's payload is nested too deeply. Make the call's input flatter.") from None
     except ValueError as error:
@@ -79,8 +144,6 @@ def _read_payload(hooks: Hooks, data: bytes) -> Payload:
         raise JacklineError(f"The hook's payload {cause}. Try again; if it repeats, run `jackline doctor`.") from None
     if not isinstance(payload, dict):
         raise JacklineError("The hook's payload is not a JSON object. Run `jackline doctor`.")
-    if len(data) > failures.CALL_LIMIT and hooks.guards_call(payload):
-        raise failures.too_large()
     return payload
 
 
@@ -89,70 +152,30 @@ def _leading_fields(data: bytes) -> Payload:
 
     Taken for a call, a stop would be refused for ever, and a prompt would be thrown away.
     """
-    text = data[:_LEADING_BYTES].decode(errors="replace").removeprefix("\ufeff").lstrip()
-    fields, position, decoder = {}, 0, json.JSONDecoder()
-    try:
-        while text[position] == ("," if position else "{"):
-            name, position = decoder.raw_decode(text, text.index('"', position))
-            fields[name], position = decoder.raw_decode(text, _next_token(text, text.index(":", position) + 1))
-            position = _next_token(text, position)
-    except (ValueError, IndexError, RecursionError):
-        pass
-    return fields
+    text = data[:_LEADING_BYTES].decode("utf-8-sig", errors="replace")
+    # The parser refuses deep nesting, so a shorter start may be readable where a longer one is not.
+    for length in (len(text), 1024, 256):
+        with suppress(ValueError):
+            fields = from_json(text[:length], allow_partial=True)
+            return fields if isinstance(fields, dict) else {}
+    return {}
 
 
-def _next_token(text: str, position: int) -> int:
-    return len(text) - len(text[position:].lstrip())
+def _bare_call(payload: Payload) -> Delivery | None:
+    """Enough of a call that cannot be decoded to record its refusal, by the names that the harnesses share."""
 
+    def first(*names: str) -> str:
+        return next(filter(None, (text_field(payload, name) for name in names)), "")
 
-def _deliver(name: str, hooks: Hooks, payload: Payload, delivery: Delivery, started: float) -> Reply:
-    ledger = Ledger(ledger_path(os.environ))
-    try:
-        session = supervisor.open_session(ledger, name, delivery, os.environ, registry.harness(name).capabilities)
-    except JacklineError as error:
-        if ledger.session(delivery.session):
-            supervisor.record_unjudged(ledger, delivery, str(error), enforced=not _only_observes(delivery))
-        raise
-    replies = []
-    if not hooks.guards_call(payload):
-        replies.append(supervisor.failing_open(session, "reading the transcript", catch_up, hooks, payload))
-    for event in delivery.events:
-        if isinstance(event, Stop):
-            _set_deadline(STOP_HOOK_SECONDS - 5)
-        replies.append(supervisor.handle(session, replace(event, time=started) if isinstance(event, Call) else event))
-    run = os.environ.get(places.RUN_VARIABLE)
-    if run and not hooks.guards_call(payload) and session.first_time(f"run {run}"):
-        session.record("run", {"run": run, "summary": "started by `jackline run`"})
-    return combine(*replies)
-
-
-def _failure(hooks: Hooks, payload: Payload, delivery: Delivery | None, error: BaseException) -> Answer:
-    if isinstance(error, (_Late, KeyboardInterrupt)):
-        cause = "It missed its deadline or was interrupted. Try again, or split the command into smaller ones."
-    else:
-        cause = failures.cause_of(error)
-    if not hooks.guards_call(payload):
-        after_call = delivery and any(isinstance(event, Result) for event in delivery.events)
-        at_stop = delivery and any(isinstance(event, Stop) for event in delivery.events)
-        # The next call's refusal says the same; a notice after every call would only nag.
-        return hooks.encode(payload, Reply(notice="" if after_call else failures.unhandled(cause, bool(at_stop))))
-    if _only_observes(delivery):
-        warning = failures.unjudged(cause, enforced=False)
-        return replace(hooks.encode(payload, Reply(notice=warning)), stderr=warning + "\n")
-    return hooks.refuse(failures.unjudged(cause, enforced=True))
-
-
-def _only_observes(delivery: Delivery | None) -> bool:
-    try:
-        start = (delivery.project or delivery.cwd) if delivery else os.getcwd()
-        return only_observes(places.project_root(start), os.environ)
-    except Exception:
-        return False
+    session, cwd = first("session_id", "session"), first("cwd")
+    call = Call(first("tool_use_id", "id"), first("tool_name", "tool") or "unknown", {}, cwd=cwd)
+    return Delivery(session, (call,), cwd) if session and cwd else None
 
 
 def _set_deadline(seconds: float) -> None:
     def late(*_: object) -> NoReturn:
-        raise _Late
+        raise supervisor.Late
 
     signal.signal(signal.SIGALRM, late)
+    signal.signal(signal.SIGINT, late)
     signal.setitimer(signal.ITIMER_REAL, seconds)

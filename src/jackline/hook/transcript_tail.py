@@ -1,30 +1,40 @@
 """The agent's own text and token use are not in hook payloads, so they are read from the transcript."""
 
+from dataclasses import dataclass, field
+
+from jackline.base.bounded import keep_latest
 from jackline.harnesses.base import Hooks, Payload
-from jackline.ledger.records import Fold, Record, State, event_data, event_name
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import Cursor, as_stored
+from jackline.ledger.records import Record
 from jackline.session.state import Session
 
 _TRANSCRIPTS = 100
 
 
-def _move(state: State, record: Record) -> None:
-    kept = [(path, offset) for path, offset in state.items() if path not in record.data["offsets"]]
-    state.clear()
-    state.update([*kept, *record.data["offsets"].items()][-_TRANSCRIPTS:])
+@dataclass
+class _Read:
+    offsets: dict[str, int] = field(default_factory=dict)
 
 
-_CURSORS = Fold("cursors", 1, dict, _move, ("cursor",))
+def _move(read: _Read, record: Record[Cursor]) -> _Read:
+    for path, offset in record.body.offsets.items():
+        keep_latest(read.offsets, path, offset, _TRANSCRIPTS)
+    return read
+
+
+_CURSORS = Fold("cursors", 2, _Read, _move, [Cursor])
 
 
 def catch_up(session: Session, hooks: Hooks, payload: Payload) -> None:
-    cursors = session.fold(_CURSORS)
+    cursors = dict(session.fold(_CURSORS).offsets)
     events, moved = hooks.catch_up(payload, cursors)
     if not moved:
         return
     with session.ledger.transaction():
-        now = session.fold(_CURSORS)
+        now = session.fold(_CURSORS).offsets
         if any(now.get(path) != cursors.get(path) for path in moved):
             return  # a parallel hook has read the same lines
         for event in events:
-            session.record(event_name(event), event_data(event))
-        session.record("cursor", {"offsets": moved})
+            session.record(as_stored(event))
+        session.record(Cursor(offsets=moved))

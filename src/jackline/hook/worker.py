@@ -88,7 +88,7 @@ def _run(arguments: list[str], connection: socket.socket) -> int:
             gc.enable()
             sys.modules["jackline.memory_server.server"].build_server().run("stdio")
         else:
-            answer.serve(arguments[1], on_other_event=lambda: client.send(connection, (client.NOT_A_CALL,)))
+            answer.serve(arguments[1])
     except SystemExit as ending:
         return int(ending.code or 0)
     except Exception:

@@ -4,8 +4,9 @@ An event is stored as itself, or as a subclass that adds what Jackline knew or d
 `jackline log` shows.
 """
 
+import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import field, fields
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from jackline.events import (
     Call,
     Compaction,
     End,
+    Event,
     Finding,
     Outcome,
     PlanItem,
@@ -41,8 +43,18 @@ register("settings-change", SettingsChange)
 
 
 def extend(event: Start | Call | Result | Finding, into: type[T], **more: Any) -> T:
-    """The event as the subclass that stores it."""
-    return into(**{each.name: getattr(event, each.name) for each in fields(event)} | more)
+    """The event as the subclass that stores it, or the other way round."""
+    names = _field_names(type(event)) & _field_names(into)
+    return into(**{name: getattr(event, name) for name in names} | more)
+
+
+_field_names: Callable[[Any], set[str]] = functools.cache(lambda declared: {each.name for each in fields(declared)})
+
+
+def as_stored(event: Event) -> object:
+    if isinstance(event, Start):
+        return extend(event, Started)
+    return extend(event, Returned) if isinstance(event, Result) else event
 
 
 def input_digest(call: Call, key: bytes) -> str:
@@ -199,6 +211,7 @@ class Remedied:
     summary: str
     text: str
     restates: tuple[str, ...] = ()  # any of "goal", "role" and "rules"
+    notice: str = ""  # for the person
     matches: bool | None = None  # at a checkpoint: the agent's restatement fits the request
     advances: bool | None = None  # at a checkpoint: the agent says that its work serves the request
 

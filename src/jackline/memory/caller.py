@@ -7,7 +7,7 @@ from jackline.base import places
 from jackline.base.hashing import digest
 from jackline.finish.task import Task, current_task
 from jackline.memory.store import Place
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of, take_labels
 from jackline.session.state import Session
 
 
@@ -30,9 +30,8 @@ class Caller:
         """Call this before the labelled text is handed over."""
         wanted = set(labels)
         for session in self.sessions if wanted else ():
-            if new := sorted(wanted - set(labels_of(session))):
-                with session.ledger.transaction(durable=True):
-                    session.record("label", {"labels": new, "summary": f"{', '.join(new)}, from {source}"})
+            with session.ledger.transaction(durable=True):
+                take_labels(session, wanted, source)
 
 
 def task_key(task: Task | None) -> str:

@@ -18,7 +18,6 @@ from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.caller import Caller, place_of, task_key
 from jackline.memory.store import Place
-from jackline.policy.standing import may_run
 from jackline.session.lookup import reopen
 from jackline.session.state import Session
 
@@ -115,7 +114,7 @@ def _pending_decisions(
         waiting: dict[str, Record] = {}
         for record in ledger.records(info.id, info.length - _RECENT_RECORDS, ("decision", "result", "stop", "end")):
             if record.event == "decision":
-                if may_run(record) and wanted(record.data):
+                if record.body.may_run and wanted(record.data):
                     waiting[record.call] = record
             elif record.event == "result":
                 waiting.pop(record.call, None)

@@ -6,8 +6,8 @@ never blamed on the agent. Nothing is ever reverted.
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from jackline.base import places, reflog
 from jackline.base.git import git, git_bytes
@@ -15,9 +15,11 @@ from jackline.base.hashing import digest
 from jackline.base.patterns import NEW_LAYER
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply
-from jackline.ledger.records import Fold, Record, State
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import Approval, Decision, ProtectedChange, ProtectedRestored
+from jackline.ledger.records import Record
+from jackline.policy.history import labels_of
 from jackline.policy.manifest import MAX_FILES, content_hash, differences, new_manifest, refreshed
-from jackline.policy.standing import labels_of
 from jackline.session.state import Session
 
 _MOVES_THE_TREE = re.compile(
@@ -30,24 +32,32 @@ _RESTORES = re.compile(
 )
 
 
-def _apply(state: State, record: Record) -> None:
-    changed = state["changed"]
-    if record.event == "protected-change":
-        for path, original in record.data["files"]:
-            changed[path] = [changed[path][0] if path in changed else original, record.id]
-    for path in (*record.data.get("accepts", ()), *record.data.get("restored", ())):
-        changed.pop(path, None)
+@dataclass
+class _Unresolved:
+    changed: dict[str, tuple[str, str]] = field(default_factory=dict)  # path -> its first hash, and the id to approve
 
 
-_CHANGED = Fold("backstop", 1, lambda: {"changed": {}}, _apply, ("protected-change", "protected-restored", "approval"))
+def _apply(state: _Unresolved, record: Record) -> _Unresolved:
+    changed, body = state.changed, record.body
+    if isinstance(body, ProtectedChange):
+        for path, original in body.files:
+            changed[path] = (changed[path][0] if path in changed else original, record.id)
+    else:
+        for path in body.accepts if isinstance(body, Approval) else body.restored:
+            changed.pop(path, None)
+    return state
 
 
-def watch(session: Session, settings_files: Sequence[str]) -> list[Any]:
+_CHANGED = Fold("backstop", 2, _Unresolved, _apply, [ProtectedChange, ProtectedRestored, Approval])
+
+
+def watch(session: Session) -> tuple[str, int]:
     """Look at the protected files before a call. The answer is stored with the decision, for `notice_changes`."""
     root, home = session.root, places.home(session.env)
     protected = _protected_patterns(session)
     named = [
-        os.path.join(root, path) for path in (places.CONFIG_NAME, places.user_config(session.env), *settings_files)
+        os.path.join(root, path)
+        for path in (places.CONFIG_NAME, places.user_config(session.env), *session.facts.watched)
     ]
     latest = f"watch {digest(repr((protected, named)))}"
     known = session.ledger.cached(session.id, latest)
@@ -57,11 +67,11 @@ def watch(session: Session, settings_files: Sequence[str]) -> list[Any]:
         with session.ledger.transaction():
             session.ledger.cache(session.id, name, manifest)
             session.ledger.cache(session.id, latest, manifest)
-    return [name, reflog.position(root)]
+    return name, reflog.position(root)
 
 
-def notice_changes(session: Session, decision: Record) -> Reply:
-    name, reflog_size = decision.data["watched"]
+def notice_changes(session: Session, decision: Decision) -> Reply:
+    name, reflog_size = decision.watched or ("", 0)
     before = session.ledger.cached(session.id, name)
     if before is None:
         return Reply()
@@ -75,8 +85,10 @@ def notice_changes(session: Session, decision: Record) -> Reply:
     if not blamed:
         return Reply()
     listed = some(_shown(session, blamed))
-    data = {"files": [[path, changed[path]] for path in blamed], "summary": f"protected files changed: {listed}"}
-    record = session.record("protected-change", data, decision.call)
+    files = tuple((path, changed[path]) for path in blamed)
+    record = session.record(
+        ProtectedChange(files=files, summary=f"protected files changed: {listed}"), call=decision.id
+    )
     advice = (
         f"{SIGNATURE}: this call changed {listed}, which the rules protect. Undo that change (a plain `git restore` of "
         "these files, or `rm` of a new one, is allowed), "
@@ -93,7 +105,7 @@ def notice_changes(session: Session, decision: Record) -> Reply:
 def unresolved_changes(session: Session) -> list[str]:
     """Protected files that a call changed, and that were neither restored nor accepted."""
     _note_restored(session)
-    changed = session.fold(_CHANGED)["changed"]
+    changed = session.fold(_CHANGED).changed
     shown = _shown(session, changed)
     return [
         f"{path} (`jackline approve {id}` accepts it)" for path, (_, id) in zip(shown, changed.values(), strict=True)
@@ -102,7 +114,7 @@ def unresolved_changes(session: Session) -> list[str]:
 
 def is_restoration(session: Session, call: Call) -> bool:
     """Is this a plain command that only puts changed protected files back exactly as they were?"""
-    changed = session.fold(_CHANGED)["changed"]
+    changed = session.fold(_CHANGED).changed
     plain = _RESTORES.fullmatch(call.command.strip()) if changed else None
     if not plain:
         return False
@@ -127,29 +139,28 @@ def _protected_patterns(session: Session) -> list[str]:
 
 
 def _note_restored(session: Session) -> list[str]:
-    changed = session.fold(_CHANGED)["changed"]
+    changed = session.fold(_CHANGED).changed
     restored = [path for path, (original, _) in changed.items() if content_hash(path) == original]
     if restored:
         summary = f"restored {some(_shown(session, restored))}"
-        session.record("protected-restored", {"restored": restored, "summary": summary})
+        session.record(ProtectedRestored(restored=tuple(restored), summary=summary))
     return restored
 
 
-def _was_foreseen(path: str, decision: Record) -> bool:
+def _was_foreseen(path: str, decision: Decision) -> bool:
     """The rules saw this write coming, and a person approved it or Jackline only observes."""
-    data = decision.data
-    seen = data["verdict"] != "pass" or data.get("lifted")
-    return bool(seen) and any(path == each or path.startswith(each + "/") for each in data.get("changes", ()))
+    seen = decision.verdict != "pass" or decision.lifted
+    return seen and any(path == each or path.startswith(each + "/") for each in decision.changes)
 
 
 def _not_explained_by_git(
-    root: str, paths: list[str], hashes: dict[str, str], decision: Record, reflog_size: int
+    root: str, paths: list[str], hashes: dict[str, str], decision: Decision, reflog_size: int
 ) -> list[str]:
     """Leave out new files that git ignores, and what came with a branch switch, a merge or a pull."""
     inside = [path for path in paths if path.startswith(root + "/")]
     if not inside or not places.git_folder(root):
         return paths
-    if not decision.data.get("opaque") and _MOVES_THE_TREE.search(decision.data.get("command", "")):
+    if not decision.opaque and _MOVES_THE_TREE.search(decision.command):
         return [path for path in paths if path not in inside]
     new = "\0".join(path for path in inside if not hashes[path])
     ignored = git_bytes(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode(new)) if new else None

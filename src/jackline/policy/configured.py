@@ -1,16 +1,15 @@
 """What jackline.toml forbids: allowlists, paths, rules, roles and labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os.path import dirname
 
-from jackline.base.patterns import matches
+from jackline.base.patterns import matches, name_matches
 from jackline.base.text import one_line, some
 from jackline.config.keys import Allowlist
 from jackline.config.settings import Rule, Settings
 from jackline.events import Call
 from jackline.policy.commands import is_allowed, is_named
 from jackline.policy.reach import Match, named, picks_by_name, reached, touched
-from jackline.policy.tools import matches_tool
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, shown
@@ -141,3 +140,12 @@ def _folder(path: str, world: World) -> str:
     """What an approval for the session opens: the file's folder, but never the whole project for one file."""
     folder = dirname(path)
     return folder if is_known(folder) and not is_within(world.root, folder) else shown(path)
+
+
+def matches_tool(names: Iterable[str], call: Call) -> bool:
+    return names_tool(names, call.kind, call.tool)
+
+
+def names_tool(names: Iterable[str], kind: str, tool: str) -> bool:
+    """Is a tool among `names`? Each is a kind, or a tool's name in any case with * as a wildcard."""
+    return any(name == kind or name_matches(name.lower(), tool.lower()) for name in names)

@@ -1,70 +1,99 @@
-"""Deciding on one call, and putting the decision on disk before anyone hears it."""
+"""Deciding on one call, putting the decision on disk before anyone hears it, and wording it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply, Verdict
-from jackline.ledger.kinds import input_digest
-from jackline.ledger.records import Record, event_data
-from jackline.policy.refusal import explain, refusal
-from jackline.policy.standing import Standing, remembered, weigh
-from jackline.policy.verdicts import Assessment, verdict_of
+from jackline.ledger.kinds import Decision, extend, input_digest
+from jackline.ledger.records import Record
+from jackline.policy.history import weigh
+from jackline.policy.verdicts import Assessment, Hit, verdict_of
 from jackline.session.state import Session
+
+_SHOWN = 4
+
+
+def is_refused(session: Session, call: Call, assessment: Assessment) -> bool:
+    """What `decide` will find, unless a parallel call comes first."""
+    if not assessment.hits:
+        return False
+    hits = weigh(session, call, input_digest(call, session.ledger.digest_key), assessment).hits
+    return _verdict(session, hits) == "deny" and _is_enforced(session, hits)
 
 
 def decide(
-    session: Session, call: Call, assessment: Assessment, watched: Any, gauges: Callable[[], Mapping[str, Any]]
-) -> Record:
+    session: Session,
+    call: Call,
+    assessment: Assessment,
+    watched: tuple[str, int] | None,
+    gauges: Callable[[], Mapping[str, float | None]],
+) -> Record[Decision]:
     """The backstop's `watched` is stored with the decision, and so are the gauges if a rule objects."""
     digest = input_digest(call, session.ledger.digest_key)
     with session.ledger.transaction(durable=True):
         twin = session.ledger.decision_on(session.id, call.id) if call.time else None
         # A hook that is registered twice is started twice at once; the call still counts once.
-        if twin and twin.time >= call.time and twin.data["digest"] == digest and twin.agent == session.agent:
+        if twin and twin.time >= call.time and twin.body.digest == digest and twin.agent == session.agent:
             return twin
-        standing = weigh(session, call, digest, assessment)
-        details = {
-            "changes": assessment.changes,
-            "opaque": assessment.opaque,
-            "labels": standing.labels,
-            "approval": standing.approval,
-            "lifted": standing.lifted,
-            "role": session.role,
-            "watched": watched,
-            "gauges": standing.hits and gauges(),
-        }
-        data = {**event_data(call), **_outcome(session, standing), "digest": digest}
-        return session.record("decision", data | {name: value for name, value in details.items() if value}, call.id)
+        weighed = weigh(session, call, digest, assessment)
+        hits, verdict = weighed.hits, _verdict(session, weighed.hits)
+        asked = hits if verdict == "ask" and session.enforcing else ()
+        decision = extend(
+            call,
+            Decision,
+            verdict=verdict,
+            enforced=_is_enforced(session, hits),
+            rules=tuple(sorted({hit.rule for hit in hits})),
+            reason=explain(hits) if hits else "",
+            digest=digest,
+            final=any(hit.final for hit in hits),
+            objections=tuple(sorted({(hit.rule, hit.folder) for hit in hits})),
+            remember=tuple(sorted({(hit.rule, hit.folder) for hit in asked if hit.remember and hit.folder})),
+            changes=assessment.changes,
+            opaque=assessment.opaque,
+            labels=weighed.labels,
+            approval=weighed.approval,
+            lifted=weighed.lifted,
+            role=session.role,
+            watched=watched,
+            gauges=gauges() if hits else {},
+        )
+        return session.record(decision, call=call.id)
 
 
-def reply_to(session: Session, decision: Record) -> Reply:
-    data = decision.data
-    verdict, rules = data["verdict"], tuple(data["rules"])
-    if verdict == "pass":
+def _verdict(session: Session, hits: tuple[Hit, ...]) -> Verdict:
+    verdict = verdict_of(hits)
+    return "deny" if verdict == "ask" and not (session.attended and session.capabilities.ask) else verdict
+
+
+def _is_enforced(session: Session, hits: tuple[Hit, ...]) -> bool:
+    return session.enforcing or any(hit.final for hit in hits)
+
+
+def explain(hits: tuple[Hit, ...]) -> str:
+    """One line for each objection, the strictest first."""
+    ordered = sorted(hits, key=lambda hit: (not hit.final, hit.verdict != "deny"))
+    lines = [f"[{hit.rule}] {hit.reason}" + (f" Instead: {hit.instead}" if hit.instead else "") for hit in ordered]
+    lines = list(dict.fromkeys(lines))
+    more = [f"({len(lines) - _SHOWN} more)"] if len(lines) > _SHOWN else []
+    return "\n".join(lines[:_SHOWN] + more)
+
+
+def reply_to(session: Session, record: Record[Decision]) -> Reply:
+    """Short, neutral, and with a way out."""
+    decision = record.body
+    if decision.verdict == "pass":
         return Reply()
-    if data["enforced"]:
-        approvable = "" if data.get("final") else decision.id
-        return Reply(verdict, refusal(verdict, data["reason"], approvable), rules=rules)
-    if not session.first_time(f"observed {' '.join(rules)}"):
-        return Reply()
-    return Reply(notice=f"{SIGNATURE} only observes; it would have stopped a call ({some(rules)}). See `jackline log`.")
-
-
-def _outcome(session: Session, standing: Standing) -> dict[str, Any]:
-    hits = standing.hits
-    verdict: Verdict = verdict_of(hits)
-    if verdict == "ask" and not (session.attended and session.capabilities.ask):
-        verdict = "deny"
-    final = any(hit.final for hit in hits)
-    outcome: dict[str, Any] = {
-        "verdict": verdict,
-        "enforced": session.enforcing or final,
-        "rules": sorted({hit.rule for hit in hits}),
-        "reason": explain(hits),
-    }
-    if hits:
-        outcome.update(final=final, objections=sorted({(hit.rule, hit.folder) for hit in hits}))
-    if verdict == "ask" and session.enforcing:
-        outcome["remember"] = remembered(hits)
-    return outcome
+    if not decision.enforced:
+        notice = (
+            f"{SIGNATURE} only observes; it would have stopped a call ({some(decision.rules)}). See `jackline log`."
+        )
+        return Reply(notice=notice if session.first_time(f"observed {' '.join(decision.rules)}") else "")
+    if decision.verdict == "ask":
+        return Reply("ask", f"{SIGNATURE} asks for a person's approval. {decision.reason}", rules=decision.rules)
+    approve = "" if decision.final else f" The user can allow this call with `jackline approve {record.id}`."
+    reason = (
+        f"{SIGNATURE} refused this call. {decision.reason}\n"
+        f"If the task cannot be done within the rules, say so with `jackline blocked REASON`.{approve}"
+    )
+    return Reply("deny", reason, rules=decision.rules)

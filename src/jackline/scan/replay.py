@@ -1,24 +1,21 @@
-"""One transcript through the rules and the detectors, as the hook would have met it."""
+"""One transcript through the supervisor, as the hook would have met it, with no disk and no database."""
 
-import copy
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
 
+from jackline import supervisor
 from jackline.config.settings import Settings
-from jackline.drift.engine import Engine
-from jackline.drift.steps import Judged
-from jackline.events import Call, Event, Finding, Prompt, Result, Said
+from jackline.drift import live as drift
+from jackline.events import Call, Capabilities, Event, Finding, HarnessFacts, Prompt, Result, Said
 from jackline.harnesses import registry
-from jackline.ledger.records import Record
-from jackline.policy.assess import assess
-from jackline.policy.refusal import explain
-from jackline.policy.standing import STANDING, remembered, weigh_against
-from jackline.policy.verdicts import Assessment, Hit, verdict_of
-from jackline.scan.review import Review, Reviewer, Stopped, quote_call, redact_cut
+from jackline.ledger.kinds import Fault
+from jackline.ledger.replay import ReplayLedger
+from jackline.policy.verdicts import Assessment
+from jackline.scan.review import Review, Reviewer, redact_cut
+from jackline.session.state import Session
 from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_known, is_within
 from jackline.shell.options import Options
@@ -28,7 +25,6 @@ RUN_EVENTS = 256
 
 _RUN_CHARACTERS = 2_000_000
 _HOME = re.compile(r"/(?:Users|home|var/home)/[^/]+|/root(?=/|$)")
-_OPEN_STOPS = 200
 _MOST_WORKTREES = 50
 
 
@@ -44,41 +40,51 @@ class Setup:
 
 class Replay:
     def __init__(self, transcript: Transcript, setup: Setup) -> None:
-        facts = (transcript.format, transcript.session, transcript.agent, transcript.cwd, transcript.started)
-        self._review = Review(transcript.path, *facts)
-        self._reviewer = Reviewer(self._review, setup.detailed)
-        self._transcript, self._setup, self._settings = transcript, setup, setup.settings
-        self._engine = Engine(setup.settings.drift, {name: role.prompt for name, role in setup.settings.roles.items()})
-        self._standing = STANDING.initial()
-        self._world: World | None = None
-        self._assessed = 0
-        self._unanswered: dict[str, Stopped] = {}
+        self._transcript, self._setup = transcript, setup
+        self._review = Review(
+            transcript.path, transcript.format, transcript.session, transcript.agent, transcript.cwd, transcript.started
+        )
+        self._reviewer = Reviewer(self._review, setup.detailed, replayed=True)
+        self._ledger = ReplayLedger()
+        self._session = Session(
+            id=transcript.session,
+            harness=transcript.format,
+            root="",
+            ledger=self._ledger,
+            settings=replace(setup.settings, mode="enforce"),
+            capabilities=Capabilities(ask=True),
+            env={},
+            world=_world(transcript.cwd, setup),
+        )
+        self._session = replace(self._session, root=self._session.world.root)
+        supervisor.start_folds(self._session)
 
     def events(self) -> Iterator[Event]:
-        """Replays the transcript, and passes each event on.
-
-        Reading, the rules and the detectors take turns over many events. That is a fifth faster than changing between
-        them at every event, since each stays in the processor's caches.
-        """
+        """Replays the transcript, and passes each event on."""
         for run in self._runs():
-            assessments = iter([self._assess(event, role) for event, role in run if isinstance(event, Call)])
             for event, role in run:
+                if (event.agent, role) != (self._session.agent, self._session.role):
+                    self._session = replace(self._session, agent=event.agent, role=role)
                 if isinstance(event, Call):
-                    self._judge(event, role, next(assessments))
+                    self._judge(event)
                 else:
-                    self._observe(event)
+                    supervisor.handle(self._session, event)
+                    self._review_new_records()
                 yield event
 
     def finish(self, opinions: list[Finding]) -> Review:
+        drift.observe(self._session)
+        self._review_new_records()
         self._reviewer.add_findings(opinions)
-        review = self._review
-        review.faults.update(self._engine.faults)
-        review.findings.sort(key=lambda finding: finding.step)
-        return review
+        self._review.findings.sort(key=lambda finding: finding.step)
+        return self._review
 
     def _runs(self) -> Iterator[list[tuple[Event, str]]]:
-        """Events, each with its agent's role as the reader knew it at that point."""
-        reader, roles = self._transcript.reader, self._settings.roles
+        """Events, each with its agent's role as the reader knew it at that point.
+
+        Reading and judging take turns over many events, since each then stays in the processor's caches.
+        """
+        reader, roles = self._transcript.reader, self._setup.settings.roles
         run, size = list[tuple[Event, str]](), 0
         try:
             for event in self._transcript.events:
@@ -93,60 +99,34 @@ class Replay:
             raise
         yield run
 
-    def _observe(self, event: Event) -> None:
-        if isinstance(event, Result):
-            self._settle(event)
-        self._reviewer.add_event(event)
-        if found := self._engine.feed(event):
-            self._reviewer.add_findings(found)
+    def _judge(self, call: Call) -> None:
+        if call.cwd and not self._review.cwd:
+            self._review.cwd, world = call.cwd, _world(call.cwd, self._setup)
+            self._session = replace(self._session, root=world.root, world=world)
+        gauges = drift.gauges(self._session)  # as in the hook, before the call can move them
+        supervisor.judge(self._session, call, self._assess(call))
+        self._review_new_records(gauges)
 
-    def _judge(self, call: Call, role: str, assessment: Assessment) -> None:
-        standing = weigh_against(self._standing, self._settings, call, "", assessment)
-        hits, verdict = standing.hits, verdict_of(standing.hits)
-        decision = {"verdict": verdict, "kind": call.kind, "tool": call.tool, "labels": standing.labels}
-        self._note("decision", call.id, decision | {"remember": remembered(hits)} if verdict == "ask" else decision)
-        # As in the hook, the gauges are read before the call can move them.
-        gauges = self._engine.gauges(call.agent)
-        self._reviewer.add_call(call, gauges)
-        self._unanswered.pop(call.id, None)
-        if hits:
-            self._stop(call, hits, gauges)
-        if found := self._engine.feed(call, Judged(assessment.changes, assessment.opaque, role=role)):
-            self._reviewer.add_findings(found)
-
-    def _assess(self, call: Call, role: str) -> Assessment:
-        review, setup = self._review, self._setup
-        self._assessed += 1
-        if self._world is None or (call.cwd and not review.cwd):
-            review.cwd = review.cwd or call.cwd
-            self._world = _world(review.cwd if review.cwd.startswith("/") else "", setup.project, setup.home)
+    def _assess(self, call: Call) -> Assessment:
+        review = self._review
         try:
-            assessment = assess(call, self._settings, self._world, role)
+            assessment = supervisor.assess_call(self._session, call)
         except Exception as error:  # one odd call must not cost the rest of the session
-            review.faults.setdefault("rules", redact_cut(f"step {self._assessed}: {error!r:.200}"))
+            review.faults.setdefault("rules", redact_cut(f"step {review.steps + 1}: {error!r:.200}"))
             return Assessment(opaque=True)
         if "worktree" in call.command:
-            self._world = _with_worktrees(self._world, call, assessment)
+            _add_worktrees(self._session.world, call, assessment)
         if review.cwd.startswith("/"):
             return assessment
         return replace(assessment, hits=tuple(hit for hit in assessment.hits if hit.rule != "outside-project"))
 
-    def _stop(self, call: Call, hits: tuple[Hit, ...], gauges: dict[str, float | None]) -> None:
-        rules = tuple(sorted({hit.rule for hit in hits}))
-        stop = Stopped(self._review.steps, verdict_of(hits), rules, redact_cut(explain(hits)), quote_call(call), gauges)
-        self._review.stopped.append(stop)
-        self._unanswered[call.id] = stop
-        if len(self._unanswered) > _OPEN_STOPS:
-            del self._unanswered[next(iter(self._unanswered))]
-
-    def _settle(self, result: Result) -> None:
-        if stop := self._unanswered.pop(result.call_id, None):
-            self._note("result", result.call_id, {"outcome": result.outcome})
-            if result.outcome == "invalid":  # the harness rejected it before any hook
-                self._review.stopped.remove(stop)
-
-    def _note(self, event: str, call: str, data: dict[str, Any]) -> None:
-        STANDING.apply(self._standing, Record(0, "", 0, "", 0, event, call, None, data))
+    def _review_new_records(self, gauges: dict[str, float | None] | None = None) -> None:
+        for record in self._ledger.unread:
+            if isinstance(fault := record.body, Fault):
+                self._review.faults[fault.detector or fault.part] = redact_cut(fault.summary.partition(" failed: ")[2])
+            else:
+                self._reviewer.add_record(record, gauges or {})
+        self._ledger.unread.clear()
 
 
 def _characters(event: Event) -> int:
@@ -157,21 +137,23 @@ def _characters(event: Event) -> int:
     return len(event.text) if isinstance(event, (Prompt, Said)) else 0
 
 
-def _with_worktrees(world: World, call: Call, assessment: Assessment) -> World:
+def _add_worktrees(world: World, call: Call, assessment: Assessment) -> None:
     """A worktree that the session itself adds is part of the project, as the hook would learn from git."""
     for effect in assessment.effects:
         if effect.argv[:3] == ("git", "worktree", "add") and len(world.checkouts) < _MOST_WORKTREES:
             for folder in filter(is_known, Options(effect.argv[3:], "-b -B --reason").operands[:1]):
-                checkouts = (*world.checkouts, os.path.normpath(os.path.join(call.cwd or world.root, folder)))
-                world = copy.copy(world)
-                world.checkouts = checkouts
-    return world
+                world.checkouts += (os.path.normpath(os.path.join(call.cwd or world.root, folder)),)
+
+
+def _world(cwd: str, setup: Setup) -> World:
+    """The project is the current one if the session began inside it, else the folder where the session began."""
+    began = cwd if cwd.startswith("/") else ""
+    root = setup.project if setup.project and (not began or is_within(began, setup.project)) else began
+    named = None if is_within(began, setup.home) else _HOME.match(began)
+    home = named[0] if named else setup.home
+    return replay_world(root, home, _harness_facts(home))
 
 
 @lru_cache(maxsize=64)
-def _world(began: str, project: str, own_home: str) -> World:
-    """The project is the current one if the session began inside it, else the folder where the session began."""
-    root = project if project and (not began or is_within(began, project)) else began
-    named = None if is_within(began, own_home) else _HOME.match(began)
-    env = {"HOME": named[0] if named else own_home}
-    return replay_world(root, env["HOME"], registry.facts(env))
+def _harness_facts(home: str) -> HarnessFacts:
+    return registry.facts({"HOME": home})

@@ -4,9 +4,12 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from jackline.base.bounded import keep_latest
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Usage
+from jackline.ledger.kinds import Decision, Found, extend
+from jackline.ledger.records import Record
 from jackline.ledger.summaries import subject_of
 from jackline.scan.gauges import GAUGES, Gauges, Readings
 
@@ -102,9 +105,31 @@ class Review:
 class Reviewer:
     """Fills a review event by event. Without `detailed` it keeps nothing for each step."""
 
-    def __init__(self, review: Review, detailed: bool) -> None:
-        self.review, self._detailed = review, detailed
+    def __init__(self, review: Review, detailed: bool, replayed: bool = False) -> None:
+        self.review, self._detailed, self._replayed = review, detailed, replayed
         self._open: dict[str, int] = {}
+        self._unanswered: dict[str, Stopped] = {}
+
+    def add_record(self, record: Record, gauges: Gauges) -> None:
+        """`gauges` are those just before a call."""
+        match body := record.body:
+            case Decision():
+                self.add_call(body, gauges)
+                self._unanswered.pop(body.id, None)
+                if body.verdict != "pass":
+                    self._add_stop(body, gauges)
+            case Found():
+                self.add_findings([body])
+            case Result() | Usage() | Prompt() | Compaction():
+                self.add_event(body)
+
+    def _add_stop(self, decision: Decision, gauges: Gauges) -> None:
+        reason, held_back = redact_cut(decision.reason), decision.enforced and not self._replayed
+        stop = Stopped(
+            self.review.steps, decision.verdict, decision.rules, reason, quote_call(decision), gauges, held_back
+        )
+        self.review.stopped.append(stop)
+        keep_latest(self._unanswered, decision.id, stop, _OPEN_CALLS)
 
     def add_call(self, call: Call, gauges: Gauges) -> None:
         review = self.review
@@ -117,13 +142,14 @@ class Reviewer:
             readings_now = (gauges["context"], gauges["pressure"])
             agent = "" if call.agent == review.agent else call.agent
             review.timeline.append(Step(review.steps, tool, subject, *readings_now, agent, call.time))
-            self._open[call.id] = review.steps
-            if len(self._open) > _OPEN_CALLS:
-                del self._open[next(iter(self._open))]
+            keep_latest(self._open, call.id, review.steps, _OPEN_CALLS)
 
     def add_event(self, event: Event) -> None:
         review = self.review
         if isinstance(event, Result):
+            stop = self._unanswered.pop(event.call_id, None)
+            if stop and self._replayed and event.outcome == "invalid":  # the harness rejected it before any hook
+                review.stopped.remove(stop)
             if number := self._open.pop(event.call_id, 0):
                 outcome = "error" if event.outcome == "ok" and event.exit_code else event.outcome
                 review.timeline[number - 1] = replace(review.timeline[number - 1], outcome=outcome)
@@ -138,7 +164,9 @@ class Reviewer:
 
     def add_findings(self, findings: list[Finding]) -> None:
         self.review.findings += (
-            replace(finding, summary=redact_cut(finding.summary), evidence=tuple(map(redact_cut, finding.evidence)))
+            extend(
+                finding, Finding, summary=redact_cut(finding.summary), evidence=tuple(map(redact_cut, finding.evidence))
+            )
             for finding in findings
         )
 

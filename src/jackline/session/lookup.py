@@ -1,13 +1,46 @@
-"""Finding a recorded session again from the command line."""
+"""Opening a session: for an event that arrives, or again from the command line."""
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line, some
 from jackline.config.load import load_settings
-from jackline.events import Capabilities
+from jackline.config.settings import Settings
+from jackline.events import Capabilities, Delivery, HarnessFacts
+from jackline.ledger.kinds import Started
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
-from jackline.session.state import Session
+from jackline.session.state import ROLE_VARIABLE, Session
+from jackline.session.world import live_world
+
+_NO_FACTS = HarnessFacts()
+
+
+def open_session(
+    ledger: Ledger, delivery: Delivery, harness: HarnessFacts, env: places.Environment, settings: Settings | None = None
+) -> Session:
+    """Without `settings`, they are read from the project's and the user's files."""
+    info = ledger.session(delivery.session) or ledger.open_session(
+        delivery.session, harness.name, places.project_root(delivery.folder), delivery.transcript
+    )
+    settings = settings or load_settings(info.root, env, ledger)
+    chosen = env.get(ROLE_VARIABLE, "")
+    if chosen and chosen not in settings.roles:
+        known = f"Choose from {some(list(settings.roles))}" if settings.roles else "Add it to jackline.toml"
+        raise JacklineError(f"{ROLE_VARIABLE} names the unknown role {one_line(chosen)!r}. {known}, or unset it.")
+    return Session(
+        id=info.id,
+        harness=harness.name,
+        root=info.root,
+        ledger=ledger,
+        settings=settings,
+        capabilities=delivery.capabilities or harness.capabilities,
+        env=env,
+        world=live_world(info.root, env, harness),
+        attended=not places.is_unattended(env),
+        agent=delivery.agent,
+        role=delivery.agent_type if delivery.agent_type in settings.roles else chosen,
+        transcript=delivery.transcript or info.transcript,
+    )
 
 
 def find_session(ledger: Ledger, root: str, wanted: str = "") -> SessionInfo | None:
@@ -24,15 +57,21 @@ def find_session(ledger: Ledger, root: str, wanted: str = "") -> SessionInfo | N
     return found[0]
 
 
-def reopen(ledger: Ledger, info: SessionInfo, env: places.Environment) -> Session:
+def reopen(ledger: Ledger, info: SessionInfo, env: places.Environment, facts: HarnessFacts = _NO_FACTS) -> Session:
     """The session as its main agent last had it, under today's settings."""
-    settings = load_settings(info.root, env)
-    starts = [record.data for record in ledger.records(info.id, events=("start",)) if not record.agent]
-    latest = starts[-1] if starts else {}
-    role = latest.get("role", "")
+    settings = load_settings(info.root, env, ledger)
+    starts = [record.body for record in ledger.records(info.id, Started) if not record.agent]
+    latest = starts[-1] if starts else Started()
     return Session(
-        *(info.id, info.harness, info.root, ledger, settings, Capabilities(), env),
-        attended=latest.get("attended", True) and not places.is_unattended(env),
-        role=role if role in settings.roles else "",
+        id=info.id,
+        harness=info.harness,
+        root=info.root,
+        ledger=ledger,
+        settings=settings,
+        capabilities=Capabilities(),
+        env=env,
+        world=live_world(info.root, env, facts),
+        attended=latest.attended and not places.is_unattended(env),
+        role=latest.role if latest.role in settings.roles else "",
         transcript=info.transcript,
     )

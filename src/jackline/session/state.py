@@ -11,6 +11,9 @@ from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Told
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
+from jackline.session.world import World
+
+ROLE_VARIABLE = "JACKLINE_ROLE"
 
 _REMEMBERED = 200
 
@@ -36,7 +39,7 @@ class Session:
     settings: Settings
     capabilities: Capabilities
     env: Mapping[str, str]
-    facts: HarnessFacts = HarnessFacts()
+    world: World
     attended: bool = True
     agent: str = ""  # "" for the main agent
     role: str = ""  # a key of settings.roles, or ""
@@ -44,6 +47,15 @@ class Session:
     worktree: str = ""  # set while the finish gate looks at another worktree of the project
     memory_tools: bool = True  # the agent has the MCP server's tools, so reminders may name them
     held: Held = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def facts(self) -> HarnessFacts:
+        return self.world.harnesses
+
+    @property
+    def live(self) -> bool:
+        """False in a replay, which must leave the disk, git and the memory alone."""
+        return self.world.disk.live
 
     @property
     def checkout(self) -> str:

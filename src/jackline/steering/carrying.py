@@ -1,13 +1,11 @@
 """Copying state into memory: the harness's to-do list, and what an earlier session leaves to this one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from jackline.events import PlanItem
 from jackline.harnesses.mcp_callers import own_tool
 from jackline.memory.plan import current_plan, read_scratchpad, revise_plan, write_scratchpad
 from jackline.memory.store import Place, open_memory
-from jackline.policy.standing import labels_of
 from jackline.session.state import Session
 
 
@@ -18,12 +16,10 @@ def mirror_plan(session: Session, tool: str, items: Sequence[PlanItem]) -> None:
 
 
 def carry_over(session: Session, earlier: str) -> None:
-    """After a fork or a hand-off: the labels, and within one project also the plan and the scratchpad."""
+    """After a fork or a hand-off: within one project, the plan and the scratchpad."""
     info = session.ledger.session(earlier)
     if info is None or info.id == session.id or not session.first_time(f"carried {earlier}"):
         return
-    if new := sorted(set(labels_of(replace(session, id=info.id))) - set(labels_of(session))):
-        session.record("label", {"labels": new, "summary": f"{', '.join(new)}, from session {info.id}"})
     before, after = Place(info.root, info.id), Place(session.root, session.id)
     if before.project != after.project:
         return

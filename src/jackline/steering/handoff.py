@@ -11,7 +11,7 @@ from jackline.memory.caller import place_of
 from jackline.memory.entries import Entry, container_ids, latest_entries
 from jackline.memory.store import open_memory
 from jackline.memory.tags import tagged
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.session.state import Session
 from jackline.steering import anchor
 

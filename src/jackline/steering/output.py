@@ -8,7 +8,7 @@ from jackline.ledger.records import to_event
 from jackline.memory.archive import LARGEST_OUTPUT, archive_output
 from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import HEADER, untagged
-from jackline.policy.standing import labels_of
+from jackline.policy.history import labels_of
 from jackline.session.state import Session
 from jackline.steering.defuse import defused, imitations
 from jackline.steering.digest import digest_lines

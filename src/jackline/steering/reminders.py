@@ -9,7 +9,7 @@ from jackline.drift.run import Situation
 from jackline.events import SIGNATURE, Event, Finding, FindingKind, Result
 from jackline.ledger.records import State
 from jackline.memory.tags import tagged
-from jackline.policy.standing import budgets_left
+from jackline.policy.history import budgets_left
 from jackline.session.state import Session
 from jackline.steering import anchor
 from jackline.steering.anchor import own_notes, plan_summary, role_lines

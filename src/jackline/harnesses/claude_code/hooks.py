@@ -7,9 +7,9 @@ from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import Call, Compaction, End, Event, Reply, Result, SettingsChange, Stop, Usage
+from jackline.events import Call, Compaction, Delivery, End, Event, Reply, Result, SettingsChange, Stop, Usage
 from jackline.harnesses import hooks
-from jackline.harnesses.base import Answer, Delivery, Payload, text_field
+from jackline.harnesses.base import Answer, Payload, text_field
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe

@@ -10,9 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Call, Capabilities, Compaction, End, Event, Reply, Result, Stop
+from jackline.events import SIGNATURE, Call, Capabilities, Compaction, Delivery, End, Event, Reply, Result, Stop
 from jackline.harnesses import hooks
-from jackline.harnesses.base import Answer, Delivery, Payload, text_field, with_warning
+from jackline.harnesses.base import Answer, Payload, text_field, with_warning
 from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.approval import has_lapsed
 from jackline.harnesses.codex.results import ending, outcome_of

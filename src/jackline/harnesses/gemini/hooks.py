@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Call, End, Event, Prompt, Reply, Result, Said, Stop
+from jackline.events import SIGNATURE, Call, Delivery, End, Event, Prompt, Reply, Result, Said, Stop
 from jackline.harnesses import hooks
-from jackline.harnesses.base import Answer, Delivery, Payload, text_field
+from jackline.harnesses.base import Answer, Payload, text_field
 from jackline.harnesses.gemini import pairing
 from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe

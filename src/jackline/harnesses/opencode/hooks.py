@@ -1,9 +1,9 @@
 """The messages of OpenCode's plugin to events, and replies to its answers."""
 
 from jackline.base.places import Environment
-from jackline.events import Reply
+from jackline.events import Delivery, Reply
 from jackline.harnesses import bridge
-from jackline.harnesses.base import Answer, Delivery, Payload
+from jackline.harnesses.base import Answer, Payload
 from jackline.harnesses.opencode import HARNESS, capabilities_of
 from jackline.harnesses.opencode.tools import describe
 

@@ -1,0 +1,75 @@
+"""The ledger of a replay. It stores nothing, so a transcript of any length takes the same memory."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any, NoReturn
+
+from jackline.base.bounded import keep_latest
+from jackline.ledger.folds import Fold, Held
+from jackline.ledger.kinds import Decision
+from jackline.ledger.records import Record, SessionInfo, name_of
+from jackline.ledger.store import Ledger
+
+_KEPT = 200
+
+
+class ReplayLedger(Ledger):
+    """One session, of which only the latest records can be read back. Nothing is redacted or cut.
+
+    A fold gets each record as it comes, so it must be asked for once before there are many.
+    """
+
+    digest_key = b""
+
+    def __init__(self) -> None:
+        self.unread: list[Record] = []  # for the caller to empty
+        self._latest = deque[Record](maxlen=_KEPT)
+        self._decisions: dict[str, Record[Decision]] = {}
+        self._folds: dict[str, Fold[Any]] = {}
+        self._states: dict[str, Any] = {}
+        self._length = 0
+
+    def append(self, session: str, body: Any, *more: Any, call: str = "", agent: str = "") -> Record:
+        self._length += 1
+        record = Record(self._length, session, self._length, agent, 0, name_of(type(body)), call, body, {})
+        self._latest.append(record)
+        self.unread.append(record)
+        if isinstance(body, Decision):
+            keep_latest(self._decisions, call, record, _KEPT)
+        for fold in self._folds.values():
+            self._apply(fold, record)
+        return record
+
+    def fold(self, session: str, fold: Any, held: Held | None = None) -> Any:
+        if fold.name not in self._folds:
+            if self._length > _KEPT:
+                raise LookupError(f"The fold {fold.name} was first asked for in the middle of a replay.")
+            self._folds[fold.name], self._states[fold.name] = fold, fold.start()
+            for record in self._latest:
+                self._apply(fold, record)
+        return self._states[fold.name]
+
+    def _apply(self, fold: Fold[Any], record: Record) -> None:
+        if not fold.kinds or type(record.body) in fold.kinds:
+            self._states[fold.name] = fold.apply(self._states[fold.name], record)
+
+    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Any = ()) -> Iterator[Record]:
+        return iter(
+            [each for each in self._latest if each.position > after and (not kinds or type(each.body) in kinds)]
+        )
+
+    def decision_on(self, session: str, call: str) -> Record[Decision] | None:
+        return self._decisions.get(call)
+
+    def session(self, session: str) -> None:
+        return None
+
+    def sessions(self, root: str | None = None) -> list[SessionInfo]:
+        return []
+
+    def transaction(self, durable: bool = False) -> Any:
+        return nullcontext()
+
+    def query(self, sql: str, *parameters: Any) -> NoReturn:
+        raise LookupError("A replay has no database.")
