@@ -10,6 +10,7 @@ from jackline.base.errors import JacklineError
 from jackline.cli.output import JsonFlag, emit, say, styled
 from jackline.config.load import load_settings
 from jackline.finish.evaluate import Evaluation, describes_tree, evaluate_session, evaluate_tree
+from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.lookup import find_session, reopen
 from jackline.session.state import ROLE_VARIABLE
@@ -57,7 +58,7 @@ def _evaluate(since: str | None, wanted: str) -> Evaluation:
     if wanted or (since is None and _can_use_ledger()):
         ledger = Ledger(ledger_path(env))
         if info := find_session(ledger, root, wanted):
-            session = reopen(ledger, info, env)
+            session = reopen(ledger, info, env, registry.facts(env, info.harness))
             if wanted or describes_tree(session):
                 return evaluate_session(session)
     settings = load_settings(root, env)
