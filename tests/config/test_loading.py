@@ -1,6 +1,9 @@
 import os
+import subprocess
 import tomllib
+from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -8,6 +11,8 @@ import pytest
 from jackline.base.errors import JacklineError
 from jackline.base.patterns import matches
 from jackline.config.load import json_schema, load_settings, only_observes, settings_from_text
+from jackline.ledger.store import Ledger, ledger_path
+from tests.support.projects import JACKLINE
 
 CONTRACT = """\
 mode = "enforce"
@@ -177,6 +182,35 @@ def test_a_broken_file_observes_only_if_that_was_trusted(project, trusted):
     project.configure('mode = "observe"', trust=trusted)
     project.write("jackline.toml", 'mode = "observe"\n[shell')
     assert only_observes(str(project.root), os.environ) is trusted
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_with_a_corrupt_ledger_only_the_users_own_file_can_observe(project, own_config, own):
+    own_config.write_text('mode = "observe"' * own)
+    project.configure('mode = "observe"\n[done]\nchecks = ["true"]')
+    Path(ledger_path(os.environ)).write_text("not a database, " * 100)
+    assert only_observes(str(project.root), os.environ) is own
+
+
+def test_loading_creates_no_state(project, home, load):
+    project.configure(CONTRACT, trust=False)
+    assert load().untrusted
+    assert not (home / ".local").exists()
+
+
+@pytest.mark.parametrize("in_use", [True, False])
+def test_trust_and_the_task_hold_in_a_sandbox_that_cannot_write_the_state(project, cli, in_use):
+    project.configure('[done]\nchecks = ["echo from-the-check; false"]')
+    state = Path(ledger_path(os.environ)).parent
+    with Ledger(ledger_path(os.environ)) if in_use else nullcontext():
+        cli("task", "Tidy up", "--keep", "asyncio")
+        for path in (*state.iterdir(), state):
+            path.chmod(0o500)
+        unprivileged = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+        done = subprocess.run([*unprivileged, *JACKLINE, "done"], capture_output=True, text=True)
+        state.chmod(0o700)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert all(word in done.stdout for word in ("from-the-check", "asyncio"))
 
 
 def test_a_setting_knows_its_line():

@@ -109,7 +109,7 @@ def test_the_turn_goes_on_with_its_changed_files_and_its_task(agent, project):
     agent.shell("git commit -m Faster", partial(project.git, "commit", "-m", "Faster"))
     assert "decision" not in agent.stop("Done.", again=True)
     rows = run_jackline("log", "under-way", "--json", cwd=project.root).rows
-    assert [row["outcome"] for row in rows if row["event"] == "finish"] == ["refused", "refused", "verified"]
+    assert [row["outcome"] for row in rows if row["event"] == "finish"] == ["refused", "refused", "done"]
 
 
 def test_a_turn_in_a_worktree_goes_on(project, home, cli):

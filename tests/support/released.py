@@ -46,6 +46,8 @@ def _relocate_database(file, old, new):
             sql = f'UPDATE {table} SET "{column}" = replace("{column}", ?1, ?2) WHERE instr("{column}", ?1)'
             database.execute(sql, (old, new))
         if guard:
+            cursors = [_hash(f"{home}/export.jsonl") for home in (old, new)]
+            database.execute("UPDATE meta SET key = replace(key, ?1, ?2), value = replace(value, ?1, ?2)", cursors)
             heads = {}
             for seq, *row, _ in database.execute("SELECT * FROM records ORDER BY seq").fetchall():
                 heads[row[0]] = _hash(json.dumps([heads.get(row[0], ""), *row]))

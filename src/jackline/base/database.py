@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from itertools import chain
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ class Database:
             if not os.path.exists(path):
                 os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
             self._connection = sqlite3.connect(
-                path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                _address(path), uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
             raise self._explained(error) from error
@@ -139,6 +140,12 @@ class Transaction:
         finally:
             if self._database._connection.in_transaction:
                 self._database._connection.rollback()
+
+
+def _address(path: str) -> str:
+    """In a sandbox that can only read the folder, SQLite cannot make the log that it wants beside the file."""
+    is_frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal")
+    return Path(path).absolute().as_uri() + ("?immutable=1" if is_frozen else "")
 
 
 def storable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from jackline.base import places
@@ -53,20 +54,22 @@ def settings_from_text(text: str, path: str = places.CONFIG_NAME) -> Settings:
 
 
 def only_observes(root: str, env: places.Environment) -> bool:
-    """Is the project in observe mode, as far as can be told when one of its files is broken?"""
-    try:
+    """Is the project in observe mode, as far as can be told when a config file or the ledger is broken?"""
+    with suppress(JacklineError):
         return load_settings(root, env).mode == "observe"
-    except JacklineError:
-        pass
     try:
-        text = read_text(os.path.join(root, places.CONFIG_NAME)) or ""
-        stated = _MODE.search(text)
-        if stated and stated[1] == "observe" and is_trusted(root, {"mode": "observe"}, env):
-            return True
-        own = _MODE.search(read_text(places.user_config(env)) or "")
-        return all(found[1] == "observe" for found in (own, stated) if found) and own is not None
+        stated = _stated_mode(os.path.join(root, places.CONFIG_NAME))
+        with suppress(JacklineError):  # a broken ledger cannot say what was trusted
+            if stated == "observe" and is_trusted(root, {"mode": stated}, env):
+                return True
+        return stated in (None, "observe") and _stated_mode(places.user_config(env)) == "observe"
     except JacklineError:
         return False
+
+
+def _stated_mode(path: str) -> str | None:
+    found = _MODE.search(read_text(path) or "")
+    return found[1] if found else None
 
 
 def json_schema() -> Schema:

@@ -89,12 +89,14 @@ def move_in(ledger: Database) -> Callable[[], None]:
     sessions = {digest(session): session for (session,) in ledger.query("SELECT id FROM sessions")} | {"": ""}
     for files in _ALL if os.path.isabs(state) else ():  # a ledger in memory has nothing beside it
         for match in files.within(state):
+            if (session := sessions.get(match.groupdict().get("session", ""))) is None:
+                continue
             try:
                 value = files.read(Path(state, match[0]))
                 _insert(ledger, "", _MOVED, match[0], None)
             except (OSError, ValueError, TypeError, RecursionError):
                 value = None  # the file stays, and the entry is as damaged to its reader as the file was
-            if files.kind and (session := sessions.get(match.groupdict().get("session", ""))) is not None:
+            if files.kind:
                 _insert(ledger, session, files.kind, match["key"], value)
     return partial(remove_moved, ledger)
 
@@ -114,4 +116,4 @@ def remove_moved(ledger: Database) -> None:
 
 
 def _insert(ledger: Database, session: str, kind: str, key: str, value: Any) -> None:
-    ledger.query("INSERT INTO entries VALUES (?, ?, ?, ?)", session, kind, key, json.dumps(value))
+    ledger.query("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", session, kind, key, json.dumps(value))
