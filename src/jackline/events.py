@@ -6,6 +6,7 @@ epoch, 0 when unknown).
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 Verdict = Literal["pass", "ask", "deny"]
@@ -100,6 +101,12 @@ class Program:
     @property
     def args(self) -> tuple[str, ...]:
         return self.words[1:]
+
+    @property
+    def git_verb(self) -> str:
+        """The subcommand, if this is git."""
+        pairs = pairwise(self.words if self.name == "git" else ())
+        return next((word for before, word in pairs if word[:1] != "-" and before not in ("-C", "-c")), "")
 
 
 @dataclass(frozen=True, slots=True)

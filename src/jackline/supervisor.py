@@ -199,7 +199,7 @@ def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
     """All that can be slow comes before the decision, so a missed deadline leaves no pass on record."""
     watched, faults = None, []
     if session.live and not is_refused(session, call, assessment):
-        faults.append(_track(session, replace(call, writes=assessment.changes)))
+        faults.append(_track(session, replace(call, writes=assessment.changes, programs=assessment.programs)))
         if call.kind in ("shell", "stdin", "mcp", "code") or assessment.opaque:
             watched, fault = _attempt(session, "the backstop", backstop.watch)
             faults.append(fault)

@@ -2,6 +2,7 @@ import pytest
 
 from jackline.events import Call, Program
 from jackline.shell.analysis import programs_in, programs_of
+from tests.support.sessions import Agent
 
 
 def named(command, name="pytest"):
@@ -89,3 +90,14 @@ def test_the_list_is_bounded_and_keeps_the_last_program():
     programs = programs_in("".join(f"echo {n} {'x' * 999};" for n in range(500)) + "pytest")
     assert len(repr(programs)) < 30_000
     assert programs[-1].name == "pytest"
+
+
+def test_the_decision_records_the_programs(project):
+    agent = Agent(project)
+    agent.start()
+    agent.shell("cd . && timeout 5 pytest -q")
+    (decision,) = agent.records("decision")
+    assert [(each.words, each.via) for each in decision.body.programs] == [
+        (("cd", "."), ()),
+        (("pytest", "-q"), ("timeout",)),
+    ]

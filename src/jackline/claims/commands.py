@@ -26,6 +26,10 @@ _FILE_TOOLS = word_set("cp mv rm touch mkdir rmdir ln chmod")
 _VERSIONING = ("commit", "push", "release", "publish", "deploy", "ship", "sync", "version", ".sh")
 
 
+def only_looks(program: Program) -> bool:
+    return program.name in _LOOKING and not written(program) and not has_unknown_effects(program)
+
+
 def selection(words: Sequence[str]) -> list[str] | None:
     """None unless these words run tests. Else what narrows the run: an empty list for the whole suite."""
     spelled, *arguments = words or [""]
@@ -78,10 +82,7 @@ def _narrowing(arguments: list[str]) -> list[str]:
 
 def git_verb(program: Program) -> str:
     """The subcommand of a git call that is not a rehearsal, else ""."""
-    if program.name != "git" or not _NO_RUN.isdisjoint(program.words):
-        return ""
-    pairs = zip(program.words, program.words[1:], strict=False)
-    return next((word for before, word in pairs if word[:1] != "-" and before not in ("-C", "-c")), "")
+    return program.git_verb if _NO_RUN.isdisjoint(program.words) else ""
 
 
 def written(program: Program) -> list[str]:

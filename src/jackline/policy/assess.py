@@ -9,7 +9,7 @@ from jackline.policy.configured import configured_hits, labels_set, readonly_hit
 from jackline.policy.self_protection import protection_hits
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.world import World
-from jackline.shell.analysis import trace_call
+from jackline.shell.analysis import kept_programs, trace_call
 from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
 
 _MOST_HITS = 20  # of one rule
@@ -48,6 +48,7 @@ def _assess(call: Call, settings: Settings, world: World, role: str) -> Assessme
         labels_set(effects, settings, world),
         label_hits,
         changes=tuple(dict.fromkeys(filter(is_known, changed))),
+        programs=kept_programs(trace, call.command) if call.command else None,
         opaque=trace.opaque or any(UNKNOWN in path for path in changed),
     )
 

@@ -5,7 +5,6 @@ never blamed on the agent. Nothing is ever reverted.
 """
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -21,15 +20,15 @@ from jackline.ledger.records import Record
 from jackline.policy.history import labels_of
 from jackline.policy.manifest import MAX_FILES, content_hash, differences, new_manifest, refreshed
 from jackline.session.state import Session
+from jackline.shell.analysis import programs_of
 
-_MOVES_THE_TREE = re.compile(
-    r"\bgit\b[^;&|\n]{0,200}\b(?:checkout|switch|merge|rebase|pull|stash|cherry-pick|revert)\b"
-)
-
-_RESTORES = re.compile(
-    r"(?:(?P<git>git restore(?: --)?|git checkout(?P<head> HEAD)? --)|rm(?: -f)?(?: --)?)"
-    r"(?P<paths>(?: [\w./][\w./@+-]*)+)"
-)
+_MOVES_THE_TREE = ("checkout", "switch", "merge", "rebase", "pull", "stash", "cherry-pick", "revert")
+# The commands that put a file back, and the revision that each takes it from. `rm` takes none.
+_RESTORES = {
+    **dict.fromkeys(("git restore", "git restore --", "git checkout --"), ""),
+    "git checkout HEAD --": "HEAD",
+    **dict.fromkeys(("rm", "rm -f", "rm --", "rm -f --")),
+}
 
 
 @dataclass
@@ -115,15 +114,16 @@ def unresolved_changes(session: Session) -> list[str]:
 def is_restoration(session: Session, call: Call) -> bool:
     """Is this a plain command that only puts changed protected files back exactly as they were?"""
     changed = session.fold(_CHANGED).changed
-    plain = _RESTORES.fullmatch(call.command.strip()) if changed else None
-    if not plain:
+    words = call.command.split() if changed else []
+    if not words or [list(each.words) for each in programs_of(call)] != [words]:
         return False
-    paths = [os.path.normpath(os.path.join(os.path.realpath(call.cwd), name)) for name in plain["paths"].split()]
-    if not all(path in changed for path in paths):
+    count = next((count for count in (4, 3, 2, 1) if " ".join(words[:count]) in _RESTORES), 0)
+    paths = [os.path.normpath(os.path.join(os.path.realpath(call.cwd), name)) for name in words[count:]]
+    if not (count and paths and all(path in changed for path in paths)) or words[count].startswith("-"):
         return False
-    if not plain["git"]:
+    if (revision := _RESTORES[" ".join(words[:count])]) is None:
         return not any(changed[path][0] for path in paths)
-    names = (f"{'HEAD' if plain['head'] else ''}:./{os.path.relpath(path, session.root)}" for path in paths)
+    names = (f"{revision}:./{os.path.relpath(path, session.root)}" for path in paths)
     stored = (git_bytes(session.root, "cat-file", "blob", name) for name in names)
     return all(text is not None and digest(text) == changed[path][0] for path, text in zip(paths, stored, strict=True))
 
@@ -160,7 +160,7 @@ def _not_explained_by_git(
     inside = [path for path in paths if path.startswith(root + "/")]
     if not inside or not places.git_folder(root):
         return paths
-    if not decision.opaque and _MOVES_THE_TREE.search(decision.command):
+    if not decision.opaque and any(each.git_verb in _MOVES_THE_TREE for each in programs_of(decision)):
         return [path for path in paths if path not in inside]
     new = "\0".join(path for path in inside if not hashes[path])
     ignored = git_bytes(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode(new)) if new else None

@@ -8,7 +8,7 @@ from os.path import dirname, normpath
 from jackline.base.patterns import name_matches
 from jackline.session.world import World
 from jackline.shell.effects import Effect, is_known
-from jackline.shell.programs.index import plain_name
+from jackline.shell.names import plain_name
 
 # Spellings of one option, so that a rule on `git push --force` also holds for `-f`.
 _SAME = ({"-f", "--force"}, {"-r", "-R", "--recursive"}, {"-g", "--global"}, {"-y", "--yes"}, {"-a", "--all"})

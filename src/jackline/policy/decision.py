@@ -49,6 +49,7 @@ def decide(
             final=any(hit.final for hit in hits),
             objections=tuple(sorted({(hit.rule, hit.folder) for hit in hits})),
             remember=tuple(sorted({(hit.rule, hit.folder) for hit in asked if hit.remember and hit.folder})),
+            programs=assessment.programs,
             changes=assessment.changes,
             opaque=assessment.opaque,
             labels=weighed.labels,

@@ -12,7 +12,7 @@ from jackline.policy.reach import named, reached
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
 from jackline.shell.effects import Effect, is_known, shown
-from jackline.shell.programs.index import plain_name
+from jackline.shell.names import plain_name
 
 ADMINISTRATIVE = ("init", "uninstall", "trust", "approve", "prune", "export", "task", "hook")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from jackline.events import Verdict, strictest
+from jackline.events import Program, Verdict, strictest
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,7 @@ class Assessment:
     label_hits: Mapping[str, tuple[Hit, ...]] = field(default_factory=dict)  # what each label would forbid, were it set
     blocked: str | None = None  # the reason, when the call is `jackline blocked REASON`
     changes: tuple[str, ...] = ()  # absolute paths that it writes or deletes; a folder stands for what is in it
+    programs: tuple[Program, ...] | None = None  # None when the command could not be read
     opaque: bool = False  # it runs a program whose writes are not known
 
 

@@ -1,6 +1,5 @@
 """Every program that Jackline knows, from the table of each family."""
 
-from jackline.shell.names import plain_name as plain_name
 from jackline.shell.programs import (
     archives,
     builtins,
