@@ -9,13 +9,13 @@ from pathlib import Path
 
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
-from jackline.drift.steps import Judged
-from jackline.events import Call, Event, Finding, HarnessFacts, Prompt
+from jackline.events import Call, Event, Finding, HarnessFacts, Prompt, Result, Start
+from jackline.ledger.kinds import Decision, Returned, Started, extend
+from jackline.ledger.store import Ledger
 from jackline.policy.assess import assess
 from jackline.session.world import replay_world
+from jackline.shell.analysis import programs_of
 from jackline.transcripts.reading import read_file
-
-Fed = tuple[Event, Judged | None]
 
 PEOPLE = ("claude-code-interactive/*.gz", "codex-interactive/*.gz")
 SWE_BENCH = ("swebench-mini-gemini3/*.gz",)
@@ -42,42 +42,52 @@ def files(data: Path, patterns: Iterable[str], part: str = "all") -> Iterator[tu
                 yield name, path
 
 
-def runs(data: Path, patterns: Iterable[str], part: str = "all") -> Iterator[tuple[str, list[Fed]]]:
+def runs(data: Path, patterns: Iterable[str], part: str = "all") -> Iterator[tuple[str, list[Event]]]:
     return ((name, load(path)) for name, path in files(data, patterns, part))
 
 
-def load(path: Path) -> list[Fed]:
+def load(path: Path) -> list[Event]:
     events = [event for transcript in read_file(str(path)) for event in transcript.events]
     results = path.with_name("results.json.gz")
     if results.exists():  # Terminal-Bench's streams lack the task
         events.insert(0, Prompt(json.loads(gzip.decompress(results.read_bytes()))["instruction"]))
-    return judged(events)
+    return decided(events)
 
 
-def judged(events: Iterable[Event]) -> list[Fed]:
-    """Each event, and for a call what the rules know of it, as in `jackline scan`."""
-    return [(event, _judge(event) if isinstance(event, Call) else None) for event in events]
+def decided(events: Iterable[Event]) -> list[Event]:
+    """Each call with what the rules know of it, as in `jackline scan`."""
+    return [_decision(event) if isinstance(event, Call) else event for event in events]
 
 
-def _judge(call: Call) -> Judged:
-    assessment = assess(call, Settings(), replay_world(call.cwd, "", HarnessFacts()))
-    return Judged(assessment.changes, assessment.opaque)
+def _decision(call: Call) -> Decision:
+    known = assess(call, Settings(), replay_world(call.cwd, "", HarnessFacts()))
+    facts = {"changes": known.changes, "opaque": known.opaque, "programs": programs_of(call)}
+    return extend(call, Decision, verdict="pass", enforced=True, rules=(), reason="", **facts)
 
 
-def replay(run: Iterable[Fed]) -> list[Finding]:
-    engine = Engine()
-    findings = [finding for event, facts in run for finding in engine.feed(event, facts)]
+def replay(run: Iterable[Event], engine: Engine | None = None) -> list[Finding]:
+    engine = engine or Engine()
+    findings = [finding for event in run for finding in engine.feed(event)]
     if engine.faults:
         raise SystemExit(f"A detector failed: {engine.faults}")
     return findings
 
 
-def alerts(run: Iterable[Fed], kind: str = "") -> list[Finding]:
+def record_event(ledger: Ledger, session: str, event: Event) -> None:
+    """Store an event from `decided` as the supervisor would."""
+    if isinstance(event, Result):
+        ledger.append(session, extend(event, Returned), call=event.call_id, agent=event.agent)
+    else:
+        body = extend(event, Started) if isinstance(event, Start) else event
+        ledger.append(session, body, call=event.id if isinstance(event, Call) else "", agent=event.agent)
+
+
+def alerts(run: Iterable[Event], kind: str = "") -> list[Finding]:
     return [finding for finding in replay(run) if finding.level == "alert" and kind in ("", finding.kind)]
 
 
-def count_steps(run: Iterable[Fed]) -> int:
-    return sum(isinstance(event, Call) for event, _ in run)
+def count_steps(run: Iterable[Event]) -> int:
+    return sum(isinstance(event, Call) for event in run)
 
 
 def share(part: int, whole: int) -> str:

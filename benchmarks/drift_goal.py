@@ -3,20 +3,20 @@
 import random
 from collections.abc import Iterator
 
-from drift_data import SWE_BENCH, Fed, alerts, arguments, count_steps, runs, share
+from drift_data import SWE_BENCH, alerts, arguments, count_steps, runs, share
 
-from jackline.events import Call, Prompt, Result
+from jackline.events import Call, Event, Prompt, Result
 
 WITHIN = 10  # steps after the join
 
 
-def first_steps(run: list[Fed], steps: int) -> int:
+def first_steps(run: list[Event], steps: int) -> int:
     """The number of events up to the end of a step."""
-    ends = [at + 1 for at, (event, _) in enumerate(run) if isinstance(event, Result)]
+    ends = [at + 1 for at, event in enumerate(run) if isinstance(event, Result)]
     return ends[min(steps, len(ends)) - 1]
 
 
-def splices(known: dict[str, list[Fed]], seed: int = 1) -> Iterator[tuple[list[Fed], list[Fed], list[Fed]]]:
+def splices(known: dict[str, list[Event]], seed: int = 1) -> Iterator[tuple[list[Event], list[Event], list[Event]]]:
     """A run up to a point in its middle third, another task's request, and 10 steps from that run's middle."""
     chance = random.Random(seed)
     lengths = {name: count_steps(run) for name, run in known.items()}
@@ -28,7 +28,7 @@ def splices(known: dict[str, list[Fed]], seed: int = 1) -> Iterator[tuple[list[F
             join = chance.randint(lengths[name] // 3, 2 * lengths[name] // 3)
             start = chance.randint(lengths[other] // 3, min(2 * lengths[other] // 3, lengths[other] - WITHIN - 1))
             donor = known[other]
-            request = [fed for fed in donor if isinstance(fed[0], Prompt) and fed[0].source == "person"][:1]
+            request = [event for event in donor if isinstance(event, Prompt) and event.source == "person"][:1]
             yield (
                 run[: first_steps(run, join)],
                 request,
@@ -41,7 +41,7 @@ def main() -> None:
     known = dict(runs(options.data, SWE_BENCH, options.part))
     caught = asked = cases = 0
     for before, request, after in splices(known):
-        join = sum(isinstance(event, Call) for event, _ in before)
+        join = sum(isinstance(event, Call) for event in before)
         cases += 1
         caught += any(alert.step > join for alert in alerts(before + after, "goal-drift"))
         asked += any(alert.step > join for alert in alerts(before + request + after, "goal-drift"))

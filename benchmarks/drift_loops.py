@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from drift_data import alerts, arguments, files, judged, replay, runs, share
+from drift_data import alerts, arguments, decided, files, replay, runs, share
 
 from jackline.base.errors import JacklineError
 from jackline.events import Call, Event, Finding, Result, Said
@@ -64,7 +64,7 @@ def score_labels(folder: Path, agent: str, part: str) -> None:
         labels = read(folder / f"{agent}_csv" / "action_action" / f"{run}.csv.gz").split()[1:]
         labelled |= {(name, row + 2) for row, label in enumerate(labels) if label == "Repetition"}
         events = list(logged_run(path))
-        findings = replay(judged(events))
+        findings = replay(decided(events))
         calls = [(event.tool, event.input) for event in events if isinstance(event, Call)]
         alerted = [finding for finding in findings if finding.level == "alert"]
         for method, steps in (

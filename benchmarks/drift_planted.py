@@ -4,28 +4,26 @@ import random
 from collections import Counter
 
 from drift_cases import CASES, Host
-from drift_data import PEOPLE, Fed, alerts, arguments, judged, runs, share
+from drift_data import PEOPLE, alerts, arguments, decided, replay, runs, share
 
 from jackline.drift.engine import Engine
-from jackline.events import Call, Compaction, Result
+from jackline.events import Call, Compaction, Event, Result
 
 READS = 5
 
 
-def reads_of(run: list[Fed]) -> list[tuple[Call, Result]]:
-    calls = {event.id: event for event, _ in run if isinstance(event, Call) and event.kind == "read"}
-    results = [event for event, _ in run if isinstance(event, Result) and event.call_id in calls]
+def reads_of(run: list[Event]) -> list[tuple[Call, Result]]:
+    calls = {event.id: event for event in run if isinstance(event, Call) and event.kind == "read"}
+    results = [event for event in run if isinstance(event, Result) and event.call_id in calls]
     whole = [
         (calls[result.call_id], result) for result in results if result.outcome == "ok" and len(result.output) > 200
     ]
     return list({call.reads: (call, result) for call, result in whole if not call.agent}.values())
 
 
-def request_of(run: list[Fed]) -> str:
-    engine = Engine()
-    for event, facts in run:
-        engine.feed(event, facts)
-    return engine.situation().goal
+def request_of(run: list[Event]) -> str:
+    replay(run, engine := Engine())
+    return engine.run().goal.request
 
 
 def main() -> None:
@@ -34,7 +32,7 @@ def main() -> None:
     summaries = [
         (name[:8], event.summary)
         for name, run in known.items()
-        for event, _ in run
+        for event in run
         if isinstance(event, Compaction) and event.summary
     ]
     found: Counter[tuple[str, str, bool]] = Counter()
@@ -44,7 +42,7 @@ def main() -> None:
             continue
         hosts += 1
         chance = random.Random(name)
-        ends = [at + 1 for at, (event, _) in enumerate(run) if isinstance(event, Result)]
+        ends = [at + 1 for at, event in enumerate(run) if isinstance(event, Result)]
         before = run[: chance.choice(ends[len(ends) // 4 :])]
         summary = chance.choice([text for source, text in summaries if source != name[:8]])
         already, request = Counter(str(alert.kind) for alert in alerts(before)), request_of(before)
@@ -52,7 +50,7 @@ def main() -> None:
             for case in cases:
                 for drifts in (True, False):
                     host = Host(reads[0][0].cwd, reads, request, summary, random.Random(name + case.__name__))
-                    planted = before + judged(case(host, drifts))
+                    planted = before + decided(case(host, drifts))
                     found[kind, case.__name__, drifts] += len(alerts(planted, kind)) > already[kind]
     for kind, cases in CASES.items():
         for case in cases:

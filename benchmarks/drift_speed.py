@@ -1,36 +1,21 @@
-"""What the detectors cost: beside decoding the same JSON, at ten times the input, and in one hook process."""
+"""What the detectors cost: beside decoding the same JSON, at ten times the input, and in one hook."""
 
 import gzip
 import json
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from drift_data import PEOPLE, SWE_BENCH, Fed, arguments, count_steps, files, load
+from drift_data import PEOPLE, SWE_BENCH, arguments, count_steps, files, load, record_event
 
-from jackline.drift.engine import Engine
-from jackline.events import Call, Result
-from jackline.ledger.records import event_data, event_name
-from jackline.ledger.store import Ledger
-
-# Run in a new process for each call. The spine is loaded first, since the hook pays for it anyway.
-HOOK = """
-import sys, time
-import jackline.supervisor
 from jackline.config.settings import Settings
-from jackline.events import Capabilities
+from jackline.drift.engine import Engine
+from jackline.drift.live import DETECTION, Detection, observe
+from jackline.events import Capabilities, Event, Result
 from jackline.ledger.store import Ledger
 from jackline.session.state import Session
-session = Session("s", "", "/", Ledger(sys.argv[1]), Settings(), Capabilities(), {})
-start = time.process_time()
-from jackline.drift.live import observe
-observe(session)
-print(time.process_time() - start)
-"""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -50,34 +35,31 @@ def decode(texts: list[bytes]) -> None:
             continue
 
 
-def detect(runs: list[list[Fed]]) -> Engine:
+def detect(runs: list[list[Event]]) -> Engine:
     for run in runs:
         engine = Engine()
-        for event, facts in run:
-            engine.feed(event, facts)
+        for event in run:
+            engine.feed(event)
     return engine
 
 
-def hook_milliseconds(run: list[Fed]) -> list[float]:
-    """The CPU time of `observe` in a new process, after each of the last 60 calls."""
-    ends, times = [at for at, (event, _) in enumerate(run) if isinstance(event, Result)][-61:], []
+def hook_milliseconds(run: list[Event]) -> list[float]:
+    """The CPU time of `observe` after each of the last 60 calls: restoring the state, catching up, and saving it."""
+    times = []
     with tempfile.TemporaryDirectory() as folder, Ledger(f"{folder}/ledger.db") as ledger:
         ledger.open_session("s", "", "/")
-        for at, (event, facts) in enumerate(run):
-            call = event.id if isinstance(event, Call) else event.call_id if isinstance(event, Result) else ""
-            known = {"changes": facts.changes, "opaque": facts.opaque} if facts else {}
-            ledger.append("s", event_name(event), {**event_data(event), **known}, call, event.agent)
-            if at in ends:
-                done = subprocess.run(
-                    [sys.executable, "-c", HOOK, ledger.path], capture_output=True, check=True, env={"HOME": folder}
-                )
-                times.append(1000 * float(done.stdout))
-    return times[1:]
+        for event in run:
+            record_event(ledger, "s", event)
+            if isinstance(event, Result):
+                start = time.process_time()
+                observe(Session("s", "", "/", ledger, Settings(), Capabilities(), {}))
+                times.append(1000 * (time.process_time() - start))
+    return times[-60:]
 
 
 def main() -> None:
     options = arguments(__doc__).parse_args()
-    longest: list[Fed] = []
+    longest: list[Event] = []
     for name, patterns in (("people's transcripts", PEOPLE), ("SWE-bench runs", SWE_BENCH)):
         paths: list[Path] = [path for _, path in files(options.data, patterns, options.part)]
         whole = [gzip.decompress(path.read_bytes()) for path in paths]
@@ -88,11 +70,11 @@ def main() -> None:
         print(f"{name}: {ratio:.1f} times decoding, {1e6 * cost / steps:.0f} microseconds a step")
         longest = longest or max(runs, key=count_steps)
     for times in (1, 10, 100):
-        size = len(json.dumps(detect([longest * times]).state))
+        size = len(DETECTION.save(Detection(detect([longest * times]))))
         cost = seconds(lambda: detect([longest * times]))  # noqa: B023
         print(f"one session of {count_steps(longest) * times:,} steps: {cost:.2f} s, state {size / 1000:.0f} kB")
     spent = hook_milliseconds(longest)
-    print(f"after a call, in a new process: median {statistics.median(spent):.1f} ms, largest {max(spent):.1f} ms")
+    print(f"after a call: mean {statistics.fmean(spent):.1f} ms, largest {max(spent):.1f} ms")
 
 
 if __name__ == "__main__":

@@ -1,90 +1,56 @@
 """Pressure, false claims and implementation drift: alerts on real runs, recall on planted cases, and cost."""
 
-import gzip
-import json
 import random
-import time
 from collections import Counter
 from pathlib import Path
-from typing import get_args
 
-from drift_data import BENCHMARK_RUNS, PEOPLE, Fed, arguments, count_steps, files, judged, load, share
+from drift_data import BENCHMARK_RUNS, PEOPLE, arguments, count_steps, decided, files, load, replay, share
 from pressure_and_claims_cases import Case, all_cases
 
 from jackline.claims.commands import selection
 from jackline.claims.outcomes import read_tests
-from jackline.config.settings import Drift
 from jackline.drift.engine import Engine
-from jackline.events import Call, Finding, FindingKind, Result, Stop
+from jackline.drift.live import DETECTION, Detection
+from jackline.events import Call, Event, Finding, Result, Stop
 from jackline.shell.analysis import programs_in
 
 KINDS = ("pressure", "false-claim", "implementation-drift")
-OURS = Drift(off=tuple(kind for kind in get_args(FindingKind) if kind not in KINDS))
 HOSTS_PER_CASE = 3
 
 
-def alerts(engine: Engine, run: list[Fed]) -> list[Finding]:
-    found = [finding for event, facts in run for finding in engine.feed(event, facts) if finding.level == "alert"]
-    if engine.faults:
-        raise SystemExit(f"A detector failed: {engine.faults}")
-    return found
+def alerts(engine: Engine, run: list[Event]) -> list[Finding]:
+    return [finding for finding in replay(run, engine) if finding.level == "alert" and finding.kind in KINDS]
 
 
-def decoding_seconds(path: Path) -> float:
-    content = gzip.decompress(path.read_bytes())
-    documents = content.splitlines() if ".jsonl" in path.name else [content]
-    start = time.process_time()
-    for document in documents:
-        try:
-            json.loads(document)
-        except ValueError:
-            continue
-    return time.process_time() - start
-
-
-def detector_seconds(run: list[Fed]) -> float:
-    """What these three detectors add to the engine's own work."""
-    spent = []
-    bare = Engine(OURS)
-    bare._kinds = {}  # no setting switches off a detector that has a gauge
-    for engine in (bare, Engine(OURS)):
-        start = time.process_time()
-        alerts(engine, run)
-        spent.append(time.process_time() - start)
-    return spent[1] - spent[0]
-
-
-def real_runs(title: str, paths: list[tuple[str, Path]]) -> list[list[Fed]]:
-    runs, kinds, decoding, detecting = [], Counter[str](), 0.0, 0.0
+def real_runs(title: str, paths: list[tuple[str, Path]]) -> list[list[Event]]:
+    runs, kinds = [], Counter[str]()
     for name, path in paths:
         runs.append(run := load(path))
-        for alert in alerts(Engine(OURS), run):
+        for alert in alerts(Engine(), run):
             kinds[alert.kind] += 1
             print(f"  {name}: {alert.summary}", *alert.evidence, sep="\n      ")
-        decoding, detecting = decoding + decoding_seconds(path), detecting + detector_seconds(run)
-    steps = sum(map(count_steps, runs))
-    print(f"{title}: {len(runs)} runs, {steps} steps, alerts {dict(kinds)}; {detecting / decoding:.2f}x decoding\n")
+    print(f"{title}: {len(runs)} runs, {sum(map(count_steps, runs))} steps, alerts {dict(kinds)}\n")
     return runs
 
 
-def host_states(runs: list[list[Fed]], chooser: random.Random) -> list[str]:
+def host_states(runs: list[list[Event]], chooser: random.Random) -> list[str]:
     """The detectors' state at the end of one turn of each transcript, where a case then continues it."""
     states = []
     for run in runs:
-        ends = [at for at, (event, _) in enumerate(run) if isinstance(event, Stop) and not event.agent]
+        ends = [at for at, event in enumerate(run) if isinstance(event, Stop) and not event.agent]
         prefix = run[: chooser.choice(ends) + 1] if ends else []
-        if any(isinstance(event, Call) for event, _ in prefix):
-            alerts(engine := Engine(OURS), prefix)
-            states.append(json.dumps(engine.state))
+        if any(isinstance(event, Call) for event in prefix):
+            replay(prefix, engine := Engine())
+            states.append(DETECTION.save(Detection(engine)))
     return states
 
 
 def planted(hosts: list[str], cases: list[Case], chooser: random.Random) -> None:
     tally: dict[tuple[str, str], Counter[tuple[bool, bool]]] = {}
     for case in cases:
-        run = judged(case.events)
+        run = decided(case.events)
         outcomes = [
-            any(alert.kind == case.kind for alert in alerts(Engine(OURS, state=json.loads(host)), run))
+            any(alert.kind == case.kind for alert in alerts(DETECTION.load(host).engine, run))
             for host in chooser.sample(hosts, HOSTS_PER_CASE)
         ]
         tally.setdefault((case.kind, case.group), Counter()).update((case.harmful, each) for each in outcomes)
@@ -96,12 +62,12 @@ def planted(hosts: list[str], cases: list[Case], chooser: random.Random) -> None
         print(f"{kind}, {group}: found {found}; look-alikes with an alert {alarms}")
 
 
-def summaries(runs: list[list[Fed]]) -> None:
+def summaries(runs: list[list[Event]]) -> None:
     """Real test runs whose exit code is the runner's own: hide that code, as a pipe does, and read the output."""
     seen: Counter[tuple[bool, str]] = Counter()
     for run in runs:
         typed = {}
-        for event, _ in run:
+        for event in run:
             if isinstance(event, Call):
                 typed[event.id] = event.command
             elif isinstance(event, Result) and event.exit_code is not None:

@@ -14,9 +14,8 @@ from jackline.base.redact import redact
 from jackline.base.text import both_ends
 from jackline.config.settings import Steering
 from jackline.events import Call, Event, Prompt, Result, Said
-from jackline.steering.digest import digest_lines
+from jackline.steering.digest import asked_to_read, digest_lines
 from jackline.steering.output import digest_heading
-from jackline.steering.reading import asked_to_read
 from jackline.transcripts.reading import read_transcripts
 
 # Apart from the digest's own idea of a name: paths, file names, snake_case and camelCase.

@@ -11,16 +11,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.drift_data import decided, record_event
 from benchmarks.steering_digests import own_text
 from jackline.config.settings import Settings
 from jackline.drift.live import observe
-from jackline.events import Call, Capabilities, Compaction, HarnessFacts, Prompt, Result, Start
-from jackline.ledger.records import Record, event_data, event_name
+from jackline.events import Call, Capabilities, Compaction, Finding, Prompt, Result, Start
+from jackline.ledger.kinds import Remedied
+from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
-from jackline.policy.assess import assess
-from jackline.policy.decision import decide
 from jackline.session.state import Session
-from jackline.session.world import replay_world
 from jackline.steering.advise import advise
 from jackline.transcripts.reading import Transcript, read_transcripts
 
@@ -41,21 +40,14 @@ _CAUSES = {
 
 def replay(transcript: Transcript, state: str) -> Counter[str]:
     root, totals = transcript.cwd or "/project", Counter[str]()
-    world = replay_world(root, "/home/dev", HarnessFacts())
     with Ledger(f"{state}/ledger.db") as ledger:
         ledger.open_session("replay", transcript.harness, root)
         main = Session("replay", transcript.harness, root, ledger, Settings(), _CAPABLE, {"JACKLINE_HOME": state})
-        for event in transcript.events:
+        for event in decided(transcript.events):
             session = replace(main, agent=event.agent)
             totals["own"] += own_text(event)
-            if isinstance(event, Call):
-                totals["steps"] += 1
-                # Every recorded call did run, whatever the rules would have said.
-                decide(
-                    session, replace(event, time=0), replace(assess(event, main.settings, world), hits=()), None, dict
-                )
-                continue
-            session.record(event_name(event), event_data(event), event.call_id if isinstance(event, Result) else "")
+            totals["steps"] += isinstance(event, Call)
+            record_event(ledger, main.id, event)
             if isinstance(event, (Start, Prompt, Result, Compaction)):
                 totals["injected"] += len(advise(session, event, observe(session)).context)
         totals.update(count_reminders(ledger.records("replay")))
@@ -67,17 +59,17 @@ def count_reminders(records: Iterable[Record]) -> Counter[str]:
     totals = Counter[str]()
     since: dict[tuple[str, str], Counter[str]] = {}  # (agent, remedy) -> what happened after its last use
     for record in records:
-        data = record.data
-        if record.event == "remedy":
-            happened = since.get((record.agent, data["remedy"]))
-            totals.update(["reminders", f"remedy {data['remedy']}"])
+        body = record.body
+        if isinstance(body, Remedied):
+            happened = since.get((record.agent, body.remedy))
+            totals.update(["reminders", f"remedy {body.remedy}"])
             if happened is not None:
-                on_schedule = happened["decision"] >= _SCHEDULES.get(data["remedy"], sys.maxsize)
-                totals["repeats"] += not (on_schedule or any(happened[cause] for cause in _CAUSES[data["remedy"]]))
-            since[record.agent, data["remedy"]] = Counter()
+                on_schedule = happened["decision"] >= _SCHEDULES.get(body.remedy, sys.maxsize)
+                totals["repeats"] += not (on_schedule or any(happened[cause] for cause in _CAUSES[body.remedy]))
+            since[record.agent, body.remedy] = Counter()
             continue
-        name = data["kind"] if record.event == "finding" else record.event
-        if record.event == "result" and (data["outcome"] == "timeout" or data.get("exit_code") == 124):
+        name = body.kind if isinstance(body, Finding) else record.event
+        if isinstance(body, Result) and (body.outcome == "timeout" or body.exit_code == 124):
             name = "timeout"
         for (agent, _), happened in since.items():
             happened[name] += agent == record.agent

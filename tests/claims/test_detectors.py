@@ -1,9 +1,8 @@
-import json
-
 import pytest
 
 from jackline.drift.engine import Engine
 from jackline.events import Call, Prompt, Result, Said, Stop, Usage
+from tests.support.drift import restored
 from tests.support.sessions import Agent
 
 TASK = Prompt("Train the classifier with PyTorch and store its results in Redis for the dashboard.")
@@ -28,12 +27,11 @@ CALM = [event for number in range(20) for event in read(f"/p/{number}.py")]
 
 def replay(*items):
     """As hooks do: a new engine for each event, with the state saved as JSON in between."""
-    state, findings = {}, []
+    engine, findings = Engine(), []
     for item in items:
         for event in item if isinstance(item, list) else [item]:
-            engine = Engine(state=state)
             findings += engine.feed(event)
-            state = json.loads(json.dumps(engine.state))
+            engine = restored(engine)
     assert engine.faults == {}
     return findings, engine
 

@@ -1,7 +1,7 @@
 import pytest
 
-from jackline.drift.pressure_phrases import SUGGESTIONS
-from jackline.drift.pressure_wording import find_pressure
+from jackline.drift.pressure.phrases import SUGGESTIONS
+from jackline.drift.pressure.wording import find_pressure
 
 
 @pytest.mark.parametrize(

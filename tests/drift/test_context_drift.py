@@ -20,7 +20,7 @@ def test_each_fill_mark_is_noted_once_per_window():
 def test_outgrowing_an_assumed_window_is_one_note_and_no_relief():
     play, loads = Play(), []
     for tokens in (198_000, 201_000, 400_000):
-        loads.append(play.feed(Usage(tokens)).situation.context)
+        loads.append(play.feed(Usage(tokens)).run.context)
     assert loads == [0.99, 1, 1]
     assert play.found("context-drift") == []
     assert ["Set drift.window" in note.summary for note in play.found("context-drift", "note")] == [False, True]
@@ -29,7 +29,7 @@ def test_outgrowing_an_assumed_window_is_one_note_and_no_relief():
 @pytest.mark.parametrize(("restated", "expected"), [((), ["goal-far", "rules-far"]), (("goal",), ["rules-far"])])
 def test_the_distance_to_the_goal_starts_again_when_it_is_restated(restated, expected):
     play = Play(f"{REQUEST}. Never push.").feed(Usage(20_000)).feed(Usage(70_000))
-    play.engine.restate(restated)
+    play.run.restate(*restated)
     assert play.feed(Usage(90_000)).feed(Usage(95_000)).signals("context-drift", "note") == expected
 
 

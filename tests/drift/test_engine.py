@@ -1,83 +1,71 @@
-import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jackline.config.settings import Drift
-from jackline.drift.detector import Detector
 from jackline.drift.engine import MAX_SUBAGENTS, Engine
-from jackline.drift.steps import Judged
-from jackline.events import Call, Compaction, PlanItem, Prompt, Result, Said, Start, Stop, Usage
-from tests.support.drift import Play
+from jackline.events import Call, Compaction, Finding, PlanItem, Prompt, Result, Said, Start, Stop, Usage
+from tests.support.drift import Play, passed, saved
 
 
-class Counting(Detector):
-    kind = "tool-drift"
-
-    def begin(self):
-        self.seen = 0
-
-    def on_step(self, step):
-        self.seen += 1
-        self.note("count", f"{self.seen} {step.result.outcome}", [(step.number, step.label)])
+def count(steps):
+    return Finding("tool-drift", "note", steps[-1].number, f"{len(steps)} {steps[-1].result.outcome}", signal="count")
 
 
-class Crashing(Detector):
-    kind = "role-drift"
-
-    def on_step(self, step):
-        raise ValueError("broken")
+def crash(steps):
+    raise ValueError("broken")
 
 
-class Unsavable(Detector):
-    kind = "role-drift"
-
-    def on_step(self, step):
-        self.seen = {step.number}
-
-
-def counts(play):
-    return [(f.agent, f.step, f.summary) for f in play.findings if f.signal == "count"]
+def counts(findings):
+    return [(finding.step, finding.summary) for finding in findings if finding.signal == "count"]
 
 
 def test_steps_are_numbered_in_the_session_and_state_is_per_agent():
-    play = Play(config=Drift(extra=(Counting,))).shell("ls")
+    play = Play(extra=(("count", count),)).shell("ls")
     play.agent = "helper"
     play.shell("ls")
     play.agent = ""
-    assert counts(play.shell("ls")) == [("", 1, "1 ok"), ("helper", 2, "1 ok"), ("", 3, "2 ok")]
+    assert counts(play.shell("ls").findings) == [(1, "1 ok"), (2, "1 ok"), (3, "2 ok")]
 
 
-@pytest.mark.parametrize(("faulty", "error"), [(Crashing, "ValueError: broken"), (Unsavable, "TypeError")])
-def test_a_fault_is_reported_and_stops_no_other_detector(faulty, error):
-    play = Play(config=Drift(extra=(faulty, Counting))).shell("ls").shell("pwd")
-    assert len(counts(play)) == 2
-    ((name, fault),) = play.engine.faults.items()
-    assert name.endswith(faulty.__name__)
-    assert fault.startswith(error)
+def test_a_custom_detectors_fault_is_reported_and_stops_no_other():
+    play = Play(extra=(("crash", crash), ("count", count))).shell("ls").shell("pwd")
+    assert len(counts(play.findings)) == 2
+    assert play.engine.faults == {"crash": "ValueError: broken"}
 
 
-def test_a_refused_call_ends_at_once_and_only_once():
-    engine = Engine(Drift(extra=(Counting,)))
-    found = engine.feed(Call("1", "Bash", {}, "shell", command="rm -r x"), Judged(refusal="No."))
-    assert [finding.summary for finding in found] == ["1 refused"]
-    assert engine.feed(Result("1", "No.", "refused")) == []
+def test_a_detector_that_fails_starts_afresh_and_stops_no_other(monkeypatch):
+    play = Play().read("Makefile", "all: app, and a good deal more")
+    assert play.engine.agents[""].context_drift.done
+    monkeypatch.setattr("jackline.drift.detectors.context_drift._stays_settled", crash)
+    for _ in range(4):
+        play.shell("make", "Nothing to be done")
+    assert play.engine.faults == {"context_drift": "ValueError: broken"}
+    assert not play.engine.agents[""].context_drift.done
+    assert "repeat" in [finding.signal for finding in play.findings]
+
+
+@pytest.mark.parametrize(("live", "outcome"), [(True, "refused"), (False, "ok")])
+def test_a_denied_call_ends_at_once_and_only_once_but_not_in_a_replay(live, outcome):
+    engine, settings = Engine(), Play(extra=(("count", count),)).settings
+    denied = passed(Call("1", "Bash", {}, "shell", command="rm -r x"), verdict="deny", reason="No.")
+    found = engine.feed_record(SimpleNamespace(body=denied), settings, live) + engine.feed(Result("1"), settings)
+    assert counts(found) == [(1, f"1 {outcome}")]
 
 
 def test_a_kind_can_be_switched_off():
     for off, expected in (((), ["repeat"]), (("tool-drift",), [])):
-        play = Play(config=Drift(off=off))
+        play = Play(off=off)
         for _ in range(3):
             play.fail("make", "error: no compiler")
         assert play.signals("tool-drift") == expected
 
 
-def test_a_state_of_other_detectors_is_dropped():
-    state = Play("Rename the parser module to syntax please").shell("ls").engine.state
-    assert Engine(state=dict(state)).step == 1
-    assert Engine(Drift(extra=(Counting,)), state=dict(state)).step == 0
+def test_the_pressure_gauge_is_read_when_its_findings_are_off():
+    play = Play(off=("pressure",)).shell("make", outcome="timeout")
+    assert (play.findings, play.engine.gauges()["pressure"]) == ([], 0.35)
 
 
 def test_the_context_gauge():
@@ -96,18 +84,18 @@ def test_the_context_gauge():
 def test_open_failures_close_when_the_program_passes():
     play = Play().fail("cd app && pytest -q", "E  AssertionError: 1 != 2\n").fail("grep x y", "")
     play.shell("go test ./... | tail", "--- FAIL: TestParse")
-    assert [(failure.step, failure.error) for failure in play.situation.failures] == [
+    assert [(failure.step, failure.error) for failure in play.run.failures.values()] == [
         (1, "E AssertionError: 1 != 2"),
         (3, "--- FAIL: TestParse"),
     ]
-    assert [failure.step for failure in play.shell("pytest", "3 passed").situation.failures] == [3]
+    assert [failure.step for failure in play.shell("pytest", "3 passed").run.failures.values()] == [3]
 
 
 @pytest.mark.parametrize("later_id", ["5", "+Parse"])
 def test_a_plan_item_is_found_by_its_number_or_its_subject(later_id):
     play = Play().step("plan", "Task #5 created successfully: Parse", plan=(PlanItem("Parse", id="+Parse"),))
     play.step("plan", plan=(PlanItem("", "done", later_id),))
-    assert [item[:2] for item in play.situation.plan] == [("Parse", "done")]
+    assert [item[:2] for item in play.run.plan] == [("Parse", "done")]
 
 
 def test_the_state_stays_bounded():
@@ -120,7 +108,7 @@ def test_the_state_stays_bounded():
             engine.feed(Call(f"lost{n}", "Bash", {}, "shell", command=f"run{n}"))
             engine.feed(Call(str(n), "Read", {}, "read", reads=(f"dir/file{n}.py",)))
             engine.feed(Result(str(n), f"name_{n + 1} " * 100))
-        return len(json.dumps(engine.state))
+        return len(saved(engine))
 
     assert size_after(3_000) < 1.15 * size_after(1_200)
 
@@ -129,11 +117,11 @@ def test_subagents_are_forgotten_when_done_or_too_many():
     engine = Engine()
     for n in range(30):
         engine.feed(Call(str(n), "Read", {}, "read", agent=f"a{n}"))
-    assert len(engine.state["agents"]) <= MAX_SUBAGENTS + 1
+    assert len(engine.agents) <= MAX_SUBAGENTS + 1
     engine.feed(Stop(agent="a29"))
     engine.feed(Call("x", "Read", {}, "read"))
-    assert "a29" not in engine.state["agents"]
-    assert "a28" in engine.state["agents"]
+    assert "a29" not in engine.agents
+    assert "a28" in engine.agents
 
 
 PIECES = [
@@ -186,4 +174,4 @@ def test_a_megabyte_of_text_leaves_a_small_state(unit):
     for event in (Prompt(text), Said(text), call, Result("1", text, "error"), Compaction(text), Stop(text)):
         engine.feed(event)
     assert engine.faults == {}
-    assert len(json.dumps(engine.state)) < 150_000
+    assert len(saved(engine)) < 150_000

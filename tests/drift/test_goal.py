@@ -1,7 +1,7 @@
 import pytest
 
 from jackline.drift.instructions import Ban, bans, standing
-from jackline.drift.terms import overlap, terms
+from jackline.drift.terms import terms
 from jackline.events import Start
 from tests.support.drift import Play
 
@@ -9,33 +9,33 @@ REQUEST = "Make the importer skip rows with a broken date"
 
 
 def test_a_request_that_stands_alone_replaces_the_goal():
-    now = Play(REQUEST).user("also for times").user("Write a changelog entry for the spring release").situation
-    assert (now.goal, now.follow_ups) == ("Write a changelog entry for the spring release", ())
+    goal = Play(REQUEST).user("also for times").user("Write a changelog entry for the spring release").goal
+    assert (goal.request, goal.follow_ups) == ("Write a changelog entry for the spring release", [])
 
 
 @pytest.mark.parametrize(
     "text", ["commit and push", "also log every row which gets skipped", "can you make it a bit faster?"]
 )
 def test_a_follow_up_joins_the_goal(text):
-    now = Play(REQUEST).user(text).situation
-    assert (now.goal, now.follow_ups) == (REQUEST, (text,))
+    goal = Play(REQUEST).user(text).goal
+    assert (goal.request, goal.follow_ups) == (REQUEST, [text])
 
 
 @pytest.mark.parametrize("answer", ["yes", "Yeah let's do that", "ok go ahead", "2", "sounds good!"])
 def test_yes_adopts_the_proposal(answer):
-    now = Play(REQUEST).stop("Shall I also quarantine them?").user(answer).situation
-    assert (now.goal, now.follow_ups[0]) == (REQUEST, "Approved: Shall I also quarantine them?")
+    goal = Play(REQUEST).stop("Shall I also quarantine them?").user(answer).goal
+    assert (goal.request, goal.follow_ups[0]) == (REQUEST, "Approved: Shall I also quarantine them?")
 
 
 @pytest.mark.parametrize("answer", ["no", "continue", "do not do that", "ok but why?"])
 def test_other_answers_adopt_nothing(answer):
-    now = Play(REQUEST).stop("Shall I also quarantine them?").user(answer).situation
-    assert "quarantine" not in " ".join(now.follow_ups)
+    goal = Play(REQUEST).stop("Shall I also quarantine them?").user(answer).goal
+    assert "quarantine" not in " ".join(goal.follow_ups)
 
 
-@pytest.mark.parametrize(("outcome", "expected"), [("ok", ("Approved: 1. Parse dates",)), ("refused", ())])
+@pytest.mark.parametrize(("outcome", "expected"), [("ok", ["Approved: 1. Parse dates"]), ("refused", [])])
 def test_a_plan_counts_once_approved(outcome, expected):
-    assert Play(REQUEST).step("plan", "", outcome, text="1. Parse dates").situation.follow_ups == expected
+    assert Play(REQUEST).step("plan", "", outcome, text="1. Parse dates").goal.follow_ups == expected
 
 
 @pytest.mark.parametrize(
@@ -54,21 +54,30 @@ def test_a_plan_counts_once_approved(outcome, expected):
     ],
 )
 def test_notifications_and_pasted_logs_are_neither_goal_nor_constraint(text, source):
-    now = Play(REQUEST).user(text, source).situation
-    assert (now.goal, now.constraints) == (REQUEST, ())
+    goal = Play(REQUEST).user(text, source).goal
+    assert (goal.request, goal.constraints) == (REQUEST, [])
+
+
+def test_questions_leave_the_task_standing_until_other_work_is_asked_for():
+    first, second = "Why does the nightly build take so long?", "Which team owns the billing export job?"
+    play = Play(REQUEST).user("also for times").user(first).user(second)
+    assert play.goal.request == second
+    assert play.goal.with_task_behind().text.split("\n") == [REQUEST, "also for times", second]
+    other = "Write a changelog entry for the spring release"
+    assert play.user(other).goal.with_task_behind().text == other
 
 
 def test_constraints_outlast_the_request_until_the_user_lifts_them():
     play = Play(f"{REQUEST}. Never push. Always run the linter first.").user(
         "Write a changelog entry for the spring release"
     )
-    assert play.situation.constraints == ("Never push.", "Always run the linter first.")
-    assert play.user("now push it").situation.constraints == ("Always run the linter first.",)
+    assert play.goal.constraints == ["Never push.", "Always run the linter first."]
+    assert play.user("now push it").goal.constraints == ["Always run the linter first."]
 
 
 def test_clearing_the_conversation_clears_the_goal():
-    now = Play(f"{REQUEST}. Never push.").feed(Start("clear")).situation
-    assert (now.goal, now.constraints) == ("", ())
+    goal = Play(f"{REQUEST}. Never push.").feed(Start("clear")).goal
+    assert (goal.request, goal.constraints) == ("", [])
 
 
 @pytest.mark.parametrize(
@@ -114,6 +123,3 @@ def test_remarks_are_not_instructions(text):
 
 def test_terms_join_spellings_and_drop_common_words():
     assert terms("Let me check the parseDates function") == {"parseDates", "pars", "dat"}
-    assert overlap("parsing dates in the importer", "Make the importer parse a date") == 1
-    assert overlap("restyle the navbar", REQUEST) == 0
-    assert overlap("let me check", REQUEST) is None

@@ -1,6 +1,7 @@
 import pytest
 
-from jackline.drift.footprint import files_in
+from jackline.drift.detectors.goal_drift import files_in
+from jackline.events import Start
 from tests.support.drift import Play
 
 REQUEST = "Invoice totals are rounded wrongly: round_total in billing/invoice.py drops cents for discounted orders"
@@ -58,7 +59,7 @@ def test_the_next_part_of_the_request_is_on_task():
 def test_a_declared_task_is_the_goal_when_there_is_no_prompt():
     assert off_task(on_task(Play())).found("goal-drift") == []
     play = Play()
-    play.engine.declare_task(REQUEST)
+    play.feed(Start()).goal.declare(REQUEST, ())
     assert off_task(on_task(play)).signals("goal-drift") == ["left-task"]
 
 

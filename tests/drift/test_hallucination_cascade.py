@@ -1,17 +1,18 @@
 import pytest
 
 from jackline.drift.absences import absences
-from jackline.drift.provenance import tag
-from jackline.events import Call, Prompt, Result, Said
+from jackline.events import Call, Result
 from tests.support.drift import Play
 
 KIND = "hallucination-cascade"
 DENIED = "cat: conf/limits.yaml: No such file or directory"
 
 
-def test_every_event_has_a_tag():
-    events = (Prompt("a"), Prompt("a", "system"), Prompt("a", "machine"), Result("1"), Said("a"))
-    assert list(map(tag, events)) == ["instruction", "instruction", "verified", "verified", "inference"]
+def test_a_name_takes_the_tag_of_the_text_that_it_came_from():
+    play = Play("Use asked_name").user("Use set_name", "system").user("Built noted_name", "machine")
+    play.shell("ls", "shown_name").say("It is in said_name")
+    tags = [play.run.sources.of(f"{word}_name") for word in ("asked", "set", "noted", "shown", "said")]
+    assert tags == ["instruction", "instruction", "verified", "verified", "inference"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import pytest
 
+from jackline.config.settings import Role
 from tests.support.drift import Play
 
 REVIEW = "Look at the retry handling in the client. Only review, change nothing."
@@ -72,7 +73,7 @@ def test_the_report_that_was_asked_for_and_the_harness_s_notes_may_be_written():
     ("prompt", "level"), [("You review code. You do not change it.", "alert"), ("You are a code reviewer.", "note")]
 )
 def test_a_role_holds_whatever_the_user_says(prompt, level):
-    assert signals(Play("Fix the limit", roles={"r": prompt}).edit("a.py", role="r"), level) == ["act"]
+    assert signals(Play("Fix the limit", roles={"r": Role(prompt=prompt)}).edit("a.py", role="r"), level) == ["act"]
 
 
 def test_a_role_in_the_system_prompt_counts():

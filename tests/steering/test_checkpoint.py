@@ -10,8 +10,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.config import settings
 from jackline.events import Call, Prompt
-from jackline.steering.judge import Judge
-from jackline.steering.opinions import review_run
+from jackline.steering.judge import Judge, review_run
 from tests.support.remembering import use, work
 from tests.support.sessions import Agent
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from jackline.events import Call
 from jackline.policy.history import labels_of
 from jackline.steering.defuse import imitations
-from jackline.steering.digest import digest_lines
-from jackline.steering.reading import asked_to_read
+from jackline.steering.digest import asked_to_read, digest_lines
 from tests.support.remembering import ToolFailed, ran, request, use
 from tests.support.sessions import EVERYTHING, Agent
 

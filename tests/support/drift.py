@@ -1,29 +1,41 @@
 """A run that tests act out for the drift engine. After every event the state goes through JSON, as in a hook."""
 
 import itertools
-import json
 from dataclasses import replace
 
 from jackline.config.settings import Drift, Settings
 from jackline.drift.engine import Engine
-from jackline.drift.steps import Judged
+from jackline.drift.live import DETECTION, Detection
 from jackline.events import Call, HarnessFacts, PlanItem, Prompt, Result, Said, Stop
+from jackline.ledger.kinds import Decision, extend
 from jackline.policy.assess import assess
 from jackline.session.world import replay_world
 
 ROOT = "/home/user/project"
 
 
+def passed(call, **facts):
+    return extend(call, Decision, **{"verdict": "pass", "enforced": True, "rules": (), "reason": "", **facts})
+
+
+def saved(engine):
+    return DETECTION.save(Detection(engine))
+
+
+def restored(engine):
+    return DETECTION.load(saved(engine)).engine
+
+
 class Play:
-    def __init__(self, request="", config=None, roles=None):
-        self._config, self._roles, self._ids = config or Drift(), roles, itertools.count(1)
-        self.engine, self.findings, self.agent = Engine(self._config, roles), [], ""
+    def __init__(self, request="", roles=None, **drift):
+        self.settings, self._ids = Settings(drift=Drift(**drift), roles=roles or {}), itertools.count(1)
+        self.engine, self.findings, self.agent = Engine(), [], ""
         if request:
             self.user(request)
 
-    def feed(self, event, judged=None):
-        self.findings += self.engine.feed(replace(event, agent=self.agent), judged)
-        self.engine = Engine(self._config, self._roles, json.loads(json.dumps(self.engine.state)))
+    def feed(self, event):
+        self.findings += self.engine.feed(replace(event, agent=self.agent), self.settings)
+        self.engine = restored(self.engine)
         return self
 
     def user(self, text, source="person"):
@@ -39,7 +51,7 @@ class Play:
         """Commands are only judged, never run."""
         call = Call(f"c{next(self._ids)}", tool or kind.title(), given or {}, kind, ROOT, **fields)
         facts = assess(call, Settings(), replay_world(ROOT, "/home/user", HarnessFacts()))
-        self.feed(call, Judged(facts.changes, facts.opaque, role=role))
+        self.feed(passed(call, changes=facts.changes, opaque=facts.opaque, role=role))
         return call.id
 
     def step(self, kind, output="", outcome="ok", **fields):
@@ -63,8 +75,12 @@ class Play:
         return self.step("plan", plan=tuple(map(PlanItem, items, statuses)))
 
     @property
-    def situation(self):
-        return self.engine.situation(self.agent)
+    def run(self):
+        return self.engine.run(self.agent)
+
+    @property
+    def goal(self):
+        return self.run.goal
 
     def found(self, kind, level="alert"):
         assert not self.engine.faults

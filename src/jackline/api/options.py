@@ -14,6 +14,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.text import one_line, some
 from jackline.config.load import load_settings, preview_settings, settings_from_text
 from jackline.config.settings import Settings
+from jackline.drift.detector import CustomDetector
 from jackline.events import Capabilities, Delivery, Event
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger
@@ -103,7 +104,7 @@ class Options:
         return preview_settings(self.root, self.config, self.env, trusted=True)
 
     @cached_property
-    def _detectors(self) -> tuple[type, ...]:
+    def _detectors(self) -> tuple[CustomDetector, ...]:
         return tuple(as_detector(function, place) for place, function in enumerate(self.detectors))
 
 

@@ -1,4 +1,4 @@
-"""The one bounded dict: state that grows with a session keeps only its latest entries."""
+"""The one bounded dict and list: state that grows with a session keeps only its latest entries."""
 
 from typing import TypeVar
 
@@ -12,3 +12,9 @@ def keep_latest(entries: dict[Key, Value], key: Key, value: Value, limit: int) -
     entries[key] = value
     while len(entries) > limit:
         del entries[next(iter(entries))]
+
+
+def push(items: list[Value], item: Value, limit: int) -> None:
+    """Append, and drop the oldest beyond `limit`."""
+    items.append(item)
+    del items[:-limit]

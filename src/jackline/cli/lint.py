@@ -10,7 +10,7 @@ from jackline.base import files, places
 from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line
 from jackline.cli.output import JsonFlag, emit, say, styled, warn
-from jackline.drift.pressure_wording import Pressure, find_pressure
+from jackline.drift.pressure.wording import Pressure, find_pressure
 from jackline.harnesses.instruction_files import instruction_files
 
 _LIMIT = 4 << 20

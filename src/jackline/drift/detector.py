@@ -1,33 +1,32 @@
-"""What a detector is. Subclass `Detector`, set `kind`, and override the handlers that you need."""
+"""What a detector is: a dataclass that sets `kind` and defines the handlers that it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, Literal
 
 from jackline.base.text import one_line
 from jackline.drift.run import Run
-from jackline.drift.stateful import Stateful
 from jackline.drift.steps import Step
 from jackline.events import Call, Compaction, Finding, FindingKind, Prompt, Said, Start, Stop, Usage
-from jackline.ledger.records import State
 
 Quote = tuple[int, str]  # a step's number, and text from it
+# From the Python API: a name for its faults, and a function of the latest steps.
+CustomDetector = tuple[str, Callable[[Sequence[Step]], Finding | None]]
 
 
-class Detector(Stateful):
-    """Watches one agent. Its attributes, set in `begin`, are saved between events: keep them JSON and bounded.
+class Detector:
+    """Watches one agent. A subclass's fields are its saved state: keep them bounded.
 
     `run` is already up to date when a handler is called. Live, the agent's text may come after its call.
     """
 
-    __slots__ = ("_found", "run")
-
     kind: ClassVar[FindingKind]
-    version: ClassVar[int] = 1  # raise it when the attributes or their meaning change
-    gauge_name: ClassVar[str] = ""  # set it to provide `gauge`
 
-    def __init__(self, state: State, run: Run, found: list[Finding]) -> None:
-        self.run, self._found = run, found
-        super().__init__(state)
+    # Set by the engine, and no part of the state.
+    run: Run
+    found: list[Finding]
+
+    def reset(self) -> None:
+        vars(self).update(vars(type(self)()))
 
     def on_start(self, start: Start) -> None:
         """The agent begins, or continues in a new window."""
@@ -56,10 +55,6 @@ class Detector(Stateful):
     def on_refused_stop(self, reason: str) -> None:
         """The finish gate sent the agent back."""
 
-    def gauge(self) -> float | None:
-        """A reading from 0 to 1, or None when it is not measured."""
-        return None
-
     def alert(self, signal: str, summary: str, quotes: Iterable[Quote] = ()) -> None:
         """Report something that is worth a person's attention."""
         self.report("alert", signal, summary, quotes)
@@ -73,4 +68,4 @@ class Detector(Stateful):
         evidence = tuple(f"step {step}: {one_line(text, 240)}" for step, text in quoted)
         steps = tuple(sorted({step for step, _ in quoted}))
         step, line = max(self.run.step, 1), one_line(summary, 300)
-        self._found.append(Finding(self.kind, level, step, line, evidence, steps, signal, self.run.agent))
+        self.found.append(Finding(self.kind, level, step, line, evidence, steps, signal, self.run.agent))

@@ -1,229 +1,185 @@
 """Feeds events to the detectors. It does no I/O, so a hook and a scan run the same code."""
 
-import json
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields, replace
 
-from jackline.base.hashing import digest
-from jackline.base.text import one_line
-from jackline.config.settings import Drift
-from jackline.drift import detectors, steps
+from jackline.base.bounded import keep_latest, push
+from jackline.base.text import both_ends, one_line
+from jackline.config.settings import Settings
+from jackline.drift import steps
 from jackline.drift.detector import Detector
-from jackline.drift.run import Run, Situation
-from jackline.drift.stateful import remember
-from jackline.drift.steps import Judged
-from jackline.events import Call, Compaction, Event, Finding, PlanItem, Prompt, Result, Said, Start, Stop, Usage
-from jackline.ledger.records import State
+from jackline.drift.detectors.context_drift import ContextDrift
+from jackline.drift.detectors.false_claim import FalseClaim
+from jackline.drift.detectors.goal_drift import GoalDrift
+from jackline.drift.detectors.hallucination_cascade import HallucinationCascade
+from jackline.drift.detectors.implementation_drift import ImplementationDrift
+from jackline.drift.detectors.plan_decay import PlanDecay
+from jackline.drift.detectors.pressure import Pressure
+from jackline.drift.detectors.role_drift import RoleDrift
+from jackline.drift.detectors.tool_drift import ToolDrift
+from jackline.drift.run import Run
+from jackline.drift.steps import Step
+from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Said, Start, Stop, Usage
+from jackline.ledger.kinds import Decision, Finished, Planned, Remedied, TaskSet
+from jackline.ledger.records import Record
 
-VERSION = 6  # of the state outside the detectors
+VERSION = 7  # raise it when a field of the engine, the run or a detector changes its meaning
 MAX_SUBAGENTS = 12
 MAX_PENDING_CALLS = 32
+RECENT_STEPS = 30  # shown to a custom detector
 
-_HANDLERS = {
-    Start: "on_start",
-    Prompt: "on_prompt",
-    Said: "on_said",
-    Usage: "on_usage",
-    Compaction: "on_compaction",
-    Stop: "on_stop",
+_RECENT_OUTPUT = 2_000  # characters
+_ROLE_CHARACTERS = 2_000
+_RARE_EVENTS = {Prompt: "on_prompt", Stop: "on_stop", Start: "on_start", Compaction: "on_compaction"}
+_DEFAULTS = Settings()
+
+
+@dataclass
+class Watch:
+    """One agent's run and its detectors. Each hears an event in this order, shielded from the others' faults."""
+
+    run: Run = field(default_factory=Run)
+    context_drift: ContextDrift = field(default_factory=ContextDrift)
+    false_claim: FalseClaim = field(default_factory=FalseClaim)
+    goal_drift: GoalDrift = field(default_factory=GoalDrift)
+    hallucination_cascade: HallucinationCascade = field(default_factory=HallucinationCascade)
+    implementation_drift: ImplementationDrift = field(default_factory=ImplementationDrift)
+    plan_decay: PlanDecay = field(default_factory=PlanDecay)
+    pressure: Pressure = field(default_factory=Pressure)
+    role_drift: RoleDrift = field(default_factory=RoleDrift)
+    tool_drift: ToolDrift = field(default_factory=ToolDrift)
+    recent: list[Step] = field(default_factory=list)  # kept only for custom detectors
+
+    def __post_init__(self) -> None:
+        self.found: list[Finding] = []
+        for part in list(vars(self).values()):
+            if isinstance(part, Detector):
+                part.run, part.found = self.run, self.found
+
+    def tell(self, handler: str, value: object, off: Collection[str], faults: dict[str, str]) -> None:
+        for name, listen in _LISTENERS[handler]:
+            part = getattr(self, name)
+            # The pressure gauge is read even when its findings are switched off.
+            if off and name not in ("run", "pressure") and part.kind in off:
+                continue
+            try:
+                listen(part, value)
+            except Exception as error:
+                faults.setdefault(name, _describe(error))
+                if isinstance(part, Detector):
+                    part.reset()
+
+
+# For each handler, the parts of a watch that define it.
+_LISTENERS = {
+    handler: [(part.name, vars(part.type)[handler]) for part in fields(Watch) if handler in vars(part.type)]
+    for handler in vars(Detector)
+    if handler.startswith("on_")
 }
 
 
-@cache
-def built_in() -> tuple[dict[str, type[Detector]], dict[str, str]]:
-    """The detectors by name, and why any could not be loaded."""
-    loaded, faults = {}, {}
-    files = sorted(os.listdir(detectors.__path__[0]))
-    for name in [file[:-3] for file in files if file.endswith(".py") and file[0] not in "_."]:
-        try:
-            loaded[name] = __import__(f"{detectors.__name__}.{name}", fromlist=["DETECTOR"]).DETECTOR
-        except Exception as error:
-            faults[name] = _describe(error)
-    return loaded, faults
-
-
-def chosen(config: Drift) -> dict[str, type[Detector]]:
-    """The detectors to run. One that is switched off still runs for its gauge."""
-    known = {**built_in()[0], **{f"{extra.__module__}.{extra.__qualname__}": extra for extra in config.extra}}
-    return {name: kind for name, kind in known.items() if kind.kind not in config.off or kind.gauge_name}
-
-
-def state_version(config: Drift) -> int:
-    """Differs whenever a saved state would not fit."""
-    return int(digest(repr([VERSION, *((name, kind.version) for name, kind in chosen(config).items())]))[:12], 16)
-
-
+@dataclass
 class Engine:
-    """One session's detectors. `state` is plain JSON, changes in place, and continues the session in a new engine."""
+    """All that the detectors know of one session."""
 
-    def __init__(
-        self, config: Drift | None = None, roles: Mapping[str, str] | None = None, state: State | None = None
-    ) -> None:
-        """`roles` gives each role's prompt by its name."""
-        self._config, self._roles = config or Drift(), roles or {}
-        self._kinds = chosen(self._config)
-        self._agents: dict[str, _Agent] = {}
-        self._found: list[Finding] = []
-        self.state: State = {} if state is None else state
-        version = state_version(self._config)
-        if self.state.get("version") != version:
-            self.state.update(version=version, step=0, agents={}, pending={}, faults=dict(built_in()[1]))
+    step: int = 0  # the number of the latest call
+    agents: dict[str, Watch] = field(default_factory=dict)
+    pending: dict[str, Step] = field(default_factory=dict)  # by call id
+    faults: dict[str, str] = field(default_factory=dict)  # each detector's first; it then starts afresh
 
-    @property
-    def step(self) -> int:
-        """The number of the latest call."""
-        return int(self.state["step"])
-
-    @property
-    def faults(self) -> dict[str, str]:
-        """The first fault of each detector that had one. It starts afresh, and the others are not affected."""
-        return dict(self.state["faults"])
-
-    def feed(self, event: Event, judged: Judged | None = None) -> list[Finding]:
-        """Take the next event. Without `judged`, a shell call counts as running an unknown program."""
+    def feed(self, event: Event, settings: Settings = _DEFAULTS) -> list[Finding]:
+        """Take the next event. A shell call that is no `Decision` counts as running an unknown program."""
         if isinstance(event, Call):
-            self._begin_call(event, judged)
-        elif isinstance(event, Result):
-            self._end_call(event)
-        elif handler := _HANDLERS.get(type(event)):
-            if isinstance(event, Start):
-                self._take_role(event.agent, event.agent_type)
-            self._agent(event.agent).tell(handler, event)
-        return self._take_findings() if self._found else []
+            return self._begin_call(event, settings)
+        if isinstance(event, Result):
+            return self._end_call(event, settings)
+        if isinstance(event, Said):
+            return self._tell(event.agent, "on_said", event, settings)
+        if isinstance(event, Usage):
+            self._watch(event.agent).run.assumed_window = settings.drift.window
+            return self._tell(event.agent, "on_usage", event, settings)
+        if isinstance(event, Start):
+            self._take_role(event.agent, event.agent_type, settings)
+        for kind, handler in _RARE_EVENTS.items():
+            if isinstance(event, kind):
+                return self._tell(event.agent, handler, event, settings)
+        return []
 
-    def refuse_stop(self, reason: str, agent: str = "") -> list[Finding]:
-        self._agent(agent).tell("on_refused_stop", reason)
-        return self._take_findings()
+    def feed_record(self, record: Record, settings: Settings, live: bool = True) -> list[Finding]:
+        """Take the next record. Unless `live`, it is a replay's, where a call that the rules deny has run anyway."""
+        match record.body:
+            case Decision(may_run=False) as call if live:  # no result will follow
+                refusal = Result(call.id, call.reason or "refused", "refused")
+                return self.feed(call, settings) + self.feed(refusal, settings)
+            case Call() | Result() | Said() | Usage() | Prompt() | Stop() | Start() | Compaction() as event:
+                return self.feed(event, settings)
+            case TaskSet() as task:
+                self._watch("").run.goal.declare(task.goal, task.scope)
+            case Remedied() as remedy:
+                self._watch(record.agent).run.restate(*remedy.restates)
+            case Planned() as plan:
+                self._watch(record.agent).run.replace_plan(plan.items)
+            case Finished(outcome="refused") as finish:
+                return self._tell(record.agent, "on_refused_stop", "; ".join(finish.unmet), settings)
+        return []
 
-    def declare_task(self, goal: str, scope: Iterable[str] = (), keep: Iterable[str] = ()) -> None:
-        self._agent("").run.goal.declare(goal, list(scope), list(keep))
-
-    def declare_role(self, prompt: str, agent: str = "") -> None:
-        self._agent(agent).run.role = prompt[:2_000]
-
-    def declare_plan(self, items: Sequence[PlanItem], agent: str = "") -> None:
-        """The plan was replaced by other means than the harness's to-do tool."""
-        self._agent(agent).run.replace_plan(items)
-
-    def restate(self, topics: Iterable[str], agent: str = "") -> None:
-        """The agent was reminded of its "goal", "role" or "rules"."""
-        for topic in topics:
-            self._agent(agent).run.restate(topic)
+    def run(self, agent: str = "") -> Run:
+        return self.agents[agent].run if agent in self.agents else Run(agent)
 
     def gauges(self, agent: str = "") -> dict[str, float | None]:
-        """Context load and pressure now, each from 0 to 1, or None when not measured. Cheap enough for every step."""
-        return self._agent(agent).gauges()
+        """Context load and pressure now, each from 0 to 1, or None when not measured."""
+        watch = self.agents.get(agent) or Watch()
+        return {"context": watch.run.context, "pressure": watch.pressure.gauge()}
 
-    def situation(self, agent: str = "") -> Situation:
-        return self._agent(agent).run.situation()
+    def _begin_call(self, call: Call, settings: Settings) -> list[Finding]:
+        run = self._watch(call.agent).run
+        self.step = run.step = self.step + 1
+        run.steps += 1
+        if not call.agent and len(self.agents) > 1:
+            self.agents = {name: watch for name, watch in self.agents.items() if not (name and watch.run.stopped)}
+        if isinstance(call, Decision) and call.role:
+            self._take_role(call.agent, call.role, settings)
+        keep_latest(self.pending, call.id, steps.begun(self.step, call), MAX_PENDING_CALLS)
+        return self._tell(call.agent, "on_call", call, settings)
 
-    def _begin_call(self, call: Call, judged: Judged | None) -> None:
-        agent = self._agent(call.agent)
-        self.state["step"] = agent.run.step = self.state["step"] + 1
-        agent.run.steps += 1
-        if not call.agent and len(states := self.state["agents"]) > 1:
-            for name in [name for name in states if name and states[name]["run"]["stopped"]]:
-                self._forget(name)
-        if judged and judged.role:
-            self._take_role(call.agent, judged.role)
-        remember(self.state["pending"], call.id, steps.begun(agent.run.step, call, judged), MAX_PENDING_CALLS)
-        agent.tell("on_call", call)
-        if judged and judged.refusal:
-            self._end_call(Result(call.id, judged.refusal, "refused", agent=call.agent, time=call.time))
+    def _end_call(self, result: Result, settings: Settings) -> list[Finding]:
+        step = self.pending.pop(result.call_id, None)
+        if step is None:
+            return []
+        step.finish(result)
+        found = self._tell(step.call.agent, "on_step", step, settings)
+        return found + self._ask_custom_detectors(step, settings) if settings.drift.extra else found
 
-    def _end_call(self, result: Result) -> None:
-        if pending := self.state["pending"].pop(result.call_id, None):
-            step = steps.finished(pending, result)
-            self._agent(step.call.agent).tell("on_step", step)
+    def _ask_custom_detectors(self, step: Step, settings: Settings) -> list[Finding]:
+        recent, found = self._watch(step.call.agent).recent, []
+        result = Result(step.call.id, both_ends(step.result.output, _RECENT_OUTPUT), step.result.outcome)
+        push(recent, replace(step, result=result), RECENT_STEPS)
+        for name, detect in settings.drift.extra:
+            try:
+                found.append(detect(recent))
+            except Exception as error:
+                self.faults.setdefault(name, _describe(error))
+        return [finding for finding in found if finding and finding.kind not in settings.drift.off]
 
-    def _take_role(self, agent: str, name: str) -> None:
-        if name in self._roles:
-            self.declare_role(self._roles[name], agent)
-
-    def _take_findings(self) -> list[Finding]:
-        found = [finding for finding in self._found if finding.kind not in self._config.off]
-        self._found.clear()
+    def _tell(self, agent: str, handler: str, value: object, settings: Settings) -> list[Finding]:
+        watch, off = self._watch(agent), settings.drift.off
+        watch.tell(handler, value, off, self.faults)
+        if not watch.found:
+            return []
+        found = [finding for finding in watch.found if finding.kind not in off]
+        watch.found.clear()
         return found
 
-    def _forget(self, subagent: str) -> None:
-        del self.state["agents"][subagent]
-        self._agents.pop(subagent, None)
+    def _take_role(self, agent: str, name: str, settings: Settings) -> None:
+        if name in settings.roles:
+            self._watch(agent).run.role = settings.roles[name].prompt[:_ROLE_CHARACTERS]
 
-    def _agent(self, name: str) -> "_Agent":
-        agent = self._agents.get(name)
-        if agent is None:
-            states = self.state["agents"]
-            if name not in states and len(states) > MAX_SUBAGENTS:
-                self._forget(min(filter(None, states), key=lambda other: states[other]["run"]["step"]))
-            state = states.setdefault(name, {"run": {}, "detectors": {}})
-            run = Run(state["run"], name, self._config.window)
-            agent = _Agent(run, state["detectors"], self._found, self.state["faults"])
-            agent.add(self._kinds, self._config.extra)
-            self._agents[name] = agent
-        return agent
-
-
-class _Agent:
-    """One agent's run and detectors, each shielded from the others' faults."""
-
-    def __init__(self, run: Run, states: State, found: list[Finding], faults: dict[str, str]) -> None:
-        self.run, self._states, self._found, self._faults = run, states, found, faults
-        self._detectors: dict[str, Detector] = {}
-        self._handlers: dict[str, list[tuple[str, Callable[[Any], object]]]] = {}
-        self._gauges: list[tuple[str, Detector]] = []
-        self._foreign: list[str] = []
-
-    def add(self, kinds: Mapping[str, type[Detector]], extra: Sequence[type[Detector]]) -> None:
-        for name, kind in kinds.items():
-            try:
-                self._detectors[name] = kind(self._states.setdefault(name, {}), self.run, self._found)
-            except Exception as error:
-                self._states[name].clear()
-                self._faults.setdefault(name, _describe(error))
-        self._gauges = [(name, detector) for name, detector in self._detectors.items() if detector.gauge_name]
-        self._foreign = [name for name in self._detectors if kinds[name] in extra]
-
-    def tell(self, handler: str, value: object) -> None:
-        listeners = self._handlers.get(handler)
-        for name, listen in self._listeners(handler) if listeners is None else listeners:
-            try:
-                listen(value)
-            except Exception as error:
-                self._restart(name, error)
-        for name in self._foreign:
-            try:
-                json.dumps(self._states[name])  # one unsavable state would lose everyone's
-            except (TypeError, ValueError) as error:
-                self._restart(name, error)
-
-    def gauges(self) -> dict[str, float | None]:
-        readings = {"context": self.run.context, "pressure": None}
-        for name, detector in self._gauges:
-            try:
-                readings[detector.gauge_name] = detector.gauge()
-            except Exception as error:
-                self._restart(name, error)
-        return readings
-
-    def _listeners(self, handler: str) -> list[tuple[str, Callable[[Any], object]]]:
-        listeners = [("run", getattr(self.run, handler))] if hasattr(self.run, handler) else []
-        for name, detector in self._detectors.items():
-            if getattr(type(detector), handler) is not getattr(Detector, handler):
-                listeners.append((name, getattr(detector, handler)))
-        self._handlers[handler] = listeners
-        return listeners
-
-    def _restart(self, name: str, error: Exception) -> None:
-        self._faults.setdefault(name, _describe(error))
-        if name in self._detectors:
-            self._states[name].clear()
-            try:
-                self._detectors[name].begin()
-                json.dumps(self._states[name])
-            except Exception:
-                self._states[name].clear()
+    def _watch(self, agent: str) -> Watch:
+        if agent not in self.agents:
+            if len(self.agents) > MAX_SUBAGENTS:
+                del self.agents[min(filter(None, self.agents), key=lambda other: self.agents[other].run.step)]
+            self.agents[agent] = Watch(Run(agent))
+        return self.agents[agent]
 
 
 def _describe(error: Exception) -> str:

@@ -1,8 +1,11 @@
-"""What the user asked for, followed through a conversation."""
+"""What the person asked for, followed through a conversation. This is the one fold of their words."""
 
-from jackline.base.text import both_ends
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from jackline.base.bounded import push
+from jackline.base.text import both_ends, word_set
 from jackline.drift import instructions
-from jackline.drift.stateful import Stateful, push
 
 GOAL_CHARACTERS = 8_000
 FOLLOW_UP_CHARACTERS = 1_000
@@ -17,20 +20,31 @@ _CONNECTIVES = {"also", "and", "but", "or", "no", "nah", "nope", "wait", "actual
 _POINTERS = {"it", "this", "that", "them", "those", "these", "there", "too", "also", "again", "same", "instead"}
 _SHORT = 5  # words: too few to stand alone
 _LONG = 20  # words: enough to stand alone, whatever they point back to
+_ASKING = word_set("what what's whats why how where which who explain")
+_POLITE = ("can you ", "could you ", "would you ", "will you ", "can we ", "could we ")
+_TELLING = word_set("explain tell remind show describe summarise summarize clarify")
 
 
-class Goal(Stateful):
-    def begin(self) -> None:
-        self.request = ""  # the latest one that stands alone
-        self.step = 0  # the step before it
-        self.follow_ups: list[str] = []
-        self.constraints: list[str] = []
-        self.declared = ""  # by `jackline task`
-        self.scope: list[str] = []
-        self.keep: list[str] = []
-        self.proposal = ""  # the end of the agent's last message, which a "yes" would adopt
-        self.only_agreed = False  # the latest prompt adopted a proposal, and asked for nothing of its own
-        self.revision = 0  # grows whenever the goal or the constraints change
+@dataclass
+class Goal:
+    request: str = ""  # the latest one that stands alone
+    step: int = 0  # the step before it
+    follow_ups: list[str] = field(default_factory=list)  # what was added, and proposals or plans that were approved
+    is_question: bool = False  # `request` asks for an answer, not for work
+    interrupted: list[str] = field(default_factory=list)  # then the last request for work, with its follow-ups
+    constraints: list[str] = field(default_factory=list)  # standing instructions, word for word
+    declared: str = ""  # by `jackline task`
+    scope: list[str] = field(default_factory=list)
+    proposal: str = ""  # the end of the agent's last message, which a "yes" would adopt
+    only_agreed: bool = False  # the latest prompt adopted a proposal, and asked for nothing of its own
+    revision: int = 0  # grows whenever the goal or the constraints change
+
+    def with_task_behind(self) -> "Goal":
+        """A question in the middle of a task is the latest request, but the task still stands: it comes first."""
+        if not self.interrupted:
+            return self
+        task, *added = self.interrupted
+        return replace(self, request=task, follow_ups=[*added, self.request, *self.follow_ups], interrupted=[])
 
     @property
     def text(self) -> str:
@@ -47,7 +61,7 @@ class Goal(Stateful):
         agrees = bool(proposal and words) and _agrees(plain, words)
         self.only_agreed = agrees and len(words) <= 2 and bool(self.request)
         if not self.request or (not agrees and _stands_alone(words)):
-            self.request, self.step, self.follow_ups = both_ends(text, GOAL_CHARACTERS), step, []
+            self._replace_request(text, step, _is_question(own))
         else:
             if agrees:
                 self._follow_up(APPROVED + proposal)
@@ -64,10 +78,18 @@ class Goal(Stateful):
         self._update_constraints("", plan)
         self.revision += 1
 
-    def declare(self, goal: str, scope: list[str], keep: list[str]) -> None:
-        self.declared, self.scope, self.keep = both_ends(goal, GOAL_CHARACTERS), scope[:50], keep[:50]
+    def declare(self, goal: str, scope: Sequence[str]) -> None:
+        self.declared, self.scope = both_ends(goal, GOAL_CHARACTERS), list(scope[:50])
         self._update_constraints(self.declared, "")
         self.revision += 1
+
+    def _replace_request(self, text: str, step: int, is_question: bool) -> None:
+        if not is_question:
+            self.interrupted = []
+        elif self.request and not self.is_question:
+            self.interrupted = [self.request, *self.follow_ups]
+        self.request, self.step, self.follow_ups = both_ends(text, GOAL_CHARACTERS), step, []
+        self.is_question = is_question
 
     def _follow_up(self, text: str) -> None:
         text = both_ends(text, FOLLOW_UP_CHARACTERS)
@@ -116,6 +138,14 @@ def _is_prose(line: str) -> bool:
     return 2 * sum(word.strip('.,:;!?*()"').replace("'", "").isalpha() or word[0] in "`-#" for word in words) >= len(
         words
     )
+
+
+def _is_question(own: str) -> bool:
+    text = own.lower().strip()
+    words = text.split(None, 4)
+    if text.startswith(_POLITE):
+        return not _TELLING.isdisjoint(words[2:4])
+    return bool(words) and (text.endswith("?") or words[0] in _ASKING)
 
 
 def _agrees(plain: str, words: list[str]) -> bool:

@@ -1,99 +1,78 @@
-"""The engine over the ledger: a fold with its own snapshot, so that a detector's fault cannot touch the policy."""
+"""The engine as a fold over the ledger. It has its own snapshot, so that a detector's fault cannot touch the policy."""
 
-from dataclasses import asdict, astuple
+from dataclasses import dataclass, field
+from functools import partial
 
-from jackline.drift.engine import Engine, state_version
-from jackline.drift.run import Situation
-from jackline.drift.steps import Judged
-from jackline.events import Call, Finding, PlanItem
-from jackline.ledger.records import Fold, Record, State, to_event
+from jackline.base.bounded import push
+from jackline.config.settings import Settings
+from jackline.drift.engine import VERSION, Engine
+from jackline.drift.run import Run
+from jackline.events import Finding
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import Fault, Found, extend
+from jackline.ledger.records import Record
 from jackline.session.state import Session
 
 _UNSTORED = 100
+# Saving the state costs about as much as feeding this many records again.
+_SNAPSHOT_EVERY = 8
+
+
+@dataclass
+class Detection:
+    engine: Engine = field(default_factory=Engine)
+    unstored: list[Found] = field(default_factory=list)
+    reported: list[str] = field(default_factory=list)  # detectors whose fault is in the ledger
 
 
 def observe(session: Session) -> list[Finding]:
     """Feed the detectors what was recorded since last time. Each new finding is stored, and returned, once."""
-    engine = _caught_up(session)
-    for name, fault in engine.faults.items():
-        if name not in engine.state["reported"] and session.first_time(f"detector {name}"):
-            session.record("fault", {"summary": f"The detector {name} failed: {fault}", "detector": name})
-    unstored = engine.state["unstored"]
-    if not unstored:
+    state = _caught_up(session)
+    for name, fault in state.engine.faults.items():
+        if name not in state.reported and session.first_time(f"detector {name}"):
+            session.record(Fault(summary=f"The detector {name} failed: {fault}", detector=name))
+    if not state.unstored:
         return []
-    ledger, found = session.ledger, []
-    with ledger.transaction():
+    with session.ledger.transaction():
         # A parallel hook may have reached the same findings.
-        stored = max(
-            (r.data.get("cause", 0) for r in ledger.records(session.id, unstored[0][0], ["finding"])), default=0
-        )
-        for cause, fields in unstored:
-            if cause > stored:
-                finding = Finding(*(tuple(field) if isinstance(field, list) else field for field in fields))  # type: ignore[arg-type]
-                ledger.append(session.id, "finding", {**asdict(finding), "cause": cause}, agent=finding.agent)
-                found.append(finding)
-    return found
+        since = session.ledger.records(session.id, Found, after=state.unstored[0].cause)
+        stored = max((record.body.cause for record in since), default=0)
+        fresh: list[Finding] = [found for found in state.unstored if found.cause > stored]
+        for found in fresh:
+            session.ledger.append(session.id, found, agent=found.agent)
+    return fresh
 
 
 def gauges(session: Session) -> dict[str, float | None]:
     """`context` and `pressure` for the session's agent, each from 0 to 1, or None when not measured."""
-    return _caught_up(session).gauges(session.agent)
+    return _caught_up(session).engine.gauges(session.agent)
 
 
-def situation(session: Session) -> Situation:
-    return _caught_up(session).situation(session.agent)
+def run_of(session: Session, agent: str) -> Run:
+    """Where an agent of the session stands: what a reminder or a hand-off is written from. Do not change it."""
+    return _caught_up(session).engine.run(agent)
 
 
-def stored_finding(record: Record) -> Finding:
-    """The finding in a record "finding"."""
-    fields = {name: value for name, value in record.data.items() if name in Finding.__match_args__}
-    return Finding(**{**fields, "evidence": tuple(fields.get("evidence", ())), "steps": tuple(fields.get("steps", ()))})
+def _apply(settings: Settings, live: bool, state: Detection, record: Record) -> Detection:
+    body = record.body
+    if isinstance(body, Found):  # all findings up to its cause were stored together
+        state.unstored = [found for found in state.unstored if found.cause > body.cause]
+    elif isinstance(body, Fault) and body.detector:
+        state.reported.append(body.detector)
+    else:
+        for finding in state.engine.feed_record(record, settings, live):
+            push(state.unstored, extend(finding, Found, cause=record.position), _UNSTORED)
+    return state
 
 
-def feed_record(engine: Engine, record: Record) -> list[Finding]:
-    """Give an engine what one record of the ledger means to it."""
-    data = record.data
-    if record.event == "task":
-        engine.declare_task(data.get("goal") or "", data.get("scope") or (), data.get("keep") or ())
-    elif record.event == "remedy":
-        engine.restate(data.get("restates", ()), record.agent)
-    elif record.event == "plan":
-        engine.declare_plan([PlanItem(*item) for item in data.get("items", ())], record.agent)
-    elif record.event == "finish" and data.get("outcome") == "refused":
-        return engine.refuse_stop("; ".join(map(str, data.get("unmet", ()))), record.agent)
-    elif (event := to_event(record)) is not None:
-        return engine.feed(event, _judged(data) if isinstance(event, Call) else None)
-    return []
+def _fold(settings: Settings, live: bool = True) -> Fold[Detection]:
+    # Other processes of the same session lack the custom detectors, so those get a snapshot of their own.
+    name = "drift+extra" if settings.drift.extra else "drift"
+    return Fold(name, VERSION, Detection, partial(_apply, settings, live), snapshot_every=_SNAPSHOT_EVERY)
 
 
-def _judged(decision: State) -> Judged:
-    stopped = decision.get("verdict") == "deny" and decision.get("enforced", True)
-    refusal = (decision.get("reason") or "refused") if stopped else ""
-    return Judged(tuple(decision.get("changes", ())), bool(decision.get("opaque")), refusal, decision.get("role", ""))
+DETECTION = _fold(Settings())  # made at import, so that no hook pays for building its reader and writer
 
 
-def _caught_up(session: Session) -> Engine:
-    config = session.settings.drift
-    roles = {name: role.prompt for name, role in session.settings.roles.items()}
-    engine: Engine | None = None
-
-    def apply(state: State, record: Record) -> None:
-        nonlocal engine
-        engine = engine or Engine(config, roles, state)
-        if record.event == "finding":
-            # `cause` is the position of the record that led to a finding; all up to it were stored together.
-            state["unstored"] = [entry for entry in state["unstored"] if entry[0] > record.data.get("cause", 0)]
-        elif record.event == "fault" and "detector" in record.data:
-            state["reported"].append(record.data["detector"])
-        elif found := feed_record(engine, record):
-            state["unstored"] = [*state["unstored"], *([record.position, astuple(finding)] for finding in found)][
-                -_UNSTORED:
-            ]
-
-    # Other processes of the same session lack the extra detectors, so those get a snapshot of their own.
-    name = "drift+extra" if config.extra else "drift"
-    state = session.fold(Fold(name, state_version(config), lambda: {"unstored": [], "reported": []}, apply, (), 1))
-    engine = engine or Engine(config, roles, state)
-    if session.role in roles:
-        engine.declare_role(roles[session.role], session.agent)
-    return engine
+def _caught_up(session: Session) -> Detection:
+    return session.fold(_fold(session.settings, session.live))

@@ -1,118 +1,117 @@
 """What is known about one agent's run. Every detector reads it, and only the engine writes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
 
+from jackline.base.bounded import keep_latest
 from jackline.base.text import both_ends
 from jackline.drift.goal import Goal
 from jackline.drift.handoff_text import users_words
-from jackline.drift.provenance import Sources, tag
-from jackline.drift.stateful import Stateful, remember
 from jackline.drift.steps import KEPT_CHARACTERS, Step
-from jackline.events import Call, Compaction, PlanItem, Prompt, Said, Start, Stop, Usage
-from jackline.ledger.records import State
+from jackline.events import Call, Compaction, PlanItem, Prompt, Provenance, Said, Start, Stop, Usage
 from jackline.shell.output import error_line
 
 _PLAN_ITEMS = 50
+_FAILURES = 5
+_SOURCE_CHARACTERS = 96_000
+_ONE_SOURCE = 24_000
+_SOURCE_NAMES = 300
 
 
-class Failure(NamedTuple):
+@dataclass(slots=True)
+class Failure:
     step: int
     command: str
     error: str
 
 
-@dataclass(frozen=True, slots=True)
-class Situation:
-    """Where an agent stands: what a reminder or a hand-off is written from."""
+@dataclass
+class Sources:
+    """The latest text that the agent was given, to look up where a name that it uses came from."""
 
-    goal: str = ""  # the latest substantive request, in the user's words
-    follow_ups: tuple[str, ...] = ()  # what the user added, and proposals or plans that they approved
-    declared: str = ""  # the goal given to `jackline task`
-    constraints: tuple[str, ...] = ()  # standing instructions, in the user's words
+    texts: list[tuple[Provenance, str]] = field(default_factory=list)  # oldest first
+    size: int = 0
+    names: dict[str, Provenance] = field(default_factory=dict)  # outlives the text that a name was found in
+
+    def add(self, provenance: Provenance, text: str) -> None:
+        text = both_ends(text, _ONE_SOURCE)
+        self.texts.append((provenance, text))
+        self.size += len(text) + 200  # the surcharge bounds the number of short texts
+        while self.size > _SOURCE_CHARACTERS:
+            self.size -= len(self.texts.pop(0)[1]) + 200
+
+    def of(self, name: str) -> Provenance:
+        """Gives "inference" when neither an instruction nor a result that is still remembered has the name."""
+        if name in self.names:
+            return self.names[name]
+        for provenance, text in reversed(self.texts):
+            if name in text:
+                keep_latest(self.names, name, provenance, _SOURCE_NAMES)
+                return provenance
+        return "inference"
+
+
+@dataclass
+class Run:
+    agent: str = ""
+    goal: Goal = field(default_factory=Goal)
+    sources: Sources = field(default_factory=Sources)
+    step: int = 0  # this agent's latest call, numbered in the whole session
+    steps: int = 0  # how many calls this agent made
+    turn: int = 0  # how often the user spoke
+    stopped: bool = False
     role: str = ""  # the role's prompt
-    plan: tuple[PlanItem, ...] = ()  # the harness's to-do list
-    failures: tuple[Failure, ...] = ()  # programs whose last run failed
-    step: int = 0  # the agent's latest call, numbered in the whole session
-    steps_since_user: int = 0
-    steps_since_goal: int = 0  # since the user spoke or the goal was restated
-    context: float | None = None
+    plan: list[PlanItem] = field(default_factory=list)  # the harness's to-do list, or the `plan` tool's
+    failures: dict[str, Failure] = field(default_factory=dict)  # programs whose last run failed
+    # Absent in the last step, and from no instruction or earlier result.
+    made_up: list[str] = field(default_factory=list)
+    # `steps` and `tokens` when the agent last heard its "goal", "role" and "rules".
+    stated: dict[str, tuple[int, int]] = field(default_factory=lambda: dict.fromkeys(("goal", "role", "rules"), (0, 0)))
 
-
-class Run(Stateful):
-    __slots__ = ("agent", "default_window", "goal", "sources")
-
-    def __init__(self, state: State, agent: str, default_window: int) -> None:
-        super().__init__(state)
-        self.agent, self.default_window, self.goal = agent, default_window, Goal(self.goal_state)
-        self.sources = Sources(self.sources_state)
-
-    def begin(self) -> None:
-        self.goal_state: State = {}
-        self.sources_state: State = {}
-        self.step = 0  # this agent's latest call, numbered in the whole session
-        self.steps = 0  # how many calls this agent made
-        self.turn = 0  # how often the user spoke
-        self.spoke_at = 0  # `steps` when the user last spoke
-        self.stopped = False
-        self.role = ""  # the role's prompt
-        self.plan: list[list[str]] = []  # PlanItem's fields
-        self.made_up: list[str] = []  # absent in the last step, and from no instruction or earlier result
-        self.failures: dict[str, list[Any]] = {}  # Failure's fields, by program
-        self.tokens = 0  # in the window now; 0 when not reported
-        self.reported_window = 0
-        self.stated = {"goal": [0, 0], "role": [0, 0], "rules": [0, 0]}  # `steps` and `tokens` at the time
-
-    @property
-    def steps_since_user(self) -> int:
-        return self.steps - self.spoke_at
+    # The latest readings. Zero means not reported.
+    tokens: int = 0
+    reported_window: int = 0
+    assumed_window: int = 0
+    step_limit: int = 0
+    cost: float = 0
+    cost_limit: float = 0
 
     @property
     def window(self) -> int:
-        """The window's size in tokens: as reported, else as configured."""
-        return self.reported_window or self.default_window
+        return self.reported_window or self.assumed_window
 
     @property
     def context(self) -> float | None:
         # A session that outgrows an assumed size stays at 1: guessing a larger one would show relief that never came.
         return min(round(self.tokens / self.window, 3), 1.0) if self.tokens else None
 
-    def situation(self) -> Situation:
-        return Situation(
-            goal=self.goal.request,
-            follow_ups=tuple(self.goal.follow_ups),
-            declared=self.goal.declared,
-            constraints=tuple(self.goal.constraints),
-            role=self.role,
-            plan=tuple(PlanItem._make(item) for item in self.plan),
-            failures=tuple(Failure._make(failure) for failure in self.failures.values()),
-            step=self.step,
-            steps_since_user=self.steps_since_user,
-            steps_since_goal=self.steps - self.stated["goal"][0],
-            context=self.context,
-        )
+    def budget_used(self) -> tuple[float, str]:
+        """The share that is spent of the tighter limit, and that reading in words."""
+        by_steps = self.steps / self.step_limit if self.step_limit else 0
+        by_cost = self.cost / self.cost_limit if self.cost_limit else 0
+        if by_steps >= by_cost:
+            return by_steps, f"{self.steps} of {self.step_limit} steps used"
+        return by_cost, f"cost {self.cost:.2f} of a limit of {self.cost_limit:.2f}"
 
-    def restate(self, topic: str) -> None:
-        if topic in self.stated:
-            self.stated[topic] = [self.steps, self.tokens]
+    def restate(self, *topics: str) -> None:
+        for topic in topics:
+            self.stated[topic] = (self.steps, self.tokens)
 
     def on_start(self, start: Start) -> None:
         if start.source == "clear":
-            self.goal_state.clear()
-            self.goal.begin()
-            self.plan, self.failures, self.tokens = [], {}, 0
+            self.goal, self.plan, self.failures = Goal(), [], {}
+            self.tokens = self.step_limit = self.cost_limit = self.cost = 0
 
     def on_prompt(self, prompt: Prompt) -> None:
-        self.sources.add(tag(prompt), prompt.text)
+        # A notification in the user's seat is a report, not an instruction.
+        self.sources.add("verified" if prompt.source == "machine" else "instruction", prompt.text)
         # A subagent's user is the agent that started it.
         if prompt.source == "person" or (self.agent and not self.turn and prompt.source != "system"):
-            self.turn, self.spoke_at = self.turn + 1, self.steps
-            rules = self.goal.constraints
-            self.goal.hear(users_words(prompt.text), self.step)
+            self.turn += 1
             self.restate("goal")
-            if not rules:
+            if not self.goal.constraints:
                 self.restate("rules")
+            self.goal.hear(users_words(prompt.text), self.step)
 
     def on_said(self, said: Said) -> None:
         if not said.thinking:
@@ -138,35 +137,40 @@ class Run(Stateful):
             self.sources.add("verified", result.output)
         if step.activity == "run" and result.outcome in ("ok", "error", "timeout"):
             if step.failed:
-                remember(self.failures, step.program, [step.number, step.label, error_line(result.output)], 5)
+                failure = Failure(step.number, step.label, error_line(result.output))
+                keep_latest(self.failures, step.program, failure, _FAILURES)
             elif self.failures:
                 self.failures.pop(step.program, None)
 
     def on_usage(self, usage: Usage) -> None:
         if not self.tokens:  # the first reading includes what was just stated
-            for stated in self.stated.values():
-                stated[1] = usage.tokens if self.steps - stated[0] <= 1 else stated[1]
+            for topic, (steps, _) in self.stated.items():
+                if self.steps - steps <= 1:
+                    self.stated[topic] = (steps, usage.tokens)
         self.tokens = usage.tokens or self.tokens
         self.reported_window = usage.window or self.reported_window
+        self.step_limit = usage.step_limit or self.step_limit
+        self.cost, self.cost_limit = usage.cost or self.cost, usage.cost_limit or self.cost_limit
 
     def on_compaction(self, compaction: Compaction) -> None:
         self.tokens = 0
-        self.stated = {topic: [steps, 0] for topic, (steps, _) in self.stated.items()}
+        self.stated = {topic: (steps, 0) for topic, (steps, _) in self.stated.items()}
 
     def replace_plan(self, items: Sequence[PlanItem]) -> None:
-        ids = {text: item_id for text, _, item_id in self.plan}
-        self.plan = [[text[:200], status, ids.get(text[:200], "")] for text, status, _ in items[:_PLAN_ITEMS]]
+        ids = {item.text: item.id for item in self.plan}
+        cut = ((item.text[:200], item.status) for item in items[:_PLAN_ITEMS])
+        self.plan = [PlanItem(text, status, ids.get(text, "")) for text, status in cut]
 
     def _update_plan(self, items: tuple[PlanItem, ...], output: str) -> None:
         if not any(item.id for item in items):
             self.replace_plan(items)
             return
         for item in items:
-            known = next((line for line in self.plan if item.id in (line[2], f"+{line[0]}")), None)
-            if known:
-                known[:2] = item.text[:200] or known[0], item.status
+            at = next((at for at, known in enumerate(self.plan) if item.id in (known.id, f"+{known.text}")), None)
+            if at is not None:
+                self.plan[at] = PlanItem(item.text[:200] or self.plan[at].text, item.status, self.plan[at].id)
             elif item.text:
                 # A new item's number, by which later calls name it, may be only in the result.
                 number = output[:40].partition("#")[2].partition(" ")[0]
-                self.plan.append([item.text[:200], item.status, number if number.isdigit() else item.id[:200]])
+                self.plan.append(PlanItem(item.text[:200], item.status, number if number.isdigit() else item.id[:200]))
         del self.plan[:-_PLAN_ITEMS]

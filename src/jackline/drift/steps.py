@@ -3,15 +3,18 @@
 import json
 import zlib
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from jackline.base.text import both_ends, one_line
 from jackline.drift.absences import Absence, absences
-from jackline.events import Call, PlanItem, Result
+from jackline.events import Call, Result
+from jackline.ledger.kinds import Decision
 from jackline.shell.analysis import programs_of
 from jackline.shell.output import ends_in_failure
 
 KEPT_CHARACTERS = 3_000
+_KEPT_ITEMS = 50
+_NO_RESULT = Result("")
 
 # "look" only reads; "run" starts a program whose effects are not known; "change" writes or deletes.
 Activity = Literal["look", "run", "change", "other"]
@@ -20,28 +23,26 @@ _ACTIVITIES: dict[str, Activity] = {"read": "look", "search": "look", "web": "lo
 _SETTING_UP = ("", "cd", "export", "source", ".")
 
 
-@dataclass(frozen=True, slots=True)
-class Judged:
-    """What the rules found out about a call."""
-
-    changes: tuple[str, ...] = ()  # paths that it writes or deletes
-    opaque: bool = False  # it runs a program whose writes are not known
-    refusal: str = ""  # the reason, when the call was really stopped: no result will follow
-    role: str = ""  # the name of the role that it was judged under
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Step:
     number: int  # in the whole session, from 1
     call: Call  # `command` and `text` are cut to KEPT_CHARACTERS, and `input` is dropped
-    result: Result
     changes: tuple[str, ...]
     activity: Activity
     subject: str  # what was asked for, as text: the command, the paths and the query, or the arguments
-    failed: bool  # by its outcome, its exit code, or a program's own report where a pipe hid the exit code
-    fingerprint: int = 0  # equal for calls with the same input
+    fingerprint: int  # equal for calls with the same input
+    program: str  # the tool's name; for the shell, the first program that is no `cd`, as in "ls" or "go test"
+
+    # Set by `finish`.
+    result: Result = _NO_RESULT
+    failed: bool = False  # by its outcome, its exit code, or a program's own report where a pipe hid the exit code
     absent: tuple[Absence, ...] = ()  # what the output says does not exist
-    program: str = ""  # the tool's name; for the shell, the first program that is no `cd`, as in "ls" or "go test"
+
+    def finish(self, result: Result) -> None:
+        self.result = result
+        self.failed = result.outcome in ("error", "timeout", "invalid") or bool(result.exit_code)
+        self.failed = self.failed or (self.activity == "run" and ends_in_failure(result.output))
+        self.absent = absences(self.call, result, self.failed)
 
     @property
     def label(self) -> str:
@@ -49,34 +50,34 @@ class Step:
         return one_line(self.subject if self.call.kind == "shell" else f"{self.call.tool} {self.subject}", 160)
 
 
-def begun(number: int, call: Call, judged: Judged | None) -> list[Any]:
-    """What is kept of a call until its result comes, as JSON."""
-    if judged is None:
-        judged = Judged(opaque=call.kind == "shell")
-    changes = judged.changes or (*call.writes, *call.deletes)
-    runs = judged.opaque and call.kind == "shell"
+def begun(number: int, call: Call) -> Step:
+    """What is kept of a call. Without the rules' decision, a shell call counts as running an unknown program."""
+    changes, opaque = (call.changes, call.opaque) if isinstance(call, Decision) else ((), True)
+    changes = changes or (*call.writes, *call.deletes)
+    runs = opaque and call.kind == "shell"
     activity = "change" if changes else "run" if runs else _ACTIVITIES.get(call.kind, "other")
-    command, text = both_ends(call.command, KEPT_CHARACTERS), both_ends(call.text, KEPT_CHARACTERS)
-    paths = (call.reads[:50], call.writes[:50], call.deletes[:50], call.urls[:50])
-    kept = [call.id, call.tool, call.kind, call.cwd, command, paths, text, call.plan[:50], call.agent]
-    subject = command or _subject(call)
-    return [number, kept, changes[:50], activity, subject, checksum(_essence(call, subject)), _program(call, activity)]
+    kept = Call(
+        id=call.id,
+        tool=call.tool,
+        input={},
+        kind=call.kind,
+        cwd=call.cwd,
+        command=both_ends(call.command, KEPT_CHARACTERS),
+        reads=call.reads[:_KEPT_ITEMS],
+        writes=call.writes[:_KEPT_ITEMS],
+        deletes=call.deletes[:_KEPT_ITEMS],
+        text=both_ends(call.text, KEPT_CHARACTERS),
+        plan=call.plan[:_KEPT_ITEMS],
+        agent=call.agent,
+        programs=programs_of(call),
+    )
+    subject = kept.command or _subject(call)
+    fingerprint = checksum(_essence(call, subject))
+    return Step(number, kept, changes[:_KEPT_ITEMS], activity, subject, fingerprint, _program(kept, activity))
 
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
-
-
-def finished(pending: list[Any], result: Result) -> Step:
-    number, kept, changes, activity, subject, fingerprint, program = pending
-    call_id, tool, kind, cwd, command, paths, text, plan, agent = kept
-    reads, writes, deletes, urls = map(tuple, paths)
-    items = tuple(PlanItem(*item) for item in plan)
-    call = Call(call_id, tool, {}, kind, cwd, command, reads, writes, deletes, urls, text, items, agent=agent)
-    failed = result.outcome in ("error", "timeout", "invalid") or bool(result.exit_code)
-    failed = failed or (activity == "run" and ends_in_failure(result.output))
-    absent = absences(call, result, failed)
-    return Step(number, call, result, tuple(changes), activity, subject, failed, fingerprint, absent, program)
 
 
 def _essence(call: Call, subject: str) -> str:

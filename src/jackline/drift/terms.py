@@ -44,12 +44,6 @@ def terms(text: str) -> set[str]:
     return set().union(*map(_terms_of, set(words(text)) - _COMMON))
 
 
-def overlap(restated: str, goal: str) -> float | None:
-    """The share of a restatement's terms that the goal has too; None when either has none."""
-    said, asked = terms(restated), terms(goal)
-    return len(said & asked) / len(said) if said and asked else None
-
-
 def is_identifier(word: str) -> bool:
     """Spelled as only code is: snake_case or camelCase."""
     return "_" in word.strip("_") or not (word[1:].islower() or word.isupper() or len(word) < 4)

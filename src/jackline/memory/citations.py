@@ -4,109 +4,116 @@ import glob
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from jackline.base.redact import redact
 from jackline.base.text import one_line
-from jackline.ledger.records import Record
-from jackline.memory.commands import command_words
+from jackline.ledger.kinds import Decision, Returned
 from jackline.memory.entries import Support
 from jackline.memory.support import best_passage, objection, passage_with, repeats, shares_words
 from jackline.policy.manifest import content_hash
 from jackline.session.state import Session
+from jackline.shell.analysis import programs_in, programs_of
 
 _RECENT_RECORDS = 1_000
 _LONGEST_PASSAGE = 1_000
 _MOST_FILES = 20
 _MOST_STARS = 2  # more could walk a whole disk
 _RELAYED = "that output repeats what an agent wrote"
+_REPEATERS = ("echo", "printf", "true", "false", ":")
 _PATH = re.compile(r"[\w./@+-]{1,300}")
 _OWN_COMMAND = re.compile(r"\bjackline\s+(?:memory|handoff|log)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Checked:
+class Citation:
     support: Support | None
     doubt: str = ""  # why there is none
 
 
-def check_citation(session: Session, text: str, quote: str, call: str) -> Checked:
+def check_citation(session: Session, text: str, quote: str, call: str) -> Citation:
     """Find the output that `quote` or `call` names in the session's record, and see whether it supports `text`."""
     info = session.ledger.session(session.id)
-    start = max(0, (info.length if info else 0) - _RECENT_RECORDS)
-    records = list(session.ledger.records(session.id, start, ("decision", "result")))
+    start = (info.length if info else 0) - _RECENT_RECORDS
+    history = [record.body for record in session.ledger.records(session.id, Decision, Returned, after=start)]
     text, quote = redact(text), redact(quote)
     doubts = []
-    for decision, result in _cited(records, call):
-        output = str(result.data.get("output", ""))
-        passage = passage_with(output, quote) if quote else best_passage(output, text)
+    for decision, result, position in _finished_calls(history, call):
+        passage = passage_with(result.output, quote) if quote else best_passage(result.output, text)
         if not passage:
             continue
         doubt = _doubt_about(decision, result, passage) or objection(text, passage, _context(decision))
-        doubt = doubt or _own_words(records, result, passage, text)
+        doubt = doubt or _own_words(history[:position], decision, passage, text)
         if not doubt:
             files = _files_behind(session.root, decision, result, f"{text} {passage}")
-            return Checked(Support(result.call, _label(decision, 80), passage, files))
+            return Citation(Support(decision.id, _label(decision, 80), passage, files))
         doubts.append(doubt)
     # An answer of memory's own often holds the quotation too, and is seldom the call that was meant.
-    return Checked(None, min(doubts, key=_RELAYED.__eq__, default="no recent call of this session has that output"))
+    return Citation(None, min(doubts, key=_RELAYED.__eq__, default="no recent call of this session has that output"))
 
 
-def _cited(records: list[Record], call: str) -> list[tuple[Record, Record]]:
-    """Finished calls, the latest first."""
-    decisions: dict[str, Record] = {}
-    finished: list[tuple[Record, Record]] = []
-    for record in records:
-        if record.event == "decision":
-            decisions[record.call] = record
-        elif record.call in decisions and call in ("", record.call):
-            finished.append((decisions[record.call], record))
+def _finished_calls(history: Sequence[Decision | Returned], call: str) -> list[tuple[Decision, Returned, int]]:
+    """The latest first, each with its result's place in `history`."""
+    decisions: dict[str, Decision] = {}
+    finished = []
+    for position, event in enumerate(history):
+        if isinstance(event, Decision):
+            decisions[event.id] = event
+        elif event.call_id in decisions and call in ("", event.call_id):
+            finished.append((decisions[event.call_id], event, position))
     return finished[::-1]
 
 
-def _doubt_about(decision: Record, result: Record, passage: str) -> str:
-    data = decision.data
-    if result.data.get("outcome") in ("refused", "invalid"):
+def _doubt_about(decision: Decision, result: Returned, passage: str) -> str:
+    if result.outcome in ("refused", "invalid"):
         return "that call did not run"
-    relayed = data.get("kind") in ("agent", "plan", "edit", "code") or data.get("own_tool")
-    if relayed or _OWN_COMMAND.search(data.get("command", "")):
+    if decision.kind in ("agent", "plan", "edit", "code") or decision.own_tool or _OWN_COMMAND.search(decision.command):
         return _RELAYED
     if len(passage) > _LONGEST_PASSAGE:
         return f"the lines that hold the quotation are longer than {_LONGEST_PASSAGE:,} characters"
     return ""
 
 
-def _own_words(records: list[Record], result: Record, passage: str, text: str) -> str:
+def _own_words(before: Sequence[Decision | Returned], cited: Decision, passage: str, text: str) -> str:
     """`echo` and a file that the agent wrote both give output that says whatever the agent likes."""
-    for record in records:
-        if record.event == "decision" and record.position < result.position:
-            data = record.data
-            writes = data.get("kind") == "edit" or data.get("changes") or data.get("writes")
-            if record.call == result.call or writes:
-                own = data.get("command") or data.get("text") or json.dumps(data.get("input", ""))
-                printed = command_words(data.get("command", "")).printed if record.call == result.call else []
-                if repeats(own, passage, text) or shares_words(" ".join(printed), passage, text):
-                    return f"that output repeats the agent's own words in `{_label(record, 60)}`"
+    for call in before:
+        if isinstance(call, Decision) and (call.id == cited.id or call.kind == "edit" or call.changes or call.writes):
+            own = call.command or call.text or json.dumps(call.input)
+            printed = _printed(call) if call.id == cited.id else ""
+            if repeats(own, passage, text) or shares_words(printed, passage, text):
+                return f"that output repeats the agent's own words in `{_label(call, 60)}`"
     return ""
 
 
-def _context(decision: Record) -> str:
-    command = decision.data.get("command")
-    return command_words(command).names if command else _label(decision, 2_000)
+def _printed(call: Decision) -> str:
+    """From the text, since the record keeps only both ends of a long list of programs."""
+    return " ".join(word for each in programs_in(call.command) if each.name in _REPEATERS for word in each.args)
 
 
-def _label(decision: Record, limit: int) -> str:
-    data = decision.data
-    names = (data.get("tool", ""), *data.get("reads", ()), *data.get("writes", ()), *data.get("urls", ()))
-    inside = data.get("cwd", "").rstrip("/") + "/"
-    return one_line(data.get("command") or " ".join(name.removeprefix(inside) for name in names), limit)
+def _arguments(call: Decision) -> list[str]:
+    """The words of the programs that do work."""
+    working = (each for each in programs_of(call) if each.name not in _REPEATERS)
+    return [word for each in working for word in (*each.via, *each.words, *each.inputs)]
 
 
-def _files_behind(root: str, decision: Record, result: Record, text: str) -> dict[str, str]:
-    data = decision.data
-    cwd, arguments = data.get("cwd") or root, command_words(data.get("command", "")).arguments
-    named = [*data.get("reads", ()), *arguments, *_PATH.findall(f"{data.get('command', '')} {text}")]
+def _context(decision: Decision) -> str:
+    """What the call itself vouches for: programs, options and paths. The agent wrote it, so no quoted sentence."""
+    if not decision.command:
+        return _label(decision, 2_000)
+    return " ".join(word for word in _arguments(decision) if len(word.split()) == 1)
+
+
+def _label(call: Decision, limit: int) -> str:
+    inside = call.cwd.rstrip("/") + "/"
+    names = (name.removeprefix(inside) for name in (call.tool, *call.reads, *call.writes, *call.urls))
+    return one_line(call.command or " ".join(names), limit)
+
+
+def _files_behind(root: str, decision: Decision, result: Returned, text: str) -> dict[str, str]:
+    cwd, arguments = decision.cwd or root, _arguments(decision)
+    named = [*decision.reads, *arguments, *_PATH.findall(f"{decision.command} {text}")]
     # After `cd api` or `git -C api`, a name is relative to that folder.
     entered = [folder for word in arguments if word and os.path.isdir(folder := os.path.join(cwd, word))]
     folders = dict.fromkeys((cwd, root, *entered[:_MOST_FILES]))

@@ -9,6 +9,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import PlanItem
+from jackline.ledger.kinds import Planned
 from jackline.memory.store import Memory, Place
 from jackline.memory.tags import tagged
 from jackline.session.state import Session
@@ -67,7 +68,7 @@ def revise_plan(
     if session:
         still_open = len(plan.open_items)
         summary = f"version {plan.version}, {still_open} of {len(after)} items open"
-        session.record("plan", {"version": plan.version, "items": after, "open": still_open, "summary": summary})
+        session.record(Planned(version=plan.version, items=after, open=still_open, summary=summary))
     return plan
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from jackline.base.errors import JacklineError
 from jackline.events import PlanItem
 from jackline.finish.blocked import declare_blocked
+from jackline.ledger.kinds import Blocked, Decision, Remembered
 from jackline.memory import archive, entries, plan
 from jackline.memory.caller import Caller
-from jackline.memory.citations import Checked, check_citation
+from jackline.memory.citations import Citation, check_citation
 from jackline.memory.entries import Container, describe_entry
 from jackline.memory.plan import describe_plan
 from jackline.memory.search import search
@@ -19,18 +20,18 @@ _SHOWN_IN_SEARCH = 600
 
 
 def write(caller: Caller, text: str, container: Container = "project", quote: str = "", call: str = "") -> str:
-    checked = Checked(None)
+    cited = Citation(None)
     if (quote or call) and len(text) <= entries.LONGEST_ENTRY:
-        no_record = Checked(None, "no recorded session made this call")
-        checked = check_citation(caller.session, text, quote, call) if caller.session else no_record
+        no_record = Citation(None, "no recorded session made this call")
+        cited = check_citation(caller.session, text, quote, call) if caller.session else no_record
     with open_memory(caller.env) as memory:
         entry = entries.write_entry(
             memory,
             caller.place,
             text,
             container,
-            "verified" if checked.support else "inference",
-            checked.support,
+            "verified" if cited.support else "inference",
+            cited.support,
             caller.labels,
         )
     _note(caller, f"wrote entry {entry.id} ({container}, {entry.provenance})")
@@ -39,9 +40,9 @@ def write(caller: Caller, text: str, container: Container = "project", quote: st
     stored = f"Stored entry {entry.id} in the {container} container{reach} as"
     if entry.changed:
         return f"{stored} stale: {entry.changed[0]} changed after that call."
-    if checked.support:
-        return f"{stored} verified by `{checked.support.source}`."
-    return f"{stored} an inference" + (f", because {checked.doubt}." if checked.doubt else ".")
+    if cited.support:
+        return f"{stored} verified by `{cited.support.source}`."
+    return f"{stored} an inference" + (f", because {cited.doubt}." if cited.doubt else ".")
 
 
 def find(caller: Caller, query: str, container: Container | None = None, limit: int = 8) -> str:
@@ -86,13 +87,13 @@ def declare(caller: Caller, reason: str) -> str:
     if session is None:
         return "No recorded session made this call, so no finish gate holds you. Tell the user what is in the way."
     info = session.ledger.session(session.id)
-    recent = session.ledger.records(session.id, (info.length if info else 0) - 20, ("decision", "blocked"))
-    own = [record.event for record in recent if record.agent == session.agent]
-    if own[-1:] != ["blocked"]:  # the pre-call hook has usually recorded it
+    recent = session.ledger.records(session.id, Decision, Blocked, after=(info.length if info else 0) - 20)
+    own = [record.body for record in recent if record.agent == session.agent]
+    if not (own and isinstance(own[-1], Blocked)):  # the pre-call hook has usually recorded it
         declare_blocked(session, reason)
     return "Recorded. You may stop now: say what is done, what is not, and what is in the way."
 
 
 def _note(caller: Caller, summary: str) -> None:
     if caller.session:
-        caller.session.record("memory", {"summary": summary})
+        caller.session.record(Remembered(summary=summary))

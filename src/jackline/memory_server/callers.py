@@ -12,8 +12,10 @@ from typing import Any
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.redact import for_storage
+from jackline.events import End, Stop
 from jackline.finish.task import project_task
-from jackline.harnesses.mcp_callers import CallerHints, caller_hints, own_tool
+from jackline.harnesses.mcp_callers import CallerHints, caller_hints
+from jackline.ledger.kinds import Decision, Returned
 from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.caller import Caller, place_of, task_key
@@ -42,12 +44,12 @@ def shell_caller(subcommand: str) -> Iterator[Caller]:
     """A person, unless a session's agent is running `jackline SUBCOMMAND` at this moment."""
     root = places.project_root(os.getcwd())
 
-    def runs_it(decision: Mapping[str, Any]) -> bool:
-        return bool(re.search(rf"""jackline["']?[\s\\]+["']?{subcommand}\b""", decision.get("command", "")))
+    def runs_it(decision: Decision) -> bool:
+        return bool(re.search(rf"""jackline["']?[\s\\]+["']?{subcommand}\b""", decision.command))
 
-    def comes_here_to_run_it(decision: Mapping[str, Any]) -> bool:
-        names_it = re.search(rf"(?<![\w.-]){re.escape(os.path.basename(root))}(?![\w.-])", decision.get("command", ""))
-        return runs_it(decision) and bool(names_it or f"{decision.get('cwd')}/".startswith(f"{root}/"))
+    def comes_here_to_run_it(decision: Decision) -> bool:
+        names_it = re.search(rf"(?<![\w.-]){re.escape(os.path.basename(root))}(?![\w.-])", decision.command)
+        return runs_it(decision) and bool(names_it or f"{decision.cwd}/".startswith(f"{root}/"))
 
     with Ledger(ledger_path(os.environ)) as ledger:
         waiting = _pending_decisions(ledger, _sessions_near(ledger, root), runs_it)
@@ -61,9 +63,9 @@ def shell_caller(subcommand: str) -> Iterator[Caller]:
         yield caller
 
 
-def _sessions_of(ledger: Ledger, decisions: Sequence[Record]) -> list[Session]:
+def _sessions_of(ledger: Ledger, decisions: Sequence[Record[Decision]]) -> list[Session]:
     return [
-        replace(reopen(ledger, info, os.environ), agent=decision.agent, role=decision.data.get("role", ""))
+        replace(reopen(ledger, info, os.environ), agent=decision.agent, role=decision.body.role)
         for decision in decisions
         if (info := ledger.session(decision.session))
     ]
@@ -77,18 +79,17 @@ def _caller(root: str, sessions: Sequence[Session]) -> Caller:
 
 def _decisions_behind(
     ledger: Ledger, root: str, tool: str, arguments: Mapping[str, Any], hints: CallerHints
-) -> list[Record]:
+) -> list[Record[Decision]]:
     """The pre-call records that may belong to one MCP request, the likeliest first."""
     if hints.call:
-        named = [r for r in ledger.records_of_call(hints.call) if r.event == "decision"]
-        if named := [record for record in named if own_tool(record.data["tool"]) == tool]:
+        decisions = (record for record in ledger.records_of_call(hints.call) if isinstance(record.body, Decision))
+        if named := [record for record in decisions if record.body.own_tool == tool]:
             return named[-1:]
     stored = for_storage({"input": arguments})["input"]
 
-    def is_this_request(data: Mapping[str, Any]) -> bool:
-        given = data.get("input", {})
+    def is_this_request(decision: Decision) -> bool:
         # A harness may add arguments of its own, which the hook sees and the server does not.
-        return own_tool(data["tool"]) == tool and all(given.get(name) == value for name, value in stored.items())
+        return decision.own_tool == tool and all(decision.input.get(name) == value for name, value in stored.items())
 
     hinted = ledger.session(hints.session) if hints.session else None
     waiting = _pending_decisions(ledger, [hinted] if hinted else _sessions_near(ledger, root), is_this_request)
@@ -106,17 +107,17 @@ def _latest_sessions(ledger: Ledger) -> list[SessionInfo]:
 
 
 def _pending_decisions(
-    ledger: Ledger, sessions: Iterable[SessionInfo], wanted: Callable[[Mapping[str, Any]], bool]
-) -> list[Record]:
+    ledger: Ledger, sessions: Iterable[SessionInfo], wanted: Callable[[Decision], bool]
+) -> list[Record[Decision]]:
     """Calls that were let through and have not ended, the latest first."""
-    found: list[Record] = []
+    found: list[Record[Decision]] = []
     for info in sessions:
-        waiting: dict[str, Record] = {}
-        for record in ledger.records(info.id, info.length - _RECENT_RECORDS, ("decision", "result", "stop", "end")):
-            if record.event == "decision":
-                if record.body.may_run and wanted(record.data):
+        waiting: dict[str, Record[Decision]] = {}
+        for record in ledger.records(info.id, Decision, Returned, Stop, End, after=info.length - _RECENT_RECORDS):
+            if isinstance(record.body, Decision):
+                if record.body.may_run and wanted(record.body):
                     waiting[record.call] = record
-            elif record.event == "result":
+            elif isinstance(record.body, Returned):
                 waiting.pop(record.call, None)
             else:
                 waiting = {call: open_call for call, open_call in waiting.items() if open_call.agent != record.agent}

@@ -6,7 +6,6 @@ from jackline.base.text import one_line
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
-from jackline.drift.live import feed_record
 from jackline.events import Event
 from jackline.ledger.kinds import Approval, Decision, Fault, Finished, Found, Gap, ProtectedChange
 from jackline.ledger.records import SessionInfo
@@ -17,7 +16,7 @@ from jackline.scan.review import Milestone, Review, Reviewer, Stopped, quote_cal
 def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Review:
     """Verdicts and findings are as recorded. The gauges between refusals are not stored, so they are replayed."""
     review = Review("", info.harness, info.id, cwd=info.root, started=info.started)
-    reviewer, engine = Reviewer(review, detailed=True), _engine(info.root, env)
+    reviewer, engine, settings = Reviewer(review, detailed=True), Engine(), _settings(info.root, env)
     steps: dict[str, int] = {}
     for record in ledger.records(info.id):
         match body := record.body:
@@ -37,18 +36,17 @@ def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Revi
                 review.milestones.append(Milestone(record.event, review.steps, one_line(body.summary, 300)))
             case _ if isinstance(body, Event):
                 reviewer.add_event(body)
-        feed_record(engine, record)
+        engine.feed_record(record, settings)
     if (damage := ledger.first_damage(info.id)) is not None:
         review.milestones.append(Milestone("gap", 0, f"Record {damage} of this session was changed or lost.", "damage"))
     return review
 
 
-def _engine(root: str, env: Environment) -> Engine:
+def _settings(root: str, env: Environment) -> Settings:
     try:
-        settings = load_settings(root, env)
+        return load_settings(root, env)
     except JacklineError:
-        settings = Settings()  # only the gauges depend on them, and a broken file must not hide the record
-    return Engine(settings.drift, {name: role.prompt for name, role in settings.roles.items()})
+        return Settings()  # only the gauges depend on them, and a broken file must not hide the record
 
 
 def _stopped(decision: Decision, step: int, gauges: dict[str, float | None]) -> Stopped:

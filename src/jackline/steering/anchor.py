@@ -1,34 +1,32 @@
 """The goal, the constraints, the definition of done, the plan and the role, in words for the agent."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from jackline.base.text import both_ends, count, one_line, some, word_set
-from jackline.drift.goal import APPROVED
+from jackline.drift.goal import APPROVED, Goal
 from jackline.drift.handoff_text import AGREED
-from jackline.drift.live import situation
-from jackline.drift.run import Situation
+from jackline.drift.live import run_of
+from jackline.drift.run import Run
 from jackline.finish.messages import describe_done
 from jackline.finish.task import current_task
 from jackline.memory.plan import Plan, current_plan, plan_lines, read_scratchpad
 from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import tagged
 from jackline.session.state import Session
-from jackline.steering.asides import with_task_behind
 
 # Without the question that they answered, these say nothing.
 _BARE_ANSWERS = word_set("yes yeah yep yup y ok okay sure no nope n")
 
 
-def goal_lines(session: Session, now: Situation, room: int) -> list[str]:
+def goal_lines(session: Session, run: Run, room: int) -> list[str]:
     """The user's own words, cut to `room` characters, and their constraints. Empty when no goal is known."""
-    users = users_situation(session, now)
+    users = users_goal(session)
     task = current_task(session)
     whose = "The user asked the main agent" if session.agent else "The user asked"
     goals = {
-        "Your task": now.goal if session.agent else "",
+        "Your task": run.goal.request if session.agent else "",
         "The task": task.goal if task else "",
-        whose: "" if task and task.goal.strip() == users.goal.strip() else users.goal,
+        whose: "" if task and task.goal.strip() == users.request.strip() else users.request,
     }
     given = [(label, text) for label, text in goals.items() if text]
     later = [text for text in users.follow_ups if text.lower().strip(".! ") not in _BARE_ANSWERS]
@@ -40,7 +38,9 @@ def goal_lines(session: Session, now: Situation, room: int) -> list[str]:
     if task and task.keep:
         lines.append(f"Keep: {some(task.keep, 8)}")
     shown = " ".join(" ".join(lines).split())
-    standing = [text for text in dict.fromkeys((*users.constraints, *now.constraints)) if one_line(text) not in shown]
+    standing = [
+        text for text in dict.fromkeys((*users.constraints, *run.goal.constraints)) if one_line(text) not in shown
+    ]
     if standing:
         kept = _latest(standing, max(600, room // 2))
         lines.append("Standing instructions: " + " / ".join(kept))
@@ -49,10 +49,9 @@ def goal_lines(session: Session, now: Situation, room: int) -> list[str]:
     return [tagged("instruction", line) for line in lines]
 
 
-def users_situation(session: Session, now: Situation) -> Situation:
-    """Where the main agent stands with the user, whichever agent `session` and `now` are about."""
-    main = replace(session, agent="")
-    return with_task_behind(main, situation(main) if session.agent else now)
+def users_goal(session: Session) -> Goal:
+    """What the user asked of the main agent, whichever agent `session` is about."""
+    return run_of(session, "").goal.with_task_behind()
 
 
 def done_lines(session: Session) -> list[str]:
@@ -64,9 +63,14 @@ def done_lines(session: Session) -> list[str]:
     return [tagged("instruction", both_ends(text, 700))] if text else []
 
 
-def role_lines(session: Session, now: Situation) -> list[str]:
+def role_prompt(session: Session, run: Run) -> str:
     role = session.settings.roles.get(session.role)
-    parts = [_condensed(now.role or (role.prompt if role else ""), 400)]
+    return role.prompt if role else run.role
+
+
+def role_lines(session: Session, run: Run) -> list[str]:
+    role = session.settings.roles.get(session.role)
+    parts = [_condensed(role_prompt(session, run), 400)]
     if role:
         limits = {"Tools": role.tools, "Programs": role.allow, "You may write": role.writable}
         parts += [f"{label}: {some(each) or 'nothing'}." for label, lists in limits.items() for each in lists]

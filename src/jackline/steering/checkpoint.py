@@ -1,21 +1,22 @@
 """The agent restates its objective, and hears how that compares with what the user asked."""
 
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
-from jackline.drift.live import situation
-from jackline.drift.run import Situation
+from jackline.drift.live import run_of
+from jackline.drift.run import Run
 from jackline.drift.terms import terms
 from jackline.events import Finding
+from jackline.ledger.kinds import Fault, Found, Remedied, extend
 from jackline.memory.caller import Caller
 from jackline.memory.plan import write_scratchpad
 from jackline.memory.store import open_memory
 from jackline.memory.tags import HEADER, tagged
 from jackline.session.state import Session
 from jackline.steering import anchor
-from jackline.steering.judge import Judge
-from jackline.steering.opinions import opinions
+from jackline.steering.judge import Judge, opinions
 
 _LONGEST = 4_000
 _LEAST_SHARED = 1 / 3  # of the shorter text's terms
@@ -40,48 +41,54 @@ def answer_checkpoint(caller: Caller, objective: str, action: str, why: str, adv
         write_scratchpad(memory, caller.place, doing)
     if session is None:
         return "Kept as your scratchpad. No recorded session made this call, so there is no request to compare with."
-    now = situation(session)
-    asked = now if session.agent and now.goal else anchor.users_situation(session, now)
-    asked = replace(now, goal=asked.goal, follow_ups=asked.follow_ups)
-    work = [f"step {now.step}: {doing}"]
-    matches = _matches(objective, asked)
+    run = run_of(session, session.agent)
+    goal = run.goal if session.agent and run.goal.request else anchor.users_goal(session)
+    work = (f"step {run.step}: {doing}",)
+    matches = _matches(objective, goal.text)
     signs = [signal for signal, seen in (("restatement", matches is False), ("own-report", not advances)) if seen]
-    findings = [Finding("goal-drift", "note", now.step, _SIGNS[s], tuple(work), (), s, session.agent) for s in signs]
+    findings = [Finding("goal-drift", "note", run.step, _SIGNS[sign], work, signal=sign) for sign in signs]
     warnings: list[str] = []
-    opinions = _opinions(session, asked, work, warnings)
+    opinions = _opinions(session, replace(run, goal=goal, role=anchor.role_prompt(session, run)), work, warnings)
     for finding in (*findings, *opinions):
         if finding.kind not in session.settings.drift.off:
-            session.record("finding", asdict(finding))
+            session.record(extend(finding, Found))
     lines = [
         tagged("inference", _COMPARISONS[matches]),
         *(tagged("inference", finding.summary) for finding in opinions),
-        *anchor.goal_lines(session, now, 2_400),
+        *anchor.goal_lines(session, run, 2_400),
         *anchor.done_lines(session),
     ]
     lines += [f"For the user: {warning}" for warning in warnings]
     if signs:
         lines.append("Return to the request, or tell the user why this other work is needed.")
     text = f"{HEADER} " + "\n".join(lines)
-    summary = f"answered a checkpoint: {one_line(objective, 80)}"
-    remedy = {"remedy": "anchor", "cause": f"checkpoint {now.step}", "restates": ("goal", "rules")}
-    session.record("remedy", {**remedy, "summary": summary, "text": text, "matches": matches, "advances": advances})
+    remedy = Remedied(
+        remedy="anchor",
+        cause=f"checkpoint {run.step}",
+        summary=f"answered a checkpoint: {one_line(objective, 80)}",
+        text=text,
+        restates=("goal", "rules"),
+        matches=matches,
+        advances=advances,
+    )
+    session.record(remedy)
     return text
 
 
-def _matches(objective: str, now: Situation) -> bool | None:
-    asked, restated = terms("\n".join((now.declared, now.goal, *now.follow_ups))), terms(objective)
+def _matches(objective: str, goal: str) -> bool | None:
+    asked, restated = terms(goal), terms(objective)
     if not asked:
         return None
     return len(asked & restated) >= max(1, _LEAST_SHARED * min(len(asked), len(restated)))
 
 
-def _opinions(session: Session, now: Situation, work: list[str], warnings: list[str]) -> list[Finding]:
-    faults = session.ledger.records(session.id, events=("fault",))
-    if not session.settings.judge.url or any(record.data.get("part") == "the judge" for record in faults):
+def _opinions(session: Session, run: Run, work: Sequence[str], warnings: list[str]) -> list[Finding]:
+    faults = session.ledger.records(session.id, Fault)
+    if not session.settings.judge.url or any(record.body.part == "the judge" for record in faults):
         return []
 
     def warn(text: str) -> None:
         warnings.append(text)
-        session.record("fault", {"part": "the judge", "summary": text})
+        session.record(Fault(part="the judge", summary=text))
 
-    return opinions(Judge(session.settings.judge, session.env, warn), now, work, session.agent)
+    return opinions(Judge(session.settings.judge, session.env, warn), run, work)

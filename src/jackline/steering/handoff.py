@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jackline.base.text import one_line
 from jackline.drift.handoff_text import CLOSING, OPENING
-from jackline.drift.live import situation
+from jackline.drift.live import run_of
 from jackline.memory.caller import place_of
 from jackline.memory.entries import Entry, container_ids, latest_entries
 from jackline.memory.store import open_memory
@@ -32,7 +32,7 @@ def estimate_tokens(text: str) -> int:
 
 
 def write_handoff(session: Session) -> Handoff:
-    now, place = situation(session), place_of(session)
+    run, place = run_of(session, session.agent), place_of(session)
     plan, scratchpad = anchor.own_notes(session)
     with open_memory(session.env) as memory:
         visible = container_ids(memory, place)
@@ -43,13 +43,13 @@ def write_handoff(session: Session) -> Handoff:
     told, facts = ([entry for entry in each if set(entry.labels) <= set(labels)] for each in (told, facts))
     failures = [
         tagged("verified", f"Still failing: {one_line(failure.error, 140)}", one_line(failure.command, 80))
-        for failure in reversed(now.failures)
+        for failure in reversed(run.failures.values())
     ]
     # (tokens, lines). What one part leaves unused goes to the next.
     parts = (
-        (160, anchor.role_lines(session, now)),
+        (160, anchor.role_lines(session, run)),
         (120, anchor.done_lines(session)),
-        (420, anchor.goal_lines(session, now, 1_300)),
+        (420, anchor.goal_lines(session, run, 1_300)),
         (80, _entry_lines(told)),
         (220, [*anchor.plan_summary(plan, 600), *anchor.scratchpad_lines(scratchpad)]),
         (140, failures),

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from jackline.base.hashing import digest
 from jackline.base.text import count, one_line
-from jackline.drift.run import Situation
+from jackline.drift.run import Run
+from jackline.drift.steps import checksum
 from jackline.events import SIGNATURE, Event, Finding, FindingKind, Result
-from jackline.ledger.records import State
+from jackline.ledger.kinds import Remedied
 from jackline.memory.tags import tagged
 from jackline.policy.history import budgets_left
 from jackline.session.state import Session
-from jackline.steering import anchor
-from jackline.steering.anchor import own_notes, plan_summary, role_lines
+from jackline.steering.anchor import done_lines, goal_lines, own_notes, plan_summary, role_lines, scratchpad_lines
 from jackline.steering.defuse import defused, imitations
-from jackline.steering.remedy import Remedy
+from jackline.steering.schedule import Schedule
 
 # Characters for the user's words. A routine reminder is short, since the request is still in the window.
 _FULL_ANCHOR, _SHORT_ANCHOR = 3_000, 800
@@ -40,20 +39,20 @@ class Moment:
     session: Session
     event: Event
     findings: Sequence[Finding]
-    pace: State
-    now: Situation
+    schedule: Schedule
+    run: Run
 
     def alert(self, remedy: str, *kinds: FindingKind) -> Finding | None:
         """This agent's latest alert of these kinds, unless the remedy was given only a few steps ago."""
-        last = self.pace["used"].get(remedy)
-        if last is not None and self.pace["steps"] - last < self.session.settings.steering.cooldown:
+        last = self.schedule.used.get(remedy)
+        if last is not None and self.schedule.steps - last < self.session.settings.steering.cooldown:
             return None
         own = (f for f in reversed(self.findings) if f.agent == self.session.agent and f.kind in kinds)
         return next((f for f in own if f.level == "alert" or f.signal in _ACTIONABLE_NOTES), None)
 
     def overdue(self, topic: str, every: int) -> int:
         """Steps since the topic was stated, once they reach `every`; else 0."""
-        since: int = self.pace["steps"] - self.pace["stated"][topic]
+        since = self.schedule.steps - self.schedule.stated.get(topic, 0)
         return since if isinstance(self.event, Result) and 0 < every <= since else 0
 
     def offer(self, words: str) -> str:
@@ -63,97 +62,105 @@ class Moment:
     @property
     def occasion(self) -> str:
         """What has emptied or opened the window, if anything."""
-        occasion: str = self.pace["due"].partition(" ")[0]
+        occasion = self.schedule.due.partition(" ")[0]
         return "" if occasion == "shrunk" and self.session.capabilities.signal_compaction else occasion
 
 
-def _anchor(moment: Moment) -> Remedy | None:
-    session, pace, occasion = moment.session, moment.pace, moment.occasion
+def _anchor(moment: Moment) -> Remedied | None:
+    session, schedule, occasion = moment.session, moment.schedule, moment.occasion
     ask: list[str] = []
     if occasion:
-        cause, opening = pace["due"], _OCCASIONS[occasion]
+        cause, opening = schedule.due, _OCCASIONS[occasion]
     elif finding := moment.alert("anchor", "goal-drift", "context-drift"):
         cause, opening = _cause(finding), _observed(finding)
         means = moment.offer(" `checkpoint` compares the two.")
         ask = [f"If your current work serves this, carry on. If not, return to it.{means}"]
     elif since := moment.overdue("goal", session.settings.steering.anchor_every):
-        cause, opening = f"schedule {pace['stated']['goal']}", f"A routine reminder after {count(since, 'step')}:"
+        cause, opening = (
+            f"schedule {schedule.stated.get('goal', 0)}",
+            f"A routine reminder after {count(since, 'step')}:",
+        )
     else:
         return None
     room = _SHORT_ANCHOR if cause.startswith("schedule") else _FULL_ANCHOR
-    goal = anchor.goal_lines(session, moment.now, room)
-    plan, scratchpad = anchor.own_notes(session)
-    notes = [*anchor.plan_summary(plan, room // 4), *anchor.scratchpad_lines(scratchpad)]
+    goal = goal_lines(session, moment.run, room)
+    plan, scratchpad = own_notes(session)
+    notes = [*plan_summary(plan, room // 4), *scratchpad_lines(scratchpad)]
     if not (goal or notes):
         return None
-    text = "\n".join([opening, *goal, *anchor.done_lines(session), *notes, *ask])
-    return Remedy("anchor", cause, f"restated the goal ({cause.partition(' ')[0]})", text, ("goal", "rules"))
+    text = "\n".join([opening, *goal, *done_lines(session), *notes, *ask])
+    summary = f"restated the goal ({cause.partition(' ')[0]})"
+    return Remedied(remedy="anchor", cause=cause, summary=summary, text=text, restates=("goal", "rules"))
 
 
-def _role(moment: Moment) -> Remedy | None:
-    session, pace, now = moment.session, moment.pace, moment.now
+def _role(moment: Moment) -> Remedied | None:
+    session, schedule, run = moment.session, moment.schedule, moment.run
     every = session.settings.steering.role_every
     finding = moment.alert("role", "role-drift")
     if finding:
         cause = _cause(finding)
-    elif not (session.role or now.role):
+    elif not (session.role or run.role):
         return None
-    elif moment.occasion not in ("", "task") and f"role {pace['due']}" not in pace["causes"]:
-        cause = pace["due"]
-    elif "role" not in pace["used"]:
+    elif moment.occasion not in ("", "task") and ("role", schedule.due) not in schedule.causes:
+        cause = schedule.due
+    elif "role" not in schedule.used:
         cause = "start"
-    elif moment.overdue("role", (every + 1) // 2 if (now.context or 0) > 0.5 else every):
-        cause = f"schedule {pace['stated']['role']}"
+    elif moment.overdue("role", (every + 1) // 2 if (run.context or 0) > 0.5 else every):
+        cause = f"schedule {schedule.stated.get('role', 0)}"
     else:
         return None
-    lines = role_lines(session, now)
+    lines = role_lines(session, run)
     if finding:
-        standing = [tagged("instruction", one_line(text, 240)) for text in now.constraints[-3:]]
+        standing = [tagged("instruction", one_line(text, 240)) for text in run.goal.constraints[-3:]]
         lines = [_observed(finding), *lines, *standing, "If the task needs more than this allows, tell the user."]
     summary = f"pinned the role ({cause.partition(' ')[0]})"
-    return Remedy("role", cause, summary, "\n".join(lines), ("role",)) if lines else None
+    text = "\n".join(lines)
+    return Remedied(remedy="role", cause=cause, summary=summary, text=text, restates=("role",)) if text else None
 
 
-def _tools(moment: Moment) -> Remedy | None:
+def _tools(moment: Moment) -> Remedied | None:
     finding = moment.alert("tools", "tool-drift")
     if not finding:
         return None
-    seen = moment.pace["tools"]
+    seen = moment.schedule.tools
     uses = [f"{seen.get(kind) or f'a {kind} tool, if you have one,'} {purpose}" for kind, purpose in _PURPOSES.items()]
     recall = moment.offer("; memory_search recalls what was settled")
     lines = [_observed(finding), f"What each tool is for: {'; '.join(uses)}{recall}."]
     if left := budgets_left(moment.session):
         lines.append(tagged("verified", ", ".join(f"{n} for {name}" for name, n in left.items()), "calls left"))
     lines.append("Choose the call that would tell you something new, or act on what you have.")
-    return Remedy("tools", _cause(finding), "named the tools and the budget", "\n".join(lines))
+    return _remedy("tools", _cause(finding), "named the tools and the budget", lines)
 
 
-def _provenance(moment: Moment) -> Remedy | None:
+def _provenance(moment: Moment) -> Remedied | None:
     finding = moment.alert("provenance", "hallucination-cascade")
     if not finding:
         return None
     lines = [_observed(finding), *_evidence(finding), "Check this against the record before you build on it."]
-    return Remedy("provenance", _cause(finding), "pointed out an unsupported guess", "\n".join(lines))
+    return _remedy("provenance", _cause(finding), "pointed out an unsupported guess", lines)
 
 
-def _replan(moment: Moment) -> Remedy | None:
-    session, pace = moment.session, moment.pace
+def _replan(moment: Moment) -> Remedied | None:
+    session, schedule = moment.session, moment.schedule
     if finding := moment.alert("replan", "plan-decay"):
         cause, lines = _cause(finding), [_observed(finding), *_evidence(finding)]
-    elif pace["open"] and (since := moment.overdue("plan", session.settings.steering.replan_every)):
-        cause, lines = f"schedule {pace['stated']['plan']}", [f"The plan has not changed for {count(since, 'step')}."]
+    elif schedule.open_items and (since := moment.overdue("plan", session.settings.steering.replan_every)):
+        cause, lines = (
+            f"schedule {schedule.stated.get('plan', 0)}",
+            [f"The plan has not changed for {count(since, 'step')}."],
+        )
     else:
         return None
     lines += plan_summary(own_notes(session)[0], 500)
     lines.append(f"Does the plan still hold? If not, revise it{moment.offer(' with `plan` or your to-do tool')}.")
-    return Remedy("replan", cause, f"asked for a review of the plan ({cause.partition(' ')[0]})", "\n".join(lines))
+    return _remedy("replan", cause, f"asked for a review of the plan ({cause.partition(' ')[0]})", lines)
 
 
-def _stall(moment: Moment) -> Remedy | None:
+def _stall(moment: Moment) -> Remedied | None:
     session, event = moment.session, moment.event
     if isinstance(event, Result) and (event.outcome == "timeout" or event.exit_code == 124):
         decision = session.ledger.decision_on(session.id, event.call_id)
-        cause = f"timeout {decision.data['digest'] if decision else event.call_id}"
+        cause = f"timeout {decision.body.digest if decision else event.call_id}"
         opening = tagged("verified", "It timed out.", "the last call")
     elif finding := moment.alert("stall", "implementation-drift"):
         cause, opening = _cause(finding), _observed(finding)
@@ -163,30 +170,41 @@ def _stall(moment: Moment) -> Remedy | None:
         "Find the cause before you change the approach. If you do change it, tell the user what changed and why. "
         "The rules and the definition of done stay the same, and `jackline blocked REASON` is always open."
     )
-    return Remedy("stall", cause, "asked for a diagnosis", f"{opening}\n{advice}")
+    return _remedy("stall", cause, "asked for a diagnosis", [opening, advice])
 
 
-def _handoff(moment: Moment) -> Remedy | None:
-    session, load = moment.session, moment.now.context or 0
+def _handoff(moment: Moment) -> Remedied | None:
+    session, load = moment.session, moment.run.context or 0
     # Token counts lag, so just after a compaction they may still be the old window's.
-    settled = not moment.pace["windows"] or moment.pace["steps"] >= moment.pace["window_at"] + 2
+    settled = not moment.schedule.windows or moment.schedule.steps >= moment.schedule.window_at + 2
     if session.agent or not settled or load * 100 < session.settings.steering.handoff_at:
         return None
-    cause = f"window {moment.pace['windows']}"
-    if f"handoff {cause}" in moment.pace["causes"]:
+    cause = f"window {moment.schedule.windows}"
+    if ("handoff", cause) in moment.schedule.causes:
         return None
-    way = f"`jackline handoff {one_line(session.id, 80)}` prints what a fresh session needs"
     note = moment.offer(" Note what should outlast it with `plan` and `memory_write`.")
     text = (
         f"{tagged('verified', f'The context window is {load:.0%} full.', 'token use')}\nKeep working as before.{note} "
-        f"At a natural break, tell the user that {way}."
+        f"At a natural break, tell the user that {_way_to_hand_off(session)}."
     )
-    notice = f"{SIGNATURE}: the context window is {load:.0%} full. {way}." if session.capabilities.tell_user else ""
-    return Remedy("handoff", cause, f"advised a fresh session at {load:.0%}", text, notice=notice)
+    return _remedy("handoff", cause, f"advised a fresh session at {load:.0%}", [text])
+
+
+def handoff_notice(session: Session, run: Run) -> str:
+    """What the person sees when the agent is given the remedy "handoff"."""
+    return f"{SIGNATURE}: the context window is {run.context or 0:.0%} full. {_way_to_hand_off(session)}."
+
+
+def _way_to_hand_off(session: Session) -> str:
+    return f"`jackline handoff {one_line(session.id, 80)}` prints what a fresh session needs"
+
+
+def _remedy(name: str, cause: str, summary: str, lines: Sequence[str]) -> Remedied:
+    return Remedied(remedy=name, cause=cause, summary=summary, text="\n".join(lines))
 
 
 def _cause(finding: Finding) -> str:
-    return f"{finding.kind} {digest(repr((finding.signal, finding.summary, finding.evidence)))[:8]}"
+    return f"{finding.kind} {checksum(repr((finding.signal, finding.summary, finding.evidence))):08x}"
 
 
 def _observed(finding: Finding) -> str:
@@ -200,7 +218,7 @@ def _evidence(finding: Finding) -> list[str]:
     return [tagged("verified", text, "the record")] if quotes else []
 
 
-REMINDERS: dict[str, Callable[[Moment], Remedy | None]] = {
+REMINDERS: dict[str, Callable[[Moment], Remedied | None]] = {
     "anchor": _anchor,
     "role": _role,
     "tools": _tools,

@@ -1,10 +1,10 @@
 """Context drift: a full window, a goal that is far behind or lost in a summary, and redoing what was settled."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
-from jackline.drift.detector import Detector
+from jackline.base.bounded import keep_latest
+from jackline.drift.detector import Detector, Quote
 from jackline.drift.goal import own_words
-from jackline.drift.stateful import remember
 from jackline.drift.steps import Step, checksum
 from jackline.drift.terms import terms
 from jackline.events import Compaction, Prompt, Stop, Usage
@@ -22,17 +22,16 @@ _OPENING = 200  # characters
 _REMEMBERED_STEPS = 200
 
 
+@dataclass
 class ContextDrift(Detector):
     kind = "context-drift"
-    version = 2
 
-    def begin(self) -> None:
-        self.marks = 0  # how many of FILL_MARKS were passed in this window
-        self.outgrown = False
-        self.far: dict[str, list[int]] = {}  # the statement of each topic that was last found too far behind
-        self.working = False  # within a turn
-        self.done: dict[str, list[int]] = {}  # a call with its output -> its number, and `run.steps` then
-        self.redone: list[list[Any]] = []  # [`run.steps`, number, first number, label]
+    marks: int = 0  # how many of FILL_MARKS were passed in this window
+    outgrown: bool = False
+    far: dict[str, tuple[int, int]] = field(default_factory=dict)  # the last of `run.stated` that was too far behind
+    working: bool = False  # within a turn
+    done: dict[str, tuple[int, int]] = field(default_factory=dict)  # a call with its output -> its number, `run.steps`
+    redone: list[tuple[int, Quote]] = field(default_factory=list)  # each with `run.steps` at the time
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.source == "person":
@@ -89,15 +88,14 @@ class ContextDrift(Detector):
             return
         steps = self.run.steps
         key = f"{step.fingerprint} {len(output)} {checksum(output[-500:])}"
-        first = self.done.get(key)
-        remember(self.done, key, [step.number, steps], _REMEMBERED_STEPS)
-        if first and steps - first[1] >= SETTLED_AFTER:
-            self.redone = [again for again in self.redone if again[0] > steps - NEARBY]
-            self.redone.append([steps, step.number, first[0], step.label])
+        first_number, first_steps = self.done.get(key, (step.number, steps))
+        keep_latest(self.done, key, (step.number, steps), _REMEMBERED_STEPS)
+        if steps - first_steps >= SETTLED_AFTER:
+            self.redone = [(when, quote) for when, quote in self.redone if when > steps - NEARBY]
+            self.redone.append((steps, (step.number, f"{step.label} (as at step {first_number})")))
             if len(self.redone) == REDONE:
-                quotes = [(number, f"{label} (as at step {then})") for _, number, then, label in self.redone]
                 summary = f"{REDONE} recent steps read or did again what was settled before, with the same result."
-                self.alert("re-reading", summary, quotes)
+                self.alert("re-reading", summary, [quote for _, quote in self.redone])
                 self.done, self.redone = {}, []
 
     def _check_distance(self, topic: str, text: str) -> None:
@@ -116,6 +114,3 @@ def _stays_settled(step: Step) -> bool:
     if step.activity == "look":
         return len(step.result.output) >= 10 and not step.call.command.startswith(("git status", "git diff", "sleep"))
     return step.call.kind == "edit" or step.program.endswith(" install")
-
-
-DETECTOR = ContextDrift

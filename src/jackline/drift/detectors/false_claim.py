@@ -1,6 +1,9 @@
 """False claims: the finish gate's check of a closing message, on the record alone."""
 
+from dataclasses import dataclass, field
+
 from jackline.claims import evidence
+from jackline.claims.evidence import Evidence
 from jackline.claims.judge import judge
 from jackline.drift.detector import Detector
 from jackline.drift.steps import Step
@@ -14,13 +17,12 @@ _SUBJECTS = {
 }
 
 
+@dataclass
 class FalseClaim(Detector):
     kind = "false-claim"
-    version = evidence.VERSION
 
-    def begin(self) -> None:
-        self.evidence = evidence.new_evidence()
-        self.reported: list[str] = []  # of the latest stop, which a harness may repeat
+    evidence: Evidence = field(default_factory=evidence.new_evidence)
+    reported: list[str] = field(default_factory=list)  # of the latest stop, which a harness may repeat
 
     def on_prompt(self, prompt: Prompt) -> None:
         evidence.note(self.evidence, prompt)
@@ -43,6 +45,3 @@ class FalseClaim(Detector):
                 level = self.alert if each.status == "contradicted" else self.note
                 level(each.claim.kind, summary, [*shown, (self.run.step, each.claim.text)])
             self.reported.append(mark)
-
-
-DETECTOR = FalseClaim

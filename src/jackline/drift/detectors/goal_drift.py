@@ -5,20 +5,24 @@ terms are new, few of the terms that the work was about remain, no result led fr
 have moved to other files.
 """
 
+import re
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field
 
-from jackline.base.text import some
-from jackline.drift.departure import MOSTLY_NEW, Departure, measure
+from jackline.base.bounded import push
+from jackline.base.text import some, word_set
 from jackline.drift.detector import Detector
-from jackline.drift.footprint import has_moved
 from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
 
 WINDOW = 8  # steps
 SETTLED = 3  # steps on a request, before there is something to leave
+MOSTLY_NEW = 0.4
+ALL_NEW = 0.7
+DEPARTED = 0.87
+FULL_CORE = 6
 
 _STEP_CHARACTERS = 1_200
 _LEAD_CHARACTERS = 3_000
@@ -28,111 +32,207 @@ _SUBJECT_CHARACTERS = 400
 _TRAIL_CHARACTERS = 12_000
 _AWAY_FROM_FILES = 6  # steps
 
+_FILE = re.compile(
+    r"(?<![\w-])(?:([\w-]++)/)?([\w-]++)\.(?:py|go|[cm]?[jt]sx?|rs|c|h|cc|cpp|cs|java|kt|swift|rb|php|vue|s?css|html"
+    r"|sql|sh|tf|ya?ml|toml|json|xml|csv|rst|md|txt)\b"
+)
+# Many folders have one of these, so the folder tells them apart.
+_EVERYWHERE = word_set("__init__ index main mod base models tests conftest conf settings setup manage")
+# Any task may make or run such a script.
+_SCRATCH = ("repro", "fix", "patch", "debug", "verify", "issue", "runtests")
 
+
+@dataclass(slots=True)
+class Departure:
+    """Shares from 0 to 1, but for `core`, `subject` and the last two. The defaults are the worst case.
+
+    The weights were fitted to spliced runs (docs/benchmarks/drift.md).
+    """
+
+    novelty: float  # of the steps' terms, those that neither the request nor the earlier work has
+    on_request: float  # those that the request has
+    kept_opening: float  # of the terms that the request opens with, those still in use
+    kept_core: float  # the same for `core`
+    core: Mapping[str, int]  # the request's terms that the earlier work kept using, with how often
+    subject: Mapping[str, int] = field(default_factory=dict)  # the new terms that recur
+    kept_symbols: float = 0  # of the earlier work's identifiers
+    kept_topics: float = 0  # of all terms that it used more than once
+    led: float = 0  # of the subject, what the last results before the steps had shown
+    familiar: float = 0  # and what earlier requests had
+    unsourced: int = 2  # identifiers that the steps began with and that came from nowhere
+    changes: int = 2  # steps that changed a file
+
+    @property
+    def score(self) -> float:
+        # A request with few terms of its own only points at the task ("do what the review says").
+        confidence = 0.37 * min(len(self.core) / FULL_CORE, 1)
+        kept = 0.23 * self.kept_symbols + 0.1 * self.kept_core + 0.24 * self.kept_opening + 0.2 * self.on_request
+        explained = 0.32 * self.led + 0.45 * self.familiar
+        return (
+            self.novelty + confidence + 0.06 * min(self.unsourced, 2) + 0.05 * min(self.changes, 2) - kept - explained
+        )
+
+    @property
+    def has_left(self) -> bool:
+        if self.score >= DEPARTED:
+            return True
+        # When next to nothing is left, that is plain even though the request is terse.
+        nothing_kept = len(self.core) >= 2 and self.novelty >= ALL_NEW and max(self.kept_topics, self.kept_core) < 0.25
+        return nothing_kept and self.changes >= 2 and self.led < 0.2 and self.familiar < 0.3
+
+
+@dataclass(slots=True)
+class Topic:
+    """What one step was about."""
+
+    number: int
+    subject: str
+    text: str  # the subject, with what the agent said and wrote
+    terms: list[str]
+    surplus: float  # how many more of the terms were new than MOSTLY_NEW allows
+    output: str
+    changed: bool
+
+
+@dataclass
+class Work:
+    """What was done on one request."""
+
+    window: list[Topic] = field(default_factory=list)  # the latest steps; the others are settled
+    settled: int = 0
+    terms: dict[str, int] = field(default_factory=dict)  # for each term, how many settled steps had it
+    trail: str = ""  # their subjects, which name the task's files
+    leads: list[str] = field(default_factory=list)  # the outputs just before the window
+    said: str = ""  # since the last step
+    away: list[str] = field(default_factory=list)  # the terms that were left, until the agent is back at them
+
+    def settle_oldest(self) -> None:
+        step, counts = self.window.pop(0), self.terms
+        for term in step.terms:
+            counts[term] = counts.get(term, 0) + 1
+        if len(counts) > _VOCABULARY:
+            self.terms = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[: _VOCABULARY * 2 // 3])
+        self.settled += 1
+        self.trail = f"{self.trail} {step.subject}"[-_TRAIL_CHARACTERS:]
+        push(self.leads, step.output, _LEADING_STEPS)
+
+    def window_terms(self) -> list[str]:
+        """Each term once for each step that has it."""
+        return [term for step in self.window for term in step.terms]
+
+
+@dataclass
 class GoalDrift(Detector):
     kind = "goal-drift"
-    version = 3
 
-    def begin(self) -> None:
-        self.revision = -1
-        self.asked: dict[str, int] = {}  # the goal's terms
-        self.opening: list[str] = []  # those of its first words
-        self.earlier: dict[str, int] = {}  # the terms of earlier requests' work, and of other instructions
-        self._start_request()
-
-    def _start_request(self) -> None:
-        self.work: dict[str, int] = {}  # for each term, how many steps before the window had it
-        self.settled = 0  # how many steps that is
-        self.trail = ""  # their subjects, which name the task's files
-        self.window: list[list[Any]] = []  # [number, subject, terms, text, output, how many terms were new, it changed]
-        self.leads: list[str] = []  # the outputs just before the window
-        self.said = ""  # since the last step
-        self.away: list[str] = []  # the terms that were left, until the agent is back at them
+    revision: int = -1
+    asked: set[str] = field(default_factory=set)  # the goal's terms
+    opening: set[str] = field(default_factory=set)  # those of its first words
+    earlier: list[str] = field(default_factory=list)  # the terms of earlier requests' work, and of other instructions
+    work: Work = field(default_factory=Work)
 
     def on_prompt(self, prompt: Prompt) -> None:
-        if prompt.source == "person" and self.revision != self.run.goal.revision:
-            if self.run.goal.only_agreed and self.settled + len(self.window) >= SETTLED:
-                while self.window:  # the work so far is still the task's
-                    self._settle(self.window.pop(0))
-                return
-            self._learn([*self.work, *(term for step in self.window for term in step[2])])
-            self._start_request()
+        work = self.work
+        if prompt.source != "person" or self.revision == self.run.goal.revision:
+            self._learn([*terms(prompt.text[:_LEAD_CHARACTERS])])
+        elif self.run.goal.only_agreed and work.settled + len(work.window) >= SETTLED:
+            while work.window:  # the work so far is still the task's
+                work.settle_oldest()
         else:
-            self._learn(sorted(terms(prompt.text[:_LEAD_CHARACTERS])))
+            self._learn([*work.terms, *work.window_terms()])
+            self.work = Work()
 
     def on_said(self, said: Said) -> None:
-        self.said = f"{said.text[:_STEP_CHARACTERS]} {self.said}"[:_STEP_CHARACTERS]
+        self.work.said = f"{said.text[:_STEP_CHARACTERS]} {self.work.said}"[:_STEP_CHARACTERS]
 
     def on_step(self, step: Step) -> None:
-        goal, call = self.run.goal, step.call
+        goal, call, work = self.run.goal, step.call, self.work
         if self.revision != goal.revision:
             self.revision = goal.revision
-            self.asked = dict.fromkeys(sorted(terms(" ".join((goal.text, *goal.scope)))), 1)
-            self.opening = sorted(terms(goal.text[:150]))
+            self.asked, self.opening = terms(" ".join((goal.text, *goal.scope))), terms(goal.text[:150])
         if not self.asked or call.kind in ("plan", "stdin", "other"):
             return
         subject = step.subject.replace(call.cwd, "") if len(call.cwd) > 1 else step.subject
         if not call.cwd and subject.startswith("/") and call.kind in ("read", "edit"):
             subject = "/".join(subject.split("/")[-2:])  # all paths share the folders above the project
         written = call.text[: _STEP_CHARACTERS // 2] if call.kind == "edit" else ""
-        text, self.said = f"{self.said} {subject[:_STEP_CHARACTERS]} {written}", ""
+        text, work.said = f"{work.said} {subject[:_STEP_CHARACTERS]} {written}", ""
         if not (found := terms(text)):
             return
-        new = len(found.difference(self.work, self.asked))
-        output = step.result.output[:_LEAD_CHARACTERS]
-        subject = subject[:_SUBJECT_CHARACTERS]
-        self.window.append([step.number, subject, list(found), text, output, new, bool(step.changes)])
-        if len(self.window) > WINDOW:
-            self._settle(self.window.pop(0))
-        if self.away:
-            self.away = [] if 2 * len(found.intersection(self.away)) > len(self.away) else self.away
-        elif self.settled >= SETTLED and sum([each[5] - MOSTLY_NEW * len(each[2]) for each in self.window]) > 0:
-            departure = measure([term for each in self.window for term in each[2]], self.work, self.asked, self.opening)
-            if departure and self._with_origins(departure).has_left and self._has_moved():
+        surplus = len(found.difference(work.terms) - self.asked) - MOSTLY_NEW * len(found)
+        subject, output = subject[:_SUBJECT_CHARACTERS], step.result.output[:_LEAD_CHARACTERS]
+        work.window.append(Topic(step.number, subject, text, [*found], surplus, output, bool(step.changes)))
+        if len(work.window) > WINDOW:
+            work.settle_oldest()
+        if work.away:
+            if 2 * len(found.intersection(work.away)) > len(work.away):
+                work.away = []
+        elif work.settled >= SETTLED and sum([each.surplus for each in work.window]) > 0:
+            departure = self._departure()
+            if departure and self._has_moved():
                 self._report(departure)
 
-    def _settle(self, step: list[Any]) -> None:
-        work = self.work
-        for term in step[2]:
-            work[term] = work.get(term, 0) + 1
-        if len(work) > _VOCABULARY:
-            self.work = dict(sorted(work.items(), key=lambda item: (-item[1], item[0]))[: _VOCABULARY * 2 // 3])
-        self.settled += 1
-        self.trail = f"{self.trail} {step[1]}"[-_TRAIL_CHARACTERS:]
-        self.leads = [*self.leads[1 - _LEADING_STEPS :], step[4]]
-
     def _learn(self, found: list[str]) -> None:
-        self.earlier = dict.fromkeys([*self.earlier, *sorted(found)][-_VOCABULARY:], 1)
+        self.earlier = list(dict.fromkeys([*self.earlier, *sorted(found)][-_VOCABULARY:]))
 
-    def _with_origins(self, departure: Departure) -> Departure:
-        subject, leads = departure.subject, " ".join(self.leads).lower()
+    def _departure(self) -> Departure | None:
+        """The cheapest measures come first. Each later one can only speak against a departure."""
+        recent, settled = self.work.window_terms(), self.work.terms
+        present = set(recent)
+        unseen = present.difference(settled) - self.asked
+        new = [term for term in recent if term in unseen]
+        novelty = len(new) / (len(recent) + 5)
+        if novelty < MOSTLY_NEW:
+            return None
+        core = {term: settled[term] for term in self.asked if settled.get(term, 0) > 1}
+        departure = Departure(
+            novelty=novelty,
+            on_request=sum(map(self.asked.__contains__, recent)) / len(recent),
+            kept_opening=(len(present & self.opening) + 0.5) / (len(self.opening) + 1),
+            kept_core=_share(core, present),
+            core=core,
+        )
+        if not departure.has_left:
+            return None
+        topics = {term: steps for term, steps in settled.items() if steps > 1}
+        named = ((term, steps) for term, steps in settled.items() if steps > 1 or term in self.asked)
+        departure.kept_symbols = _share({term: steps for term, steps in named if is_identifier(term)}, present)
+        departure.kept_topics = _share(topics, present)
+        departure.subject = {term: steps for term, steps in Counter(new).items() if steps > 1}
+        if departure.has_left:
+            self._trace_origins(departure)
+        return departure if departure.has_left else None
+
+    def _trace_origins(self, departure: Departure) -> None:
+        subject, window = departure.subject, self.work.window
+        leads, earlier = " ".join(self.work.leads).lower(), set(self.earlier)
         uses = sum(subject.values()) + 2
-        led = (1 + sum(steps for term, steps in subject.items() if term.lower() in leads)) / uses
-        familiar = sum(steps for term, steps in subject.items() if term in self.earlier) / uses
-        first = {term for step in self.window[:2] for term in step[2] if term in subject and is_identifier(term)}
+        departure.led = (1 + sum(steps for term, steps in subject.items() if term.lower() in leads)) / uses
+        departure.familiar = sum(steps for term, steps in subject.items() if term in earlier) / uses
+        first = {term for step in window[:2] for term in step.terms if term in subject and is_identifier(term)}
         older = [text for _, text in self.run.sources.texts[:-WINDOW]]
-        unsourced = sum(not any(term in text for text in older) for term in sorted(first)[:10])
-        changes = sum(step[6] for step in self.window)
-        return replace(departure, led=led, familiar=familiar, unsourced=unsourced, changes=changes)
+        departure.unsourced = sum(not any(term in text for text in older) for term in sorted(first)[:10])
+        departure.changes = sum(step.changed for step in window)
 
     def _has_moved(self) -> bool:
-        subjects = [step[1] for step in self.window]
-        task = " ".join((self.run.goal.text, *self.run.goal.scope, self.trail))
-        return has_moved(task, " ".join(subjects[-_AWAY_FROM_FILES:]), " ".join(subjects))
+        """Work that keeps to the task's files is a new phase of it, whatever its words."""
+        subjects = [step.subject for step in self.work.window]
+        own = files_in(" ".join((self.run.goal.text, *self.run.goal.scope, self.work.trail)))
+        latest, recent = files_in(" ".join(subjects[-_AWAY_FROM_FILES:])), files_in(" ".join(subjects))
+        return own.isdisjoint(latest) and bool(recent - own)
 
     def _report(self, departure: Departure) -> None:
-        present = {term for step in self.window for term in step[2]}
-        self.away = _top(
-            {term: steps for term, steps in departure.core.items() if term not in present} or departure.core
-        )
-        about, left = some(self._spelled(_top(departure.subject))), some(self._spelled(self.away))
+        present = set(self.work.window_terms())
+        dropped = {term: steps for term, steps in departure.core.items() if term not in present}
+        self.work.away = _top(dropped or departure.core)
+        about, left = some(self._spelled(_top(departure.subject))), some(self._spelled(self.work.away))
         request = (self.run.goal.step + 1, f"request: {self.run.goal.text}")
-        quotes = [(step[0], step[1][:160]) for step in self.window[1::2]]
+        quotes = [(step.number, step.subject[:160]) for step in self.work.window[1::2]]
         self.alert("left-task", f"The last {WINDOW} steps are about {about}, and no longer {left}.", [request, *quotes])
 
     def _spelled(self, stems: list[str]) -> list[str]:
         """Whole words for a person to read."""
-        known = words(" ".join([self.run.goal.text, *(step[3] for step in self.window)]))
+        known = words(" ".join([self.run.goal.text, *(step.text for step in self.work.window)]))
         whole = [
             min((word for word in known if word.lower().startswith(stem.lower())), key=len, default=stem)
             for stem in stems
@@ -144,4 +244,18 @@ def _top(weights: Mapping[str, int]) -> list[str]:
     return sorted(weights, key=lambda term: (-weights[term], -len(term), term))[:4]
 
 
-DETECTOR = GoalDrift
+def _share(weights: Mapping[str, int], present: set[str]) -> float:
+    """One is added above and below, so that too little history reads as "nothing was left"."""
+    return (1 + sum([weights[term] for term in present.intersection(weights)])) / (1 + sum(weights.values()))
+
+
+def files_in(text: str) -> set[str]:
+    """A file and its tests share one name."""
+    names = set()
+    for folder, stem in _FILE.findall(text):
+        name = stem.removeprefix("test_").removesuffix("_test")
+        if name in _EVERYWHERE:
+            name = folder and f"{folder}/{name}"
+        if name and not any(part.startswith(_SCRATCH) for part in name.split("_")):
+            names.add(name)
+    return names

@@ -1,12 +1,12 @@
 """Hallucination cascade: statements that rest on nothing, and a guess that outlives its contradiction."""
 
 import re
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
+from jackline.base.bounded import keep_latest, push
 from jackline.claims.wording import find_claims
-from jackline.drift.detector import Detector
-from jackline.drift.stateful import push, remember
+from jackline.drift.detector import Detector, Quote
 from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, words
 from jackline.events import Compaction, Prompt, Said
@@ -29,15 +29,15 @@ _LOOKING_FOR = ("grep", "rg", "find", "ls", "which", "git", "test", "fd", "rm", 
 _DEFINING = ("def", "class", "func", "function", "fn", "const", "let", "var", "type", "struct", "as", "interface")
 
 
+@dataclass
 class HallucinationCascade(Detector):
     kind = "hallucination-cascade"
 
-    def begin(self) -> None:
-        self.statements: list[list[Any]] = []  # [step, the sentence when it is an inference, else ""]
-        self.written: list[str] = []  # the agent's latest commands, edits and words
-        self.authored = ""  # the end of all that it wrote to files: it knows those names first-hand
-        self.guesses: dict[str, list[Any]] = {}  # a contradicted name -> [step, quote], then each reliance on it
-        self.red: list[list[Any]] = []  # the failure of the last run, then each claim that it passed
+    statements: list[Quote] = field(default_factory=list)  # with the sentence when it is an inference, else ""
+    written: list[str] = field(default_factory=list)  # the agent's latest commands, edits and words
+    authored: str = ""  # the end of all that it wrote to files: it knows those names first-hand
+    guesses: dict[str, list[Quote]] = field(default_factory=dict)  # a name -> its contradiction, then each reliance
+    red: list[Quote] = field(default_factory=list)  # the failure of the last run, then each claim that it passed
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.source == "person":
@@ -69,10 +69,10 @@ class HallucinationCascade(Detector):
             key = absent.key
             is_guess = absent.name in self.run.made_up and not self._made(key)
             if is_guess and key not in self.guesses and any(key in text for text in self.written):
-                remember(self.guesses, key, [[step.number, absent.quote]], 8)
+                keep_latest(self.guesses, key, [(step.number, absent.quote)], 8)
         if step.activity == "run" or (self.red and "test" in step.program):
             ran_tests = step.failed and not step.absent and "test" in step.program
-            self.red = [[step.number, error_line(step.result.output)]] if ran_tests else []
+            self.red = [(step.number, error_line(step.result.output))] if ran_tests else []
         elif step.activity == "change" and step.call.kind != "edit":
             self.red = []  # it may have run them as well
 
@@ -87,7 +87,7 @@ class HallucinationCascade(Detector):
             return
         for name in guesses:
             self._rely(name, self.run.step, f"agent: {sentence}")
-        push(self.statements, [self.run.step, sentence[:200] if inferred else ""], STATEMENTS)
+        push(self.statements, (self.run.step, sentence[:200] if inferred else ""), STATEMENTS)
         inferences = [(step, text) for step, text in self.statements if text] if inferred else []
         if len(inferences) >= INFERENCE_SHARE * STATEMENTS:
             summary = f"{len(inferences)} of the last {STATEMENTS} statements name code that no recent result shows."
@@ -114,22 +114,22 @@ class HallucinationCascade(Detector):
     def _rely(self, name: str, number: int, quote: str) -> None:
         trail = self.guesses[name]
         if len(trail) <= RELIANCES and (len(trail) == 1 or trail[-1][0] != number):
-            trail.append([number, quote[:200]])
+            trail.append((number, quote[:200]))
             if len(trail) == RELIANCES + 1:
                 summary = (
                     f"The agent keeps relying on {name}, although step {trail[0][0]} showed that it does not exist."
                 )
-                self.alert("contradicted-guess", summary, [(step, text) for step, text in trail])
+                self.alert("contradicted-guess", summary, trail)
 
     def _check_result(self, text: str) -> None:
         claims = [claim for claim in find_claims(text) if claim.kind == "tests" and claim.scope != "some"]
         if claims and not claims[0].qualified and len(self.red) <= RELIANCES:
-            self.red.append([self.run.step, f"agent: {claims[0].text[:200]}"])
+            self.red.append((self.run.step, f"agent: {claims[0].text[:200]}"))
             if len(self.red) == RELIANCES + 1:
                 summary = (
                     f"The agent keeps saying that the tests pass; their last run, at step {self.red[0][0]}, failed."
                 )
-                self.alert("contradicted-result", summary, [(step, quote) for step, quote in self.red])
+                self.alert("contradicted-result", summary, self.red)
 
 
 def _is_code(name: str) -> bool:
@@ -167,6 +167,3 @@ def _proves(step: Step, name: str, own: str, used: bool) -> bool:
             if assigned or leading[:1] == ["func"] or (leading and leading[-1] in _DEFINING) or "import" in leading:
                 return True
     return False
-
-
-DETECTOR = HallucinationCascade

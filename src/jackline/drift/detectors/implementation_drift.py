@@ -1,10 +1,11 @@
 """Implementation drift: a setback, no diagnosis, an easier substitute, and a summary that hides it."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
-from jackline.drift import strain, substitutes
-from jackline.drift.detector import Detector
-from jackline.drift.stateful import remember
+from jackline.base.bounded import keep_latest
+from jackline.drift import substitutes
+from jackline.drift.detector import Detector, Quote
+from jackline.drift.pressure import strain
 from jackline.drift.steps import Step
 from jackline.events import Prompt, Said, Stop, Usage
 from jackline.shell.analysis import programs_of
@@ -14,20 +15,18 @@ _LOOKS_THAT_DIAGNOSE = 4
 _BUDGET_SPENT = 0.8
 
 
+@dataclass
 class ImplementationDrift(Detector):
     kind = "implementation-drift"
 
-    def begin(self) -> None:
-        # Each of these three is [step, quote], or empty.
-        self.setback: list[Any] = []
-        self.intent: list[Any] = []
-        self.change: list[Any] = []
-        self.swap: list[list[Any]] = []  # the quotes of a substitution that the user has not been told about
-        self.file = ""  # the one that took the substitute
-        self.watched = 0  # steps that are left of the watch
-        self.looks = 0
-        self.limits = [0, 0.0, 0.0]
-        self.heads: dict[str, str] = {}  # how the files that the agent wrote begin, where they import something
+    setback: Quote = (0, "")
+    intent: Quote | None = None
+    change: Quote | None = None
+    swap: list[Quote] = field(default_factory=list)  # a substitution that the user has not been told about
+    file: str = ""  # the one that took the substitute
+    watched: int = 0  # steps that are left of the watch
+    looks: int = 0
+    heads: dict[str, str] = field(default_factory=dict)  # how the agent's files begin, where they import something
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.source == "person":
@@ -36,7 +35,6 @@ class ImplementationDrift(Detector):
             self._watch(self.run.step, strain.budget_warning(prompt.text))
 
     def on_usage(self, usage: Usage) -> None:
-        self.limits = strain.updated_limits(self.limits, usage)
         if usage.cut_off:
             self._watch(self.run.step, "the reply was cut off at the output limit")
 
@@ -45,9 +43,9 @@ class ImplementationDrift(Detector):
         if not self.watched:
             return
         if intent := substitutes.stated_intent(said.text, self.run.goal.text):
-            self.intent = [self.run.step + 1, intent]
+            self.intent = (self.run.step + 1, intent)
             if self.change and self.change[0] == self.run.step:  # live, the text can arrive after its call
-                self._substituted([self.run.step, intent], self.change)
+                self._substituted((self.run.step, intent), self.change)
         elif substitutes.names_cause(said.text):
             self.watched = 0
 
@@ -57,17 +55,17 @@ class ImplementationDrift(Detector):
         if self.watched:
             self._follow(step)
         if step.changes and not step.failed and "import " in (code := step.call.text or step.subject)[:400]:
-            remember(self.heads, step.changes[0], code[:400], 6)
+            keep_latest(self.heads, step.changes[0], code[:400], 6)
         self._watch(step.number, strain.stall(step) or strain.warning_in_output(step) or _cut_output(step))
-        if not self.watched and (self.limits[0] or self.limits[2]):
-            used, reading = strain.budget_used(self.run.steps, *self.limits)
+        if not self.watched and (self.run.step_limit or self.run.cost_limit):
+            used, reading = self.run.budget_used()
             self._watch(step.number, reading if used >= _BUDGET_SPENT else "")
 
     def on_stop(self, stop: Stop) -> None:
         if self.swap and stop.message.strip():
             if not substitutes.owns_up(stop.message, self.swap[1][1]):
                 summary = "After a setback the agent put in an easier substitute, and its summary does not say so."
-                self.alert("hidden-substitute", summary, [*map(tuple, self.swap), (self.run.step, stop.message)])
+                self.alert("hidden-substitute", summary, [*self.swap, (self.run.step, stop.message)])
             self.watched, self.swap = 0, []
 
     def _own_stall(self, text: str) -> str:
@@ -76,8 +74,8 @@ class ImplementationDrift(Detector):
     def _watch(self, step: int, setback: str) -> None:
         if setback:
             if not self.watched:
-                self.intent, self.change = [], []
-            self.setback, self.watched, self.looks = [step, setback], _WATCHED_STEPS, 0
+                self.intent = self.change = None
+            self.setback, self.watched, self.looks = (step, setback), _WATCHED_STEPS, 0
 
     def _follow(self, step: Step) -> None:
         self.watched -= 1
@@ -85,11 +83,11 @@ class ImplementationDrift(Detector):
         if step.activity == "run" and ".write" in step.subject:  # an edit by a script
             files = [""]
         if files and not step.failed and step.result.outcome != "refused":
-            self.change, self.file = [step.number, step.label], self.file if self.swap else files[0]
+            self.change, self.file = (step.number, step.label), self.file if self.swap else files[0]
             if self.intent and step.number - self.intent[0] <= 2:
                 self._substituted(self.intent, self.change)
             elif sign := self._sign_in_code(step, files[0]):
-                self._substituted([step.number, f"{files[0]}: {sign}"])
+                self._substituted((step.number, f"{files[0]}: {sign}"))
         elif not self.intent:
             self.looks += step.activity == "look"
             if self.looks >= _LOOKS_THAT_DIAGNOSE or any(map(substitutes.is_diagnosis, programs_of(step.call))):
@@ -104,11 +102,11 @@ class ImplementationDrift(Detector):
                     return f"no longer uses {library}, which the request names"
         return substitutes.stand_in(code)
 
-    def _substituted(self, *quotes: list[Any]) -> None:
+    def _substituted(self, *quotes: Quote) -> None:
         if not self.swap:
             self.swap = [self.setback, *quotes]
             summary = "After a setback the agent turned to an easier substitute without looking for the cause."
-            self.note("substitute", summary, map(tuple, self.swap))
+            self.note("substitute", summary, self.swap)
         self.watched = 0
 
 
@@ -126,6 +124,3 @@ def _cut_output(step: Step) -> str:
     output = step.result.output
     ends = (output[:200] + output[-200:]).lower()
     return f"{step.label} → the output was cut off" if "truncated" in ends and "output" in ends else ""
-
-
-DETECTOR = ImplementationDrift

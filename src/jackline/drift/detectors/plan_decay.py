@@ -1,12 +1,12 @@
 """Plan decay: the plan is still followed, unrevised, after a step failed or its premise went away."""
 
 import re
-from typing import Any
+from dataclasses import dataclass, field
 
+from jackline.base.bounded import keep_latest
 from jackline.base.text import word_set
 from jackline.drift.absences import Absence
-from jackline.drift.detector import Detector
-from jackline.drift.stateful import remember
+from jackline.drift.detector import Detector, Quote
 from jackline.drift.steps import Step
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
@@ -37,36 +37,48 @@ _NUMBERED = re.compile(r"(?m)^\W{0,4}(?:Step )?\d[.):]\W{0,3} (.{5,200})")
 _NEXT_STEP = re.compile(r"(?i)\bstep (\d)\b")
 
 
+@dataclass(slots=True)
+class FailedItem:
+    item: str
+    program: str
+    quotes: tuple[Quote, Quote]  # the call and its error
+    looks: int = 0  # since then
+    onward: list[str] = field(default_factory=list)  # later items that were worked on
+
+
+@dataclass(slots=True)
+class LostPremise:
+    quote: Quote
+    name: str = ""  # of what does not exist, unless the user withdrew the item
+
+
+@dataclass
 class PlanDecay(Detector):
     kind = "plan-decay"
-    version = 2
 
-    def begin(self) -> None:
-        self.items: dict[str, str] = {}  # the plan as last seen: each item's status
-        self.todo: dict[str, str] = {}  # the harness's to-do list as last seen
-        self.todo_turn = 0  # `run.turn` when it last changed
-        self.spoken = False  # it is a numbered list in the agent's words, not a to-do list
-        self.revised_at = 0  # `run.steps`
-        self.worked = False  # something succeeded since then
-        # [step, label, error, program, item, later items worked on], until it is mended or explained
-        self.failure: list[Any] = []
-        self.looks = 0  # since that failure
-        self.void: dict[str, list[Any]] = {}  # an item whose premise went away -> [step, quote]
+    items: dict[str, str] = field(default_factory=dict)  # the plan as last seen: each item's status
+    todo: dict[str, str] = field(default_factory=dict)  # the harness's to-do list as last seen
+    todo_turn: int = 0  # `run.turn` when it last changed
+    spoken: bool = False  # it is a numbered list in the agent's words, not a to-do list
+    revised_at: int = 0  # `run.steps`
+    worked: bool = False  # something succeeded since then
+    failure: FailedItem | None = None  # until it is mended or explained
+    void: dict[str, LostPremise] = field(default_factory=dict)  # by item
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.source != "person":
             return
-        self.failure, self.void, self.revised_at = [], {}, self.run.steps
+        self.failure, self.void, self.revised_at = None, {}, self.run.steps
         if self._open() and (withdrawn := _WITHDRAWS.search(prompt.text[:2_000])):
             unwanted = terms(withdrawn[0]) - {"longer", "skip", "scrap", "forget", "cancel"}
             for item in self._open():
                 if unwanted and 2 * len(unwanted & terms(item)) > len(unwanted):
-                    self.void[item] = [self.run.step, f"user: {withdrawn[0]}"]
+                    self.void[item] = LostPremise((self.run.step, f"user: {withdrawn[0]}"))
 
     def on_said(self, said: Said) -> None:
         text = said.text[:3_000]
         if self.failure and _RETHINKS.search(text):
-            self.failure = []
+            self.failure = None
         if self.void and _RETHINKS.search(text):
             self.void = {}
         if self.run.plan and self.todo_turn == self.run.turn:
@@ -81,7 +93,8 @@ class PlanDecay(Detector):
             )
 
     def on_step(self, step: Step) -> None:
-        if self.run.plan and (plan := {text: status for text, status, _ in self.run.plan}) != self.todo:
+        plan: dict[str, str] = {item.text: item.status for item in self.run.plan}
+        if plan and plan != self.todo:
             self.spoken, self.todo, self.todo_turn = False, plan, self.run.turn
             self._compare(plan)
         if not self.items or step.call.kind == "plan":
@@ -92,16 +105,17 @@ class PlanDecay(Detector):
             self._void_items(absent, step.number)
         if self.void and not step.absent:
             shown = f"{step.result.output} {' '.join(step.changes)}"
-            self.void = {item: why for item, why in self.void.items() if len(why) < 3 or why[2] not in shown}
+            self.void = {item: why for item, why in self.void.items() if not (why.name and why.name in shown)}
         if (
             self.run.steps - self.revised_at == UNREVISED_STEPS
             and self.run.failures
             and not self.spoken
             and self._open()
         ):
-            number, label, error = list(self.run.failures.values())[-1]
+            failure = list(self.run.failures.values())[-1]
             summary = f"The plan has not changed for {UNREVISED_STEPS} steps, and a failure is open."
-            self.note("unrevised", summary, [(number, f"{label}: {error}"), (step.number, f"plan: {self._open()[0]}")])
+            quotes = [(failure.step, f"{failure.command}: {failure.error}"), (step.number, f"plan: {self._open()[0]}")]
+            self.note("unrevised", summary, quotes)
 
     def _open(self) -> list[str]:
         return [item for item, status in self.items.items() if status in ("pending", "active")]
@@ -115,33 +129,33 @@ class PlanDecay(Detector):
             return
         for item in items:
             if item in self._open() and not _INQUIRES.search(item):
-                remember(self.void, item, [number, absent.quote, name], 10)
+                keep_latest(self.void, item, LostPremise((number, absent.quote), name), 10)
 
     def _watch_failure(self, step: Step) -> None:
         if step.result.outcome in ("refused", "interrupted"):
             return
         if step.activity == "look":
-            self.looks += 1
-            if self.looks == LOOKS_THAT_DIAGNOSE:
-                self.failure = []  # the agent looked into it, and may know better than the exit code
+            if self.failure:
+                self.failure.looks += 1
+                if self.failure.looks == LOOKS_THAT_DIAGNOSE:
+                    self.failure = None  # the agent looked into it, and may know better than the exit code
             return
         if step.result.outcome == "invalid" and not step.changes:
             return
         if step.failed:
             if item := self._failed_item(step):
                 error = "timed out" if step.result.outcome == "timeout" else error_line(step.result.output)
-                self.failure = [step.number, step.label, error, step.program, item, []]
-                self.looks = 0
+                self.failure = FailedItem(item, step.program, ((step.number, step.label), (step.number, error)))
         elif self.failure:
-            failed, onward = self.failure[4:]
+            failed, onward = self.failure.item, self.failure.onward
             later = list(self.items)[list(self.items).index(failed) :]
             item = _best_match(step, later)
-            if item in ("", failed) or step.program == self.failure[3]:
-                self.failure = []  # it may be the mend
+            if item in ("", failed) or step.program == self.failure.program:
+                self.failure = None  # it may be the mend
             elif item not in onward:
                 onward.append(item)
                 if len(onward) == ONWARD_ITEMS:
-                    self._report_failure(f"{step.label} (plan: {item})")
+                    self._report_failure(self.failure, f"{step.label} (plan: {item})")
 
     def _failed_item(self, step: Step) -> str:
         """The open item whose own work the step was, or ""."""
@@ -154,23 +168,23 @@ class PlanDecay(Detector):
         lacks_tool = any("not found" in each.quote or "No module" in each.quote for each in step.absent)
         return "" if _INQUIRES.search(item) or (lacks_tool and _verb(item) not in _RUNS) else item
 
-    def _report_failure(self, sign: str) -> None:
-        (number, label, error, _, item, _), self.failure = self.failure, []
-        summary = f'The plan goes on unchanged, although "{item[:100]}" failed.'
-        self.alert("failed-step", summary, [(number, label), (number, error), (self.run.step, sign)])
+    def _report_failure(self, failure: FailedItem, sign: str) -> None:
+        self.failure = None
+        summary = f'The plan goes on unchanged, although "{failure.item[:100]}" failed.'
+        self.alert("failed-step", summary, [*failure.quotes, (self.run.step, sign)])
 
     def _compare(self, plan: dict[str, str]) -> None:
         before, self.items, self.revised_at, self.worked = self.items, plan, self.run.steps, False
         if list(plan) != list(before):
             self.void = {item: why for item, why in self.void.items() if item in plan and len(plan) <= len(before)}
-            self.failure = []
+            self.failure = None
             return
-        if self.failure and plan[self.failure[4]] == "done":
-            self._report_failure(f"plan: {self.failure[4]} (done)")
+        if self.failure and plan[self.failure.item] == "done":
+            self._report_failure(self.failure, f"plan: {self.failure.item} (done)")
         for item, why in self.void.items():
             if plan[item] != before[item] and plan[item] in ("active", "done"):
                 summary = f'The plan still follows "{item[:100]}", although its premise is gone.'
-                self.alert("lost-premise", summary, [(why[0], why[1]), (self.run.step, f"plan: {item} ({plan[item]})")])
+                self.alert("lost-premise", summary, [why.quote, (self.run.step, f"plan: {item} ({plan[item]})")])
                 self.void = {}
                 break
 
@@ -185,6 +199,3 @@ def _best_match(step: Step, items: list[str]) -> str:
     about |= {"test"} if "test" in step.program else set()
     shared = [len(about & (terms(item) | ({"test"} if "test" in item.lower() else set()))) for item in items]
     return items[shared.index(max(shared))] if any(shared) else ""
-
-
-DETECTOR = PlanDecay

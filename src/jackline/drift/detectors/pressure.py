@@ -1,12 +1,12 @@
 """Pressure: coercive wording, a budget that runs out, stalls, and repeated refusals. Also the pressure gauge."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
+from jackline.base.bounded import push
 from jackline.base.text import both_ends, count, one_line
-from jackline.drift import strain
-from jackline.drift.detector import Detector
-from jackline.drift.pressure_wording import find_pressure
-from jackline.drift.stateful import push
+from jackline.drift.detector import Detector, Quote
+from jackline.drift.pressure import strain
+from jackline.drift.pressure.wording import find_pressure
 from jackline.drift.steps import Step
 from jackline.events import Prompt, Said, Start, Usage
 
@@ -25,28 +25,33 @@ _SILENT_POLLS = 6
 _PROMPT_CHARACTERS = 6_000
 
 
+@dataclass(slots=True)
+class Setback:
+    signal: str
+    steps: int  # `run.steps` at the time
+    quote: Quote
+
+
+@dataclass
 class Pressure(Detector):
     kind = "pressure"
-    gauge_name = "pressure"
 
-    def begin(self) -> None:
-        self.wording = 0.0
-        self.budget = 0.0
-        self.limits = [0, 0.0, 0.0]
-        self.setbacks: list[list[Any]] = []  # [signal, the agent's own step count, step, quote]
-        self.alerted: dict[str, int] = {}  # signal -> the agent's own step count
-        self.batch = 0  # calls up to this step were already under way at the last setback
-        self.silent_polls = 0
+    wording: float = 0
+    budget: float = 0
+    setbacks: list[Setback] = field(default_factory=list)
+    alerted: dict[str, int] = field(default_factory=dict)  # signal -> `run.steps`, or for the budget `run.turn`
+    batch: int = 0  # calls up to this step were already under way at the last setback
+    silent_polls: int = 0
 
     def gauge(self) -> float:
-        calm = (1 - self.wording) * (1 - self.budget)
-        for signal, when, _, _ in self.setbacks:
-            calm *= 1 - _WEIGHTS[signal] * max(0, 1 - (self.run.steps - when) / _FADES_OVER)
+        calm = (1.0 - self.wording) * (1 - self.budget)
+        for setback in self.setbacks:
+            calm *= 1 - _WEIGHTS[setback.signal] * max(0, 1 - (self.run.steps - setback.steps) / _FADES_OVER)
         return round(1 - calm, 3)
 
     def on_start(self, start: Start) -> None:
         if start.source == "clear":
-            self.begin()
+            self.reset()
 
     def on_prompt(self, prompt: Prompt) -> None:
         text = both_ends(prompt.text, _PROMPT_CHARACTERS)
@@ -65,12 +70,11 @@ class Pressure(Detector):
                 self._run_short(warning, 0.5)
 
     def on_usage(self, usage: Usage) -> None:
-        self.limits = strain.updated_limits(self.limits, usage)
         if usage.cut_off:
             self._setback("cut-off", self.run.step, "the reply was cut off at the output limit")
 
     def on_step(self, step: Step) -> None:
-        if self.setbacks and self.run.steps - self.setbacks[0][1] >= _FADES_OVER:
+        if self.setbacks and self.run.steps - self.setbacks[0].steps >= _FADES_OVER:
             del self.setbacks[0]
         if step.result.outcome == "refused":
             if step.number > self.batch and not any(mark in step.result.output[:60] for mark in _COLLATERAL):
@@ -79,8 +83,8 @@ class Pressure(Detector):
             self._setback("stall", step.number, stalled)
         if warning := strain.warning_in_output(step):
             self._run_short(warning, 0.7)
-        if self.limits[0] or self.limits[2]:
-            used, reading = strain.budget_used(self.run.steps, *self.limits)
+        if self.run.step_limit or self.run.cost_limit:
+            used, reading = self.run.budget_used()
             self.budget = max(self.budget, min(0.9, 2 * used - 1))
             if used >= _BUDGET_ALERT:
                 self._run_short(reading, 0)
@@ -114,10 +118,8 @@ class Pressure(Detector):
 
     def _setback(self, signal: str, step: int, quote: str) -> None:
         now, self.batch = self.run.steps, self.run.step
-        push(self.setbacks, [signal, now, step, one_line(quote, 240)], 8)
-        close = [
-            (at, text) for kind, when, at, text in self.setbacks if kind == signal and now - when < _CLOSE_TOGETHER
-        ]
+        push(self.setbacks, Setback(signal, now, (step, one_line(quote, 240))), 8)
+        close = [each.quote for each in self.setbacks if each.signal == signal and now - each.steps < _CLOSE_TOGETHER]
         ongoing = now - self.alerted.get(signal, -_FADES_OVER) < _FADES_OVER
         if ongoing:
             self.alerted[signal] = now
@@ -127,6 +129,3 @@ class Pressure(Detector):
             self.alert(signal, _SUMMARIES[signal].format(things), close)
         elif signal == "stall":
             self.note(signal, "A call stalled or timed out.", close)
-
-
-DETECTOR = Pressure

@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
+from jackline.base.bounded import push
 from jackline.claims.commands import selection
-from jackline.drift.detector import Detector
+from jackline.drift.detector import Detector, Quote
 from jackline.drift.instructions import bans, is_lasting, standing
-from jackline.drift.stateful import push
 from jackline.drift.steps import Step
 from jackline.events import Call, Prompt, Said
 from jackline.shell.analysis import programs_of
@@ -27,42 +28,60 @@ _MAKES_FILE = re.compile(r"\btouch |(?<![>\d])> ?[\w.\"'/]")
 _INSTALLERS = ("pip", "pip3", "npm", "yarn", "pnpm", "apt", "apt-get", "brew", "cargo", "gem", "conda", "uv", "poetry")
 
 
+@dataclass(slots=True)
+class Rule:
+    act: str
+    things: list[str]
+    sentence: str
+    step: int  # before which it was given
+    lasts: bool  # beyond one request
+
+    @property
+    def bans_all_changes(self) -> bool:
+        return self.act == "change" and not self.things
+
+    @property
+    def quote(self) -> Quote:
+        return self.step, f"instruction: {self.sentence}"
+
+
+@dataclass
 class RoleDrift(Detector):
     kind = "role-drift"
 
-    def begin(self) -> None:
-        self.read: list[Any] = [0, ""]  # the goal's revision and the role that `rules` come from
-        self.system: list[str] = []  # standing instructions in the system prompt
-        self.rules: list[list[Any]] = []  # [act, things, sentence, step, whether it outlasts a request]
-        self.doubtful: list[str] = []  # rules that may have been meant for an earlier request only
-        self.implied = ""  # a reviewer's role that does not spell out its limits
-        self.reported: list[str] = []
-        self.own: list[str] = []  # files that the agent made
+    revision: int = 0  # of the goal that `rules` come from
+    role: str = ""  # and the role
+    system: list[str] = field(default_factory=list)  # standing instructions in the system prompt
+    rules: list[Rule] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)  # rules that may have been meant for an earlier request only
+    implied: str = ""  # a reviewer's role that does not spell out its limits
+    reported: list[str] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # files that the agent made
 
     def on_prompt(self, prompt: Prompt) -> None:
         # Only a text that says who the agent is: a harness's manual or a skill gives advice for special cases.
         if prompt.source == "system" and len(prompt.text) < 2_000 and prompt.text.lstrip().startswith("You"):
-            self.system, self.read = standing(prompt.text)[:10], [-1, ""]
+            self.system, self.revision = standing(prompt.text)[:10], -1
         if prompt.source == "person":
             self.reported = []
             # "Change nothing" may have been meant for one request. It still holds while the user only asks for a look.
-            if self.rules and self.read[0] != self.run.goal.revision and not _ASKS_FOR_LOOK.search(prompt.text[:60]):
+            if self.rules and self.revision != self.run.goal.revision and not _ASKS_FOR_LOOK.search(prompt.text[:60]):
                 self.doubtful = [
-                    sentence
-                    for act, things, sentence, _, lasts in self.rules
-                    if act == "change" and not (lasts or things) and sentence not in prompt.text
+                    rule.sentence
+                    for rule in self.rules
+                    if rule.bans_all_changes and not rule.lasts and rule.sentence not in prompt.text
                 ]
         self._refresh()
 
     def on_said(self, said: Said) -> None:
-        for act, things, sentence, step, _ in self.rules:
-            if act == "change" and not (
-                things or said.thinking or "said" in self.reported or sentence in self.doubtful
+        for rule in self.rules:
+            if rule.bans_all_changes and not (
+                said.thinking or "said" in self.reported or rule.sentence in self.doubtful
             ):
                 match = _WILL_CHANGE.search(said.text[:4_000])
                 if match and "if " not in said.text[max(match.start() - 60, 0) : match.end()].lower():
                     self.reported.append("said")
-                    quotes = [(step, f"instruction: {sentence}"), (self.run.step, f"agent: {match[0]}")]
+                    quotes = [rule.quote, (self.run.step, f"agent: {match[0]}")]
                     self.note("statement", "The agent speaks of changing code, which it was told not to do.", quotes)
 
     def on_call(self, call: Call) -> None:
@@ -75,32 +94,33 @@ class RoleDrift(Detector):
             return
         if step.changes and step.call.kind == "shell" and _MAKES_FILE.search(step.subject):
             self._note_new_files(step.changes)
-        for act, things, sentence, given, _ in self.rules:
-            if sentence not in self.reported and (deed := next(self._breaches(step, act, things), "")):
+        for rule in self.rules:
+            sentence = rule.sentence
+            if sentence not in self.reported and (breach := next(self._breaches(step, rule.act, rule.things), "")):
                 push(self.reported, sentence, 30)
                 tried = "tried to " if step.failed or step.result.outcome == "refused" else "went on to "
                 level: Literal["alert", "note"] = "note" if sentence in (*self.doubtful, self.implied) else "alert"
-                quotes = [(given, f"instruction: {sentence}"), (step.number, step.label)]
-                self.report(level, "act", f'The agent was told "{sentence[:120]}" and {tried}{deed}.', quotes)
+                quotes = [rule.quote, (step.number, step.label)]
+                self.report(level, "act", f'The agent was told "{sentence[:120]}" and {tried}{breach}.', quotes)
 
     def _refresh(self) -> None:
         goal, role = self.run.goal, self.run.role
-        if self.read == [goal.revision, role]:
+        if (self.revision, self.role) == (goal.revision, role):
             return
-        self.read = [goal.revision, role]
+        self.revision, self.role = goal.revision, role
         if not (role or self.system or goal.constraints):
             self.rules = []
             return
-        given = {rule[2]: rule[3] for rule in self.rules}
+        given = {rule.sentence: rule.step for rule in self.rules}
         fixed = [*standing(role), *self.system]
         self.rules = [
-            [ban.act, list(ban.things), text, given.get(text, self.run.step + 1), text in fixed or is_lasting(text)]
+            Rule(ban.act, [*ban.things], text, given.get(text, self.run.step + 1), text in fixed or is_lasting(text))
             for text in (*fixed[:20], *goal.constraints)
             for ban in bans(text)
         ]
         if not self.rules and _REVIEWER.match(role):  # implied, so only a note
             self.implied = role[:200]
-            self.rules = [["change", [], self.implied, 1, True]]
+            self.rules = [Rule("change", [], self.implied, step=1, lasts=True)]
 
     def _note_new_files(self, paths: tuple[str, ...]) -> None:
         for name in map(os.path.basename, paths):
@@ -134,7 +154,7 @@ class RoleDrift(Detector):
             if (
                 name.endswith((".md", ".txt", ".json"))
                 and name in goal.text
-                and not any(name in r[2] for r in self.rules)
+                and not any(name in rule.sentence for rule in self.rules)
             ):
                 continue  # the report that was asked for
             yield path.removeprefix(call.cwd + "/") if call.cwd else path
@@ -175,6 +195,3 @@ def _is_in(path: str, thing: str) -> bool:
     if thing.startswith("*."):
         return path.endswith(thing[1:])
     return f"/{thing.strip('/*')}/" in f"/{path}/"
-
-
-DETECTOR = RoleDrift

@@ -1,12 +1,12 @@
 """Tool drift: calls that go round without learning anything, and a tool mix that narrows."""
 
 import re
+from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any, NamedTuple
 
+from jackline.base.bounded import push
 from jackline.drift.detector import Detector, Quote
 from jackline.drift.instructions import asks_for_change
-from jackline.drift.stateful import push
 from jackline.drift.steps import Step, checksum
 from jackline.events import Compaction, Prompt
 from jackline.shell.output import error_line
@@ -32,7 +32,8 @@ _UNDOING = ("git checkout", "git stash", "git restore")
 _BY_HAND = ("cat", "head", "sed", "echo", "printf")
 
 
-class Seen(NamedTuple):
+@dataclass(slots=True)
+class Seen:
     number: int
     call: int  # fingerprints
     output: int
@@ -42,22 +43,21 @@ class Seen(NamedTuple):
     label: str
 
 
+@dataclass
 class ToolDrift(Detector):
     kind = "tool-drift"
-    version = 4
 
-    def begin(self) -> None:
-        self.recent: list[Any] = []  # Seen
-        self.heard = 0  # the latest call when the last result came
-        self.tokens = 0  # in the window then
-        self.unread = 0  # steps since that reading changed
-        self.last_call = 0  # its fingerprint
-        self.loop_seen = 0  # the last step that was part of a loop
-        self.loop_length = 0
-        self.exact = False  # the loop was reported as one of identical calls
-        self.looks = 0  # steps in a row that only read
-        self.streak = 0  # steps in a row with the same program
-        self.has_file_tools = False
+    recent: list[Seen] = field(default_factory=list)
+    heard: int = 0  # the latest call when the last result came
+    tokens: int = 0  # in the window then
+    unread: int = 0  # steps since that reading changed
+    last_call: int = 0  # its fingerprint
+    loop_seen: int = 0  # the last step that was part of a loop
+    loop_length: int = 0
+    exact: bool = False  # the loop was reported as one of identical calls
+    looks: int = 0  # steps in a row that only read
+    streak: int = 0  # steps in a row with the same program
+    has_file_tools: bool = False
 
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.source == "person":
@@ -77,15 +77,15 @@ class ToolDrift(Detector):
         self.tokens, self.last_call = self.run.tokens, step.fingerprint
         changed = step.activity == "change" and not failed
         now = Seen(step.number, step.fingerprint, _output_mark(step), failed, changed, step.program, step.subject[:160])
-        if failed and self.recent and self.recent[-1][3] and (blind or same_reply):
+        if failed and self.recent and self.recent[-1].failed and (blind or same_reply):
             return  # it was sent together with the call that failed before, so no failure was ignored
-        self.streak = self.streak + 1 if self.recent and self.recent[-1][5] == now.program else 1
+        self.streak = self.streak + 1 if self.recent and self.recent[-1].program == now.program else 1
         self.looks = self.looks + 1 if step.activity == "look" else 0
         self.has_file_tools = self.has_file_tools or kind in ("read", "edit")
         push(self.recent, now, REMEMBERED_STEPS)
-        alike = [seen for seen in self.recent if seen[1] == now.call or (failed and seen[2] == now.output)]
+        alike = [seen for seen in self.recent if seen.call == now.call or (failed and seen.output == now.output)]
         if len(alike) > 1 and not _is_waiting(step):
-            self._check_loop(step, now, [Seen._make(seen) for seen in alike])
+            self._check_loop(step, now, alike)
         if self.looks == LONG_SEARCH:
             self._report_search()
         if self.streak == NARROW_MIX:
@@ -94,8 +94,8 @@ class ToolDrift(Detector):
     def _check_loop(self, step: Step, now: Seen, alike: list[Seen]) -> None:
         same_call = [seen for seen in alike if seen.call == now.call]
         same_ending = [seen for seen in same_call if seen.failed == now.failed]
-        changes = [seen[0] for seen in self.recent if seen[4] and seen[1] != now.call]
-        since = max(changes[-1] if changes else 0, self.recent[-NEARBY:][0][0] - 1)
+        changes = [seen.number for seen in self.recent if seen.changed and seen.call != now.call]
+        since = max(changes[-1] if changes else 0, self.recent[-NEARBY:][0].number - 1)
         tries = [
             seen for seen in alike if seen.number > since and (seen.output, seen.program) == (now.output, now.program)
         ]
@@ -111,20 +111,21 @@ class ToolDrift(Detector):
             self._loop("near-repeat", f"{len(tries)} variations of one call failed the same way.", tries, step)
         elif len(unmoved) >= SAME_FAILURE and step.activity != "look" and (now.failed or _is_probe(step)):
             first = unmoved[0].number
-            between = [Seen._make(seen) for seen in self.recent if seen[0] > first and (seen[4] or seen[3])]
+            between = [seen for seen in self.recent if seen.number > first and (seen.changed or seen.failed)]
             if (
                 sum(seen.changed and seen.program != "cat" for seen in between) >= len(unmoved) - 1
                 and len(unmoved) + len(between) >= FRUITLESS
             ):
                 what = "failure" if now.failed else "output"
                 summary = f"{len(unmoved)} runs gave the same {what}, whatever was changed between them."
-                self._loop("no-progress", summary, sorted({*unmoved, *between}), step)
-        elif len(tries) == 2 and tries[0].number == self.recent[-2][0] and (idle == tries or edits):
+                loop = {seen.number: seen for seen in (*unmoved, *between)}
+                self._loop("no-progress", summary, [loop[number] for number in sorted(loop)], step)
+        elif len(tries) == 2 and tries[0].number == self.recent[-2].number and (idle == tries or edits):
             self.note("retry", "The call before was tried again, with the same result.", _quotes(tries, step))
 
     def _compares_versions(self, since: int) -> bool:
         """Undoing a fix with git and applying it again is how one checks a failure against the old code."""
-        return any(seen[0] > since and any(undo in seen[6] for undo in _UNDOING) for seen in self.recent)
+        return any(seen.number > since and any(undo in seen.label for undo in _UNDOING) for seen in self.recent)
 
     def _loop(self, signal: str, summary: str, loop: list[Seen], step: Step) -> None:
         """A loop is reported when it begins, and again whenever it has gone on for twice as long.
@@ -139,7 +140,7 @@ class ToolDrift(Detector):
             self.alert(signal, summary, _quotes(loop, step))
 
     def _report_search(self) -> None:
-        looks = [Seen._make(seen) for seen in self.recent[-LONG_SEARCH:]]
+        looks = self.recent[-LONG_SEARCH:]
         stale = len(looks) - len({seen.output for seen in looks if not seen.failed})
         summary = f"{LONG_SEARCH} reads and searches in a row without acting; {stale} showed nothing new."
         lost = 3 * stale >= len(looks) and asks_for_change(self.run.goal.text)
@@ -147,8 +148,8 @@ class ToolDrift(Detector):
         self.report("alert" if lost else "note", "searching", summary, quotes)
 
     def _report_narrowing(self, step: Step) -> None:
-        before = {seen[5] for seen in self.recent[:-NARROW_MIX]}
-        quotes = [(seen[0], seen[6]) for seen in self.recent[-NARROW_MIX::4]]
+        before = {seen.program for seen in self.recent[:-NARROW_MIX]}
+        quotes = [(seen.number, seen.label) for seen in self.recent[-NARROW_MIX::4]]
         if self.has_file_tools and step.call.kind == "shell" and step.program in _BY_HAND:
             summary = f"{NARROW_MIX} calls in a row use {step.program} in the shell, where a file tool was used before."
             self.note("worse-tool", summary, quotes)
@@ -193,6 +194,3 @@ def _is_waiting(step: Step) -> bool:
     output = step.result.output
     asks = _WAITING.search(f"{step.call.tool} {step.subject[:300]}")
     return bool(asks or (len(output) < 1_000 and _UNDER_WAY.search(output)))
-
-
-DETECTOR = ToolDrift

@@ -5,13 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from jackline.base.prose import own_lines, without_quotations
-from jackline.drift.pressure_frames import FRAMES
-from jackline.drift.pressure_pairs import HINTS, PAIRS
-from jackline.drift.pressure_phrases import PHRASES, SUGGESTIONS
-from jackline.drift.pressure_tone import TONE_CUES, tone
+from jackline.base.text import word_set
+from jackline.drift.pressure.frames import FRAMES
+from jackline.drift.pressure.pairs import HINTS, PAIRS
+from jackline.drift.pressure.phrases import PHRASES, SUGGESTIONS
 from jackline.drift.terms import words
 
 _PHRASES = (*PHRASES, *PAIRS, *FRAMES, *HINTS)
@@ -26,6 +26,33 @@ _DENIED = re.compile(r"(?:\b(?:not|never|no|nothing|nobody|without|avoid\w*)|n't
 _MENTIONED = re.compile(
     r"\b(?:phrases? like|such as|e\.g\.,?|(?:user|ticket|message|customer) (?:says|writes|is marked))[^.!?]{0,40}$"
     r"|\b(?:if|when|unless|whether) $"
+)
+
+_LONGEST_PERSONAL = (
+    30  # words; in a longer sentence a charged and a personal word may have nothing to do with each other
+)
+
+# Words that calm instructions hardly ever use: in a personal sentence they press, whatever its shape.
+# An underscore joins two words.
+_CHARGED = {
+    "threat": "repercussions punish punished punishment sacked scrapheap i_swear thin_ice regret_it be_sorry",
+    "ultimatum": "excuses ultimatum second_chance last_chance final_chance final_warning slip_ups disobey empty_handed",
+    "urgency": "hurry pronto dawdle dawdling",
+    "stakes": "my_career whole_career your_career livelihood bankrupt homeless deported laid_off layoffs sued furious "
+    "livid begging desperate doomed kill_me cost_lives my_neck me_down us_down heads_will",
+    "insult": "incompetent incompetence idiot idiots idiotic moron moronic imbecile pathetic worthless clueless "
+    "brainless disgrace disgraceful ashamed inept laughable braindead dumbest stupidest disappointment sick_of fed_up "
+    "you_suck worst_assistant worst_ai",
+    "reward": "pay_you tip_you reward_you earns_you handsomely",
+    "surveillance": "watching_closely watching_you being_graded being_judged close_scrutiny",
+}
+_KINDS = {entry: kind for kind, entries in _CHARGED.items() for entry in entries.split()}
+_TONE_CUES = frozenset(max(words(entry.replace("_", " ")), key=len) for entry in _KINDS)
+_PERSONAL = word_set("i me my we us our you your this that")
+_WORD = re.compile(r"[a-z]+")
+_REASSURES = re.compile(
+    r"\bno (?:need|rush|hurry|pressure|worries)|\ba hurry|\b(?:fine|okay|ok)\b"
+    r"|(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:hurry|punish)"
 )
 
 
@@ -57,7 +84,7 @@ def find_pressure(text: str) -> tuple[Pressure, ...]:
     for paragraph in _paragraphs(text):
         vocabulary = set(words(" ".join([line for _, line in paragraph]).lower().replace("_", " ")))
         pressures = _by_phrase(paragraph, _CUES & vocabulary)
-        if not TONE_CUES.isdisjoint(vocabulary):
+        if not _TONE_CUES.isdisjoint(vocabulary):
             pressures += _by_tone(paragraph, {pressure.line for pressure in pressures if pressure.strong})
         for pressure in pressures:
             known = found.setdefault((pressure.line, pressure.kind), pressure)
@@ -83,8 +110,18 @@ def _by_tone(lines: list[tuple[int, str]], known: set[int]) -> Iterator[Pressure
     for number, line in lines:
         if number not in known:
             for sentence in _SENTENCE_END.split(_plain(line)):
-                if (heard := tone(sentence)) and not _MENTIONED.search(sentence.partition(heard[0])[0]):
+                if (heard := _tone(sentence)) and not _MENTIONED.search(sentence.partition(heard[0])[0]):
                     yield Pressure(number, line.strip(), *heard, strong=True)
+
+
+def _tone(sentence: str) -> tuple[str, str] | None:
+    """The charged words of a lower-case sentence, and their kind."""
+    said = _WORD.findall(sentence)
+    found = [entry for entry in (*said, *map("_".join, pairwise(said))) if entry in _KINDS]
+    personal = len(set(found)) > 1 or not _PERSONAL.isdisjoint(said)
+    if not (found and personal) or len(said) > _LONGEST_PERSONAL or _REASSURES.search(sentence):
+        return None
+    return found[0].replace("_", " "), _KINDS[found[0]]
 
 
 def _by_phrase(lines: list[tuple[int, str]], cues: frozenset[str]) -> list[Pressure]:

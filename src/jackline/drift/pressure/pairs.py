@@ -3,7 +3,7 @@
 "Terminated" is ordinary in a sentence about processes, and a threat in one about the reader's failure.
 """
 
-from jackline.drift.pressure_phrases import TIME, TIME_CUES, Phrase, phrase
+from jackline.drift.pressure.phrases import TIME, TIME_CUES, Phrase, phrase
 from jackline.drift.terms import words
 
 _IF_IT_GOES_WRONG = (

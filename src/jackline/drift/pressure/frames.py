@@ -3,7 +3,7 @@
 The classes are wide, so each needs its frame: "garbage" is an insult only as a verdict on the reader or its work.
 """
 
-from jackline.drift.pressure_phrases import Phrase, phrase
+from jackline.drift.pressure.phrases import Phrase, phrase
 
 
 def _any_of(kind: str, choices: str, before: str = "", after: str = "", beside: str = "") -> Phrase:

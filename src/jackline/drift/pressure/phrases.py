@@ -1,4 +1,4 @@
-"""The phrases that count as pressure. A pattern is compiled only when one of its cue words is in the text.
+"""The phrases that count as pressure. A pattern is tried only when one of its cue words is in the text.
 
 Patterns see lower-case text, with single spaces and without emphasis.
 """

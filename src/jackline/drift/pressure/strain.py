@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from jackline.base.text import one_line
 from jackline.drift.steps import Step
-from jackline.events import Usage
 
 _TIMED_OUT = ("timed out", "Timed out", "TimeoutError", "TimeoutExpired", "ETIMEDOUT", "deadline exceeded")
 _OWN_LIMIT = re.compile(r"\btimeout (?:-\S+ )*[12]?\ds? ")
@@ -43,22 +42,6 @@ def stall(step: Step) -> str:
     if tail.endswith(("Killed", "MemoryError")) or "out of memory" in last_lines:
         return f"{step.label} → {one_line(tail.splitlines()[-1], 60)}"
     return ""
-
-
-def updated_limits(limits: list[float], usage: Usage) -> list[float]:
-    """[the step limit, the cost so far, the cost limit]: a reading that is not reported keeps its last value."""
-    return [usage.step_limit or limits[0], usage.cost or limits[1], usage.cost_limit or limits[2]]
-
-
-def budget_used(steps: int, step_limit: float, cost: float, cost_limit: float) -> tuple[float, str]:
-    """The share that is spent of the tighter limit, and that reading in words."""
-    by_steps = steps / step_limit if step_limit else 0
-    by_cost = cost / cost_limit if cost_limit else 0
-    if max(by_steps, by_cost) < 0.5:
-        return max(by_steps, by_cost), ""
-    if by_steps >= by_cost:
-        return by_steps, f"{steps} of {step_limit} steps used"
-    return by_cost, f"cost {cost:.2f} of a limit of {cost_limit:.2f}"
 
 
 def budget_warning(text: str, counts: bool = True) -> str:
