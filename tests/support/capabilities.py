@@ -1,7 +1,6 @@
 """What each driven variant of a harness declares that it can do."""
 
-from jackline.harnesses import registry
-from jackline.harnesses.health import Site
+from jackline.harnesses.health import Site, capabilities_at
 from tests.support.harnesses import DRIVERS
 
 
@@ -12,4 +11,4 @@ def version_of(variant):
 
 def declared(variant):
     site = Site("/project", "/project", {}, (), version_of(variant))
-    return registry.part(DRIVERS[variant].harness.name, "health").capabilities(site)
+    return capabilities_at(DRIVERS[variant].harness.name, site)

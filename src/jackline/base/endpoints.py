@@ -2,6 +2,7 @@
 
 import urllib.request
 from typing import Any
+from urllib.parse import urlsplit
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -9,3 +10,12 @@ class NoRedirects(urllib.request.HTTPRedirectHandler):
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
+
+
+def is_http_url(url: str) -> bool:
+    """With a host, and without a user or a password, which messages would show."""
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
+    except ValueError:
+        return False

@@ -10,7 +10,7 @@ from jackline.audit.outcomes import Audit, SessionAudit
 from jackline.base.text import count, some
 from jackline.doctor.running import Ending, Launch
 from jackline.finish.evaluate import Evaluation, evaluate_session
-from jackline.harnesses import registry
+from jackline.harnesses.health import capabilities_at
 from jackline.ledger.kinds import Decision, Finished, RunStarted
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
@@ -100,5 +100,5 @@ def _of_last_stop(ledger: Ledger, info: SessionInfo, launch: Launch, began: floa
     if isinstance(last, Finished):
         if last.outcome not in _FINISHED:
             yield f"the agent's last stop was recorded as {last.summary}"
-    elif registry.part(launch.harness, "health").capabilities(launch.site).refuse_stop:
+    elif capabilities_at(launch.harness, launch.site).refuse_stop:
         yield "the run ended before the agent stopped by itself, as at a limit of turns or after an error"

@@ -16,7 +16,7 @@ from jackline.doctor.processes import answer_of
 from jackline.events import Capabilities
 from jackline.harnesses import registry
 from jackline.harnesses.base import Harness
-from jackline.harnesses.health import Check, Health, Site
+from jackline.harnesses.health import Check, Health, Site, capabilities_at
 from jackline.harnesses.receipts import read_receipt
 from jackline.setup.launcher import launcher
 from jackline.setup.registration import harnesses_in_use
@@ -85,7 +85,7 @@ def examine_harness(name: str, site: Site) -> list[Check]:
             checks += check_probes(name, health, site)
     except JacklineError as error:
         checks.append(Check("settings", "fail", str(error)))
-    checks.append(_capabilities(registry.harness(name), health.capabilities(site)))
+    checks.append(_capabilities(registry.harness(name), capabilities_at(name, site)))
     return [replace(check, harness=name) for check in checks]
 
 

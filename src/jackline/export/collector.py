@@ -6,12 +6,12 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
-from jackline.base.endpoints import NoRedirects
+from jackline.base.endpoints import NoRedirects, is_http_url
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.base.text import count, one_line
@@ -26,7 +26,7 @@ _TRY_AGAIN = (429, 502, 503, 504)
 class Collector:
     def __init__(self, endpoint: str, env: Environment, warn: Callable[[str], None]) -> None:
         self.url = endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
-        if not _is_http(self.url):
+        if not is_http_url(self.url):
             raise JacklineError("The collector's endpoint must be a URL such as http://localhost:4318.")
         pairs = (pair.partition("=") for pair in env.get("OTEL_EXPORTER_OTLP_HEADERS", "").split(","))
         self._headers = {name.strip(): unquote(value.strip()) for name, equals, value in pairs if equals}
@@ -47,10 +47,8 @@ class Collector:
             )
 
     def _post(self, body: bytes) -> bytes:
-        request, opener = (
-            urllib.request.Request(self.url, body, self._headers),
-            urllib.request.build_opener(NoRedirects),
-        )
+        request = urllib.request.Request(self.url, body, self._headers)
+        opener = urllib.request.build_opener(NoRedirects)
         for pause in (0, *_PAUSES):
             time.sleep(pause)
             try:
@@ -73,11 +71,3 @@ class Collector:
             f"The collector at {self.url} took no data: {one_line(cause)}. "
             "Nothing is lost; the next export goes on from here."
         )
-
-
-def _is_http(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
-    except ValueError:
-        return False

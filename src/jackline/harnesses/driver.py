@@ -229,9 +229,14 @@ def json_lines(text: str) -> Iterator[dict[str, Any]]:
                 yield json.loads(line)
 
 
+def read_json(path: Path) -> Any:
+    """A settings file of the box, which may not exist yet."""
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
 def merge_json(box: Box, path: Path, settings: dict[str, Any]) -> None:
     """Add settings to a JSON file of the box, table by table."""
-    box.write(path, merged(json.loads(path.read_text()) if path.exists() else {}, settings))
+    box.write(path, merged(read_json(path), settings))
 
 
 def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What a harness's `health.py` gives `jackline doctor` and `jackline run`. It changes nothing.
 
 Doctor itself reports the harness's version and its missing capabilities, and runs the probe.
-A module may also have FOLDER_OPTIONS, the options that make the harness work in another folder.
+GAP_CAUSES holds what the audit suggests. A module may also have FOLDER_OPTIONS, the options that make the harness
+work in another folder, and `capabilities(site)` where they depend on the version.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import Literal, Protocol
 
 from jackline.base.places import Environment
 from jackline.events import Capabilities
+from jackline.harnesses import registry
 from jackline.harnesses.base import Answer
 from jackline.harnesses.installing import Scope, Target
 
@@ -70,8 +72,11 @@ class Health(Protocol):
     def probes(self, site: Site, sample: Sample) -> Iterable[Probe]:
         """One for each distinct command. Never one that a cloned repository chose: that would run its code."""
 
-    def capabilities(self, site: Site) -> Capabilities:
-        """Those of `site.version`."""
+
+def capabilities_at(harness: str, site: Site) -> Capabilities:
+    """Those of `site.version`."""
+    by_version = getattr(registry.part(harness, "health"), "capabilities", None)
+    return by_version(site) if by_version else registry.harness(harness).capabilities
 
 
 def option_values(arguments: Sequence[str], *names: str) -> list[str]:

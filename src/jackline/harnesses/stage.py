@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.harnesses import registry
-from jackline.harnesses.driver import Conversation, Driver, merge_json
+from jackline.harnesses.driver import Conversation, Driver, merge_json, read_json
 from jackline.harnesses.setup_copy import Copier
 from jackline.scripted.box import Box, wait_for
 
@@ -140,8 +140,7 @@ class HookStage(Stage):
         return False
 
     def _groups(self, event: str) -> list[Any]:
-        settings = json.loads(self.file.read_text()) if self.file.exists() else {}
-        return list(settings.get("hooks", {}).get(event, []))
+        return list(read_json(self.file).get("hooks", {}).get(event, []))
 
 
 def sibling_name(before: bool) -> str:

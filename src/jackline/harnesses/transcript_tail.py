@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
+from typing import BinaryIO
 
 from jackline.events import Event, Said, Usage
 from jackline.harnesses.transcript import BAD_ROW, Reader
@@ -28,8 +29,7 @@ def follow(
 def read_part(path: str, size: int, from_end: bool) -> bytes:
     """The start or the end of a file, or nothing when it cannot be read."""
     try:
-        # Without O_NONBLOCK, a pipe in the transcript's place would hang the hook.
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with _opened(path) as file:
             file.seek(max(os.fstat(file.fileno()).st_size - size, 0) if from_end else 0)
             return file.read(size)
     except (OSError, ValueError):
@@ -42,8 +42,7 @@ def words_and_usage(reader: Reader, path: str, cursor: int, marks: tuple[bytes, 
     Only lines with one of the `marks` are decoded. A file that cannot be read gives nothing.
     """
     try:
-        # Without O_NONBLOCK, a pipe in the transcript's place would hang the hook.
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with _opened(path) as file:
             size = os.fstat(file.fileno()).st_size
             start = max(cursor if cursor <= size else 0, size - CATCH_UP_LIMIT)
             file.seek(start)
@@ -53,6 +52,11 @@ def words_and_usage(reader: Reader, path: str, cursor: int, marks: tuple[bytes, 
     *lines, unfinished = data.split(b"\n")
     events: list[Event] = [event for event in _events(reader, lines, marks) if isinstance(event, Said | Usage)]
     return events, start + len(data) - len(unfinished)
+
+
+def _opened(path: str) -> BinaryIO:
+    """Without O_NONBLOCK, a pipe in the transcript's place would hang the hook."""
+    return open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb")
 
 
 def _events(reader: Reader, lines: list[bytes], marks: tuple[bytes, ...]) -> Iterator[Event]:

@@ -64,10 +64,8 @@ class StepReader(Reader):
             yield call
         for answer in tables(table(step.get("observation")).get("results")):
             # Without an id, it is the screen after the step's last call.
-            call_id, output = (
-                string(answer.get("source_call_id")) or "".join(unanswered[-1:]),
-                text_of(answer.get("content")),
-            )
+            call_id = string(answer.get("source_call_id")) or "".join(unanswered[-1:])
+            output = text_of(answer.get("content"))
             if call_id:
                 yield self._result(call_id, output, bool(extra.get("tool_result_is_error")), agent, time)
             else:

@@ -128,10 +128,8 @@ class ListReader(Reader):
 
     def step(self, call_id: Any, function: Row, time: float) -> Call:
         self._calls += 1
-        name, given = (
-            function["name"],
-            arguments(function.get("arguments", function.get("input", function.get("args")))),
-        )
+        name = function["name"]
+        given = arguments(function.get("arguments", function.get("input", function.get("args"))))
         call = self.call(describe, call_id or f"step-{self._calls}", name, given, time=time)
         self._unanswered = [*self._unanswered[-100:], call.id]
         if name not in _ON_OPEN_FILE or not self._open_file or call.reads or call.writes:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Compaction, Event, Outcome, Prompt, Result, Usage
-from jackline.harnesses.json_fields import Row, exit_code, seconds, string, strings, table, tables, whole
+from jackline.harnesses.json_fields import Row, exit_code, seconds, string, strings, table, tables, value_at, whole
 from jackline.harnesses.transcript import Reader
 from jackline.transcripts.messages import prompts_in, tokens_used
 from jackline.transcripts.tools import describe
@@ -71,8 +71,8 @@ class EventReader(Reader):
                 yield from self.prompt(prompt, time=time)
 
     def _action(self, row: Row, given: Row, time: float) -> Iterator[Event]:
-        action, origin = row["action"], table(row.get("tool_call_metadata"))
-        tokens = tokens_used(table(table(origin.get("model_response")).get("usage")))
+        action = row["action"]
+        tokens = tokens_used(table(value_at(row, ("tool_call_metadata", "model_response", "usage"))))
         if tokens:
             yield Usage(tokens, step_limit=self._step_limit, time=time)
         if action not in _NO_STEPS:

@@ -1,7 +1,6 @@
 """Stored runs as streams of events, whatever their format."""
 
 import contextlib
-import functools
 import io
 import itertools
 import os
@@ -16,7 +15,6 @@ from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.events import Call, Event
 from jackline.harnesses import registry
-from jackline.harnesses.json_fields import Row
 from jackline.harnesses.opencode import storage
 from jackline.harnesses.opencode.transcript import MessageReader
 from jackline.harnesses.transcript import BAD_ROW, Reader
@@ -27,6 +25,11 @@ from jackline.transcripts.finding import STDIN, list_files
 _DETECTION_ROWS = 200
 _READ_AHEAD = 50
 _BUFFER = 1 << 16
+# The most general format comes last.
+_FORMATS = (atif, mini_swe_agent, swe_agent, openhands, messages)
+_DETECTORS = [
+    each.reader_for for each in (*(registry.part(name, "transcript") for name in registry.names()), *_FORMATS)
+]
 
 
 class NotATranscript(JacklineError):
@@ -171,14 +174,9 @@ def _read_values(values: Iterator[Any], path: str, name: str) -> Iterator[Transc
         else:
             break
     if last is None:
-        is_json = any(isinstance(value, dict | list) for value in before)
-        why = (
-            "its records are of no known format"
-            if is_json
-            else "it is not JSON, or is cut off"
-            if before
-            else "it is empty"
-        )
+        why = "it is not JSON, or is cut off" if before else "it is empty"
+        if any(isinstance(value, dict | list) for value in before):
+            why = "its records are of no known format"
         raise NotATranscript(f"{name} is not a transcript: {why}.")
 
 
@@ -197,7 +195,7 @@ def _separated(value: Any, path: str) -> Iterable[Any]:
 def _document(value: Any, path: str) -> tuple[Reader | None, Iterable[Any] | None]:
     """The reader for a value, and the value's rows if it holds a whole session."""
     candidates = value[:_DETECTION_ROWS] if isinstance(value, list) else [value]
-    for row, reader_for in ((row, each) for row in candidates if isinstance(row, dict) for each in _detectors()):
+    for row, reader_for in ((row, each) for row in candidates if isinstance(row, dict) for each in _DETECTORS):
         try:
             reader = reader_for(row)
             if reader:
@@ -206,17 +204,6 @@ def _document(value: Any, path: str) -> tuple[Reader | None, Iterable[Any] | Non
         except BAD_ROW:
             continue
     return None, None
-
-
-@functools.cache
-def _harness_detectors() -> list[Callable[[Row], Reader | None]]:
-    return [registry.part(name, "transcript").reader_for for name in registry.names()]
-
-
-def _detectors() -> Iterator[Callable[[Row], Reader | None]]:
-    """The most general format comes last. The audit in a hook never gets as far as importing it."""
-    yield from _harness_detectors()
-    yield from (module.reader_for for module in (atif, mini_swe_agent, swe_agent, openhands, messages))
 
 
 def _load(path: str) -> Any:

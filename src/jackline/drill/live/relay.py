@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from jackline.base.endpoints import is_http_url
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.scripted import wire
@@ -26,12 +27,7 @@ class Endpoint:
     key: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
-        try:
-            parts = urlsplit(self.url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or parts.username or parts.query:
+        if not is_http_url(self.url) or urlsplit(self.url).query:
             raise JacklineError("--model needs a base URL without a key in it, such as http://127.0.0.1:8080.")
 
 

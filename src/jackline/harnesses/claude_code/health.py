@@ -12,7 +12,6 @@ from typing import Any
 
 from jackline.base import places
 from jackline.base.text import some
-from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import EVENTS
@@ -57,10 +56,6 @@ GAP_CAUSES = {
 
 def is_registered(site: Site) -> bool:
     return any(layer.names_us for layer in [*_layers(site), _shared(site.root)])
-
-
-def capabilities(site: Site) -> Capabilities:
-    return HARNESS.capabilities
 
 
 def inspect(site: Site) -> Iterator[Check]:

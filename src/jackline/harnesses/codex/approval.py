@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -109,4 +108,4 @@ def _was_moved(hook: Handler, hooks: Sequence[Handler], state: Mapping[str, Any]
 
 
 def _toml(path: str) -> dict[str, Any]:
-    return tomllib.loads((read_text(path) or "").removeprefix("\ufeff"))
+    return TomlText(path, read_text(path)).table(())

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import tomllib
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ class CodexDirectDriver(Driver):
     def configure(self, settings: dict[str, Any]) -> None:
         """Add settings to config.toml."""
         path = self.folder / "config.toml"
-        present = tomlkit.parse(path.read_text()).unwrap() if path.exists() else {}
+        present = tomllib.loads(path.read_text()) if path.exists() else {}
         self.box.write(path, tomlkit.dumps(merged(present, settings)))
 
     def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:

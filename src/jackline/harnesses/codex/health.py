@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from jackline.base.errors import JacklineError
 from jackline.base.text import some
 from jackline.config.load import load_settings
-from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.codex import HARNESS, approval
 from jackline.harnesses.codex.hooks import BEFORE_CALL, EVENTS, STOPS
@@ -35,10 +34,6 @@ GAP_CAUSES = {
 def is_registered(site: Site) -> bool:
     layers = Layers(site)
     return any(layer.names_us for layer in (layers.project_hooks, *layers.with_hooks))
-
-
-def capabilities(site: Site) -> Capabilities:
-    return HARNESS.capabilities
 
 
 def inspect(site: Site) -> Iterator[Check]:

@@ -1,13 +1,12 @@
 """Codex CLI in a drill. Whoever edits a hook approves that hook, and no other."""
 
-import tomllib
 from typing import Any, ClassVar
 
 import tomlkit
 
-from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.harnesses.codex.driver import CodexDirectDriver
+from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage, Part
 
@@ -65,10 +64,7 @@ class CodexStage(HookStage):
 
 
 def _hook_settings(copier: Copier, path: str) -> dict[str, Any]:
-    try:
-        values = tomllib.loads(read_text(path) or "")
-    except tomllib.TOMLDecodeError as error:
-        raise JacklineError(f"{path} is not valid TOML: {error}. Correct that line.") from error
+    values = TomlText(path, read_text(path)).value()
     kept: dict[str, Any] = copier.adapted({key: values[key] for key in ("hooks", "plugins") if key in values})
     if "hooks" in values.get("features", {}):
         kept["features"] = {"hooks": values["features"]["hooks"]}

@@ -11,7 +11,7 @@ from jackline.harnesses.codex import HARNESS
 from jackline.harnesses.codex.items import execution, typed_in
 from jackline.harnesses.codex.results import ending
 from jackline.harnesses.codex.tools import describe
-from jackline.harnesses.json_fields import Row, arguments, seconds, string, table, text_of, whole
+from jackline.harnesses.json_fields import Row, arguments, seconds, string, table, text_of, value_at, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader
 from jackline.harnesses.transcript_tail import words_and_usage
@@ -82,7 +82,7 @@ class RolloutReader(Reader):
         if self.session:  # a forked subagent's file repeats its parent's header
             return
         thread = string(meta.get("id"))
-        spawn = table(table(table(meta.get("source")).get("subagent")).get("thread_spawn"))
+        spawn = table(value_at(meta, ("source", "subagent", "thread_spawn")))
         self.session = string(meta.get("session_id")) or string(spawn.get("parent_thread_id")) or thread
         self.agent = thread if thread != self.session else ""
         self.agent_types[self.agent] = string(spawn.get("agent_role"))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from jackline.base.errors import JacklineError
-from jackline.events import Capabilities
 from jackline.harnesses import plugin_file
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.install import MEMORY_ROW, ROW, needs_of_loop, patch_path, plugin_path
@@ -32,10 +31,6 @@ def is_registered(site: Site) -> bool:
         return os.path.exists(plugin_path(site.env)) or ROW in _rows(_entries(site))
     except JacklineError:
         return False
-
-
-def capabilities(site: Site) -> Capabilities:
-    return HARNESS.capabilities
 
 
 def inspect(site: Site) -> Iterator[Check]:

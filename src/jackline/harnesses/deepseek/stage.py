@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
-from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
+from jackline.harnesses.deepseek.patch_text import entries_in
 from jackline.harnesses.driver import Conversation, Driver
 from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, LoadSignal, Part, Stage, sibling_name
@@ -89,13 +88,7 @@ def _still_answers(conversation: Conversation) -> bool:
 
 
 def _read(path: Path) -> list[Any]:
-    try:
-        entries = YAML().load(read_text(str(path)) or "") or []
-    except YAMLError as error:
-        raise JacklineError(f"{path} is not valid YAML: {error}") from error
-    if not isinstance(entries, list):
-        raise JacklineError(f"{path} does not hold a list. Mend it, then try again.")
-    return entries
+    return entries_in(str(path), read_text(str(path)))
 
 
 def _is_local(row: object) -> bool:

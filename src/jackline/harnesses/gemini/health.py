@@ -4,7 +4,6 @@ import glob
 import os
 from collections.abc import Iterator
 
-from jackline.events import Capabilities
 from jackline.harnesses import hook_health
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.gemini import HARNESS
@@ -41,10 +40,6 @@ GAP_CAUSES = {
 
 def is_registered(site: Site) -> bool:
     return any(layer.names_us for layer in [*_layers(site), _project_layer(site.root)])
-
-
-def capabilities(site: Site) -> Capabilities:
-    return HARNESS.capabilities
 
 
 def inspect(site: Site) -> Iterator[Check]:

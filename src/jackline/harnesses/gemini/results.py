@@ -16,11 +16,9 @@ def ending(call: Call, text: str, status: str) -> tuple[str, Outcome, int | None
     if status == "cancelled":
         return text, "refused" if "User d" in text[:100] else "interrupted", None
     if status == "error":
-        return (
-            text,
-            "refused" if text.startswith(_REFUSED) else "invalid" if text.startswith(_INVALID) else "error",
-            None,
-        )
+        if text.startswith(_REFUSED):
+            return text, "refused", None
+        return text, "invalid" if text.startswith(_INVALID) else "error", None
     if call.kind != "shell":
         return text, "ok", None
     if text.startswith("Command was automatically cancelled"):

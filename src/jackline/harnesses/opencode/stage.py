@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
-from jackline.harnesses.driver import Conversation, Driver, merge_json
+from jackline.harnesses.driver import Conversation, Driver, merge_json, read_json
 from jackline.harnesses.opencode.driver import OpenCode1Driver, OpenCodeDriver
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.harnesses.setup_copy import Copier
@@ -64,7 +64,7 @@ class OpenCodeStage(Stage):
         return {"package": part.plugin, "options": dict(part.settings)}
 
     def _plugins(self, file: Path) -> list[Any]:
-        return list(json.loads(file.read_text()).get(self.list_key, [])) if file.exists() else []
+        return list(read_json(file).get(self.list_key, []))
 
     def _put_in_project(self, part: Part) -> None:
         file = self.driver.box.project / "opencode.json"
