@@ -6,22 +6,26 @@ checked by a whole audit of the session before anyone is told.
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from jackline.audit import judgements as ledger_side
 from jackline.audit.auditing import examine_session
 from jackline.audit.expectations import Watch
 from jackline.audit.gaps import keep_times, store_gaps
 from jackline.audit.gathering import MTIME_SLACK, Gathering, changed, session_files
+from jackline.audit.judgements import read_judgements
 from jackline.audit.matching import audited, audited_from_ledger, pair_up
 from jackline.audit.outcomes import AuditedCall
 from jackline.audit.witnesses import Witness
+from jackline.base.bounded import keep_latest
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest
 from jackline.base.text import count, one_line
 from jackline.events import SIGNATURE, Event, Reply, Start, Stop, combine
 from jackline.harnesses import registry
 from jackline.ledger.entries import Entries
-from jackline.ledger.records import Fold, Record, State
+from jackline.ledger.folds import Fold
+from jackline.ledger.kinds import AuditCursor, Decision, Returned
+from jackline.ledger.records import Record
 from jackline.session.state import Session
 from jackline.supervisor import failing_open
 from jackline.transcripts.finding import stored_files
@@ -34,12 +38,20 @@ _FILES = 200
 _AUDITED_UNTIL = Entries("audited until", float)  # by project
 
 
-def _advance(state: State, record: Record) -> None:
-    cursors = {**state["cursors"], **record.data["cursors"]}
-    state.update(record.data, cursors=dict(list(cursors.items())[-_FILES:]))
+@dataclass
+class _Progress:
+    position: int = 0  # in the ledger
+    looked: float = 0
+    cursors: dict[str, int] = field(default_factory=dict)  # by transcript
 
 
-_PROGRESS = Fold("audit", 1, lambda: {"position": 0, "looked": 0, "cursors": {}}, _advance, ("audit-cursor",))
+def _advance(progress: _Progress, record: Record[AuditCursor]) -> _Progress:
+    for path, cursor in record.body.cursors.items():
+        keep_latest(progress.cursors, path, cursor, _FILES)
+    return _Progress(record.body.position, record.body.looked, progress.cursors)
+
+
+_PROGRESS = Fold("audit", 2, _Progress, _advance, [AuditCursor])
 
 
 def with_audit(session: Session, event: Event, reply: Reply) -> Reply:
@@ -98,25 +110,25 @@ def _new_gaps(current: Session, session: str, harness: str, transcript: str) -> 
     info, progress = ledger.session(session), ledger.fold(session, _PROGRESS)
     gathering = Gathering(ledger.digest_key)
     if harness in registry.names():
-        files = session_files(harness, transcript, progress["looked"] or (info.started if info else 0), current.env)
-        gathering.read_session(session, files, progress["cursors"])
+        files = session_files(harness, transcript, progress.looked or (info.started if info else 0), current.env)
+        gathering.read_session(session, files, progress.cursors)
     witnesses = gathering.sessions().get(session, [])
-    records = list(ledger.records(session, progress["position"], ledger_side.EVENTS))
+    records = list(ledger.records(session, Decision, Returned, after=progress.position))
     gaps: list[AuditedCall] = []
     if _is_suspect(witnesses, records, ledger.digest_key):
         for report in examine_session(ledger, current.env, session, harness, transcript).sessions:
             gaps += store_gaps(report, ledger)
     if (records or any(each.executions for each in witnesses)) and (info := ledger.session(session)):
-        position = records[-1].position if records else progress["position"]
+        position = records[-1].position if records else progress.position
         cursors = {each.path: each.cursor for each in witnesses}
         with ledger.transaction():
-            ledger.append(session, "audit-cursor", {"position": position, "looked": began, "cursors": cursors})
+            ledger.append(session, AuditCursor(position=position, looked=began, cursors=cursors))
             keep_times(ledger, session, info.started, info.updated)
     return gaps
 
 
 def _is_suspect(witnesses: list[Witness], records: list[Record], key: bytes) -> bool:
-    judgements, orphans = ledger_side.read_judgements(records)
+    judgements, orphans = read_judgements(records)
     if orphans or any(each.orphans for each in witnesses) or any(audited_from_ledger(j).is_gap for j in judgements):
         return True
     executions = [execution for each in witnesses for execution in each.executions]

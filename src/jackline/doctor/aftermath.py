@@ -10,6 +10,7 @@ from jackline.audit.outcomes import Audit, SessionAudit
 from jackline.base.text import count, some
 from jackline.doctor.running import Ending, Launch
 from jackline.finish.evaluate import Evaluation, evaluate_session
+from jackline.harnesses import registry
 from jackline.harnesses.health import capabilities_at
 from jackline.ledger.kinds import Decision, Finished, RunStarted
 from jackline.ledger.records import SessionInfo
@@ -43,7 +44,7 @@ def judge_run(ledger: Ledger, launch: Launch, began: float, ending: Ending) -> A
         audit = Audit(reports, tuple(error for each in audits for error in each.errors))
         shortfalls += _of_last_stop(ledger, sessions[0], launch, began)
         if not ending.signal:  # whoever sent it does not want to wait for checks
-            evaluation = evaluate_session(reopen(ledger, sessions[0], env))
+            evaluation = evaluate_session(reopen(ledger, sessions[0], env, registry.facts(env, sessions[0].harness)))
             shortfalls += [f"not done: {some(evaluation.unmet)}"] * (not evaluation.done)
     else:
         stored = audit_stored(ledger, env, launch.site.root, began).sessions
