@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from jackline import supervisor
-from jackline.audit.auditing import audit_files
+from jackline.audit.audits import audit_files
 from jackline.events import Call, Delivery, Result
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger, ledger_path

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from jackline.audit.auditing import audit_stored
+from jackline.audit.audits import audit_stored
 from jackline.harnesses.receipts import write_receipt
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.scripted.steps import Shell, Subagent, Write

@@ -10,7 +10,7 @@ import pytest
 
 from jackline import supervisor
 from jackline.audit import automatic
-from jackline.audit.auditing import audit_files, audit_session, audit_stored
+from jackline.audit.audits import audit_files, audit_session, audit_stored
 from jackline.base.errors import JacklineError
 from jackline.events import Result, Start
 from jackline.harnesses.claude_code.tools import describe

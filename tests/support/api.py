@@ -2,7 +2,7 @@
 
 import os
 
-from jackline.audit.auditing import audit_session
+from jackline.audit.audits import audit_session
 from jackline.ledger.store import Ledger, ledger_path
 
 

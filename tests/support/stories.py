@@ -2,7 +2,7 @@
 
 import os
 
-from jackline.audit.auditing import audit_files
+from jackline.audit.audits import audit_files
 from jackline.events import Compaction, Usage
 from tests.support.captures import ClaudeTranscript
 from tests.support.sessions import Agent

@@ -8,14 +8,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from jackline.audit.auditing import examine_session
-from jackline.audit.expectations import Watch
-from jackline.audit.gaps import keep_times, store_gaps
-from jackline.audit.gathering import MTIME_SLACK, Gathering, changed, session_files
+from jackline.audit.audits import examine_session
+from jackline.audit.executions import MTIME_SLACK, Gathering, Witness, changed, session_files
 from jackline.audit.judgements import read_judgements
-from jackline.audit.matching import audited, audited_from_ledger, pair_up
-from jackline.audit.outcomes import AuditedCall
-from jackline.audit.witnesses import Witness
+from jackline.audit.pairs import audited, audited_from_ledger, pair_up
+from jackline.audit.results import AuditedCall, keep_times, store_gaps
+from jackline.audit.scope import Watch
 from jackline.base.bounded import keep_latest
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jackline.audit.outcomes import AuditedCall
+from jackline.audit.results import AuditedCall
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from jackline.audit.auditing import audit_files, audit_session, audit_stored
-from jackline.audit.outcomes import GAPS, STATUSES, Audit, AuditedCall, SessionAudit, Status
+from jackline.audit.audits import audit_files, audit_session, audit_stored
+from jackline.audit.results import GAPS, STATUSES, Audit, AuditedCall, SessionAudit, Status
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import count, some

@@ -4,9 +4,9 @@ import signal
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from jackline.audit.auditing import audit_session, audit_stored
-from jackline.audit.doubts import version_remarks
-from jackline.audit.outcomes import Audit, SessionAudit
+from jackline.audit.audits import audit_session, audit_stored
+from jackline.audit.results import Audit, SessionAudit
+from jackline.audit.session import version_remarks
 from jackline.base.text import count, some
 from jackline.doctor.running import Ending, Launch
 from jackline.finish.evaluate import Evaluation, evaluate_session

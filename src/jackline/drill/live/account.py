@@ -8,8 +8,8 @@ import os
 import sys
 from typing import Any
 
-from jackline.audit.auditing import audit_stored
-from jackline.audit.outcomes import GAPS
+from jackline.audit.audits import audit_stored
+from jackline.audit.results import GAPS
 from jackline.base import places
 from jackline.config.load import settings_from_text
 from jackline.events import Call, Said

@@ -3,12 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from jackline.audit.expectations import Watch
-from jackline.audit.gaps import store_gaps
-from jackline.audit.gathering import Gathering, changed, session_files
-from jackline.audit.joining import audit_ledger, audit_transcripts
-from jackline.audit.outcomes import Audit
-from jackline.audit.witnesses import Witness
+from jackline.audit.executions import Gathering, Witness, changed, session_files
+from jackline.audit.results import Audit, store_gaps
+from jackline.audit.scope import Watch
+from jackline.audit.session import audit_ledger, audit_transcripts
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.harnesses import registry

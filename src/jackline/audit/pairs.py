@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
+from jackline.audit.executions import NOT_RUN, Execution
 from jackline.audit.judgements import Judgement
-from jackline.audit.outcomes import AuditedCall
-from jackline.audit.witnesses import NOT_RUN, Execution
+from jackline.audit.results import AuditedCall
 from jackline.base.redact import for_storage
 from jackline.events import Call
 from jackline.ledger.kinds import input_digest

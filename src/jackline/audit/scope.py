@@ -2,9 +2,9 @@
 
 import math
 
+from jackline.audit.executions import Execution
 from jackline.audit.judgements import judgement
-from jackline.audit.matching import is_same_call
-from jackline.audit.witnesses import Execution
+from jackline.audit.pairs import is_same_call
 from jackline.base import places
 from jackline.harnesses.receipts import read_receipt
 from jackline.ledger.kinds import Decision, Started

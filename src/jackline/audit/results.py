@@ -1,12 +1,15 @@
-"""What an audit finds."""
+"""What an audit finds. Each gap is kept in the ledger, once, for `log`, `report` and `export`."""
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from jackline.base.hashing import digest
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import Call
+from jackline.ledger.kinds import Gap
+from jackline.ledger.store import Ledger
 from jackline.ledger.summaries import subject_of
 
 Status = Literal["covered", "unchecked", "altered", "overruled", "not-run", "exempt"]
@@ -84,3 +87,32 @@ class Audit:
             for each in session.calls:
                 totals.setdefault(each.call.kind, Counter())[each.status] += 1
         return dict(sorted(totals.items(), key=lambda item: -item[1].total()))
+
+
+def store_gaps(report: SessionAudit, ledger: Ledger) -> list[AuditedCall]:
+    """Returns those that were not known before."""
+    if not report.gaps:
+        return []
+    new, repeats = [], Counter[str]()
+    with ledger.transaction():
+        before = ledger.session(report.session)
+        known = {record.body.gap for record in ledger.records(report.session, Gap)}
+        ledger.open_session(report.session, report.harness, report.root)
+        for gap in report.gaps:
+            name = f"{gap.status} {gap.call.agent} {gap.call.id}"
+            repeats[name] += 1
+            if (identity := digest(f"{name} {repeats[name]}")) not in known:
+                body = Gap(**gap.facts(), gap=identity, summary=f"{gap.status}: {gap.subject}")
+                ledger.append(report.session, body, call=gap.call.id, agent=gap.call.agent)
+                new.append(gap)
+        times = [each.call.time for each in report.calls if each.call.time]
+        if before:
+            keep_times(ledger, report.session, before.started, max([before.updated, *times]))
+        elif times:
+            keep_times(ledger, report.session, min(times), max(times))
+    return new
+
+
+def keep_times(ledger: Ledger, session: str, started: float, updated: float) -> None:
+    """Being audited is no activity: an old session must not become the project's latest."""
+    ledger.query("UPDATE sessions SET started = ?, updated = ? WHERE id = ?", started, updated, session)
