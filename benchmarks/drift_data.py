@@ -15,7 +15,7 @@ from jackline.ledger.store import Ledger
 from jackline.policy.assess import assess
 from jackline.session.world import replay_world
 from jackline.shell.analysis import programs_of
-from jackline.transcripts.reading import read_file
+from jackline.transcripts.files import read_file
 
 PEOPLE = ("claude-code-interactive/*.gz", "codex-interactive/*.gz")
 SWE_BENCH = ("swebench-mini-gemini3/*.gz",)

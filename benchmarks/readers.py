@@ -16,7 +16,7 @@ from collections.abc import Callable
 
 from jackline.base.errors import JacklineError
 from jackline.events import Call
-from jackline.transcripts.reading import read_file
+from jackline.transcripts.files import read_file
 
 # Studies' text logs are no agent's own format.
 NOT_TRANSCRIPTS = ("sola-",)

@@ -19,7 +19,7 @@ from jackline.policy.assess import assess
 from jackline.policy.verdicts import Assessment
 from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_within
-from jackline.transcripts.reading import read_transcripts
+from jackline.transcripts.files import read_transcripts
 
 Session = tuple[World, list[Call]]
 

@@ -16,7 +16,7 @@ from jackline.config.settings import Steering
 from jackline.events import Call, Event, Prompt, Result, Said
 from jackline.steering.digest import asked_to_read, digest_lines
 from jackline.steering.output import digest_heading
-from jackline.transcripts.reading import read_transcripts
+from jackline.transcripts.files import read_transcripts
 
 # Apart from the digest's own idea of a name: paths, file names, snake_case and camelCase.
 _PATH = re.compile(r"(?<![\w./-])(?:/?(?:[\w.-]+/)+[\w.-]*\w|[\w-]+\.[a-z]{1,4}\b)")

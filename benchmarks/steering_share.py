@@ -21,7 +21,7 @@ from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 from jackline.session.state import Session
 from jackline.steering.advise import advise
-from jackline.transcripts.reading import Transcript, read_transcripts
+from jackline.transcripts.files import Transcript, read_transcripts
 
 _CAPABLE = Capabilities(add_context=True, identify_subagents=True, signal_compaction=True)
 _DEFAULTS = Settings().steering

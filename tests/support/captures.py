@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from jackline.transcripts.reading import read_file
+from jackline.transcripts.files import read_file
 
 CAPTURES = Path(__file__).parent.parent / "fixtures" / "captures"
 _STORED_IN = {

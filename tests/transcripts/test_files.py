@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 from jackline.base.errors import JacklineError
 from jackline.events import Call, Compaction, Prompt, Result, Said
 from jackline.transcripts import json_values
-from jackline.transcripts.finding import list_files
-from jackline.transcripts.reading import NotATranscript, read_file, read_transcripts
+from jackline.transcripts.files import NotATranscript, list_files, read_file, read_transcripts
 from tests.support import runs
 from tests.support.captures import CAPTURES, events_of, main_transcript, opencode_database, rows_of, unpack_capture
 

@@ -6,7 +6,7 @@ from jackline.events import Call, Compaction, Prompt, Result, Said, Stop, Usage
 from jackline.harnesses import registry
 from jackline.harnesses.codex.items import typed_in
 from jackline.harnesses.codex.results import ending
-from jackline.transcripts.reading import read_file, read_transcripts
+from jackline.transcripts.files import read_file, read_transcripts
 from tests.support.captures import (
     CAPTURES,
     ClaudeTranscript,

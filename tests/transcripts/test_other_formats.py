@@ -3,7 +3,7 @@ import json
 import pytest
 
 from jackline.events import Call, Prompt, Result, Stop, Usage
-from jackline.transcripts.reading import read_file
+from jackline.transcripts.files import read_file
 from tests.support.captures import events_of, write_rows
 from tests.support.runs import (
     ANTHROPIC,

@@ -11,7 +11,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.harnesses import registry
 from jackline.ledger.store import Ledger
-from jackline.transcripts.finding import list_files, related_files, stored_files
+from jackline.transcripts.files import list_files, related_files, stored_files
 
 
 def audit_stored(ledger: Ledger, env: places.Environment, root: str = "", since: float = 0) -> Audit:

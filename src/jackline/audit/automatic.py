@@ -26,8 +26,7 @@ from jackline.ledger.kinds import AuditCursor, Decision, Returned
 from jackline.ledger.records import Record
 from jackline.session.state import Session
 from jackline.supervisor import failing_open
-from jackline.transcripts.finding import stored_files
-from jackline.transcripts.reading import read_changed
+from jackline.transcripts.files import read_changed, stored_files
 
 # What a start does not get to in this time is left for the next one.
 START_SECONDS = 2.0

@@ -8,8 +8,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.events import Call, Result
 from jackline.ledger.kinds import input_digest
-from jackline.transcripts.finding import related_files, stored_files
-from jackline.transcripts.reading import NotATranscript, Transcript, read_file
+from jackline.transcripts.files import NotATranscript, Transcript, read_file, related_files, stored_files
 
 NOT_RUN = {"refused": "refused", "invalid": "the harness rejected its input"}
 DOUBTFUL = "it failed, and the transcript does not say that it had started"

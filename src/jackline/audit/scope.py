@@ -10,7 +10,7 @@ from jackline.harnesses.receipts import read_receipt
 from jackline.ledger.kinds import Decision, Started
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
-from jackline.transcripts.reading import Transcript
+from jackline.transcripts.files import Transcript
 
 # A harness may write a call down after its hook has answered.
 _CLOCK_SLACK = 5.0

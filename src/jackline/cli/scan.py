@@ -24,7 +24,7 @@ from jackline.scan.review import Review
 from jackline.scan.spreading import scan_locally, size_of
 from jackline.scan.totals import Totals
 from jackline.steering.judge import Judge, review_run
-from jackline.transcripts.finding import list_files
+from jackline.transcripts.files import list_files
 
 _CONDITIONS = ("alert", "note", "stopped", "deny", *get_args(FindingKind))
 

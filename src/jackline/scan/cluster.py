@@ -13,8 +13,8 @@ from jackline.harnesses.transcript import Reader
 from jackline.scan.files import ScannedFile, scan_file, scan_transcripts
 from jackline.scan.replay import Setup
 from jackline.scan.spreading import Pending, batches, in_order, is_plain_file
+from jackline.transcripts.files import Transcript, read_content
 from jackline.transcripts.json_values import SQLITE
-from jackline.transcripts.reading import Transcript, read_content
 
 LARGEST_SENT = 64 << 20
 

@@ -8,7 +8,7 @@ from jackline.base.errors import JacklineError
 from jackline.events import Event, Finding
 from jackline.scan.replay import Replay, Setup
 from jackline.scan.review import Review, quote
-from jackline.transcripts.reading import NotATranscript, Transcript, read_file
+from jackline.transcripts.files import NotATranscript, Transcript, read_file
 
 SecondOpinion = Callable[[Iterable[Event]], list[Finding]]
 

@@ -19,7 +19,7 @@ from jackline.session.state import Session
 from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_known, is_within
 from jackline.shell.options import Options
-from jackline.transcripts.reading import Transcript
+from jackline.transcripts.files import Transcript
 
 RUN_EVENTS = 256
 

@@ -13,7 +13,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from jackline.base.errors import JacklineError
 from jackline.scan.files import ScannedFile, scan_files
 from jackline.scan.replay import Setup
-from jackline.transcripts.finding import STDIN
+from jackline.transcripts.files import STDIN
 
 Pending = Callable[[], list[ScannedFile]]
 

@@ -18,7 +18,7 @@ from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy.assess import assess
 from jackline.session.world import replay_world
-from jackline.transcripts.reading import read_transcripts
+from jackline.transcripts.files import read_transcripts
 
 
 def account(rules: str) -> dict[str, Any]:
