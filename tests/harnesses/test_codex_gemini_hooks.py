@@ -11,7 +11,7 @@ import pytest
 
 from jackline.events import Reply
 from jackline.harnesses import registry
-from jackline.harnesses.installing import Target
+from jackline.harnesses.install import Target
 from jackline.hook import answer as hook
 from jackline.ledger.store import Ledger, ledger_path
 

@@ -13,7 +13,7 @@ from jackline.cli.output import say, short_path, warn
 from jackline.config.settings import Settings
 from jackline.finish.reachable import warnings
 from jackline.harnesses import registry
-from jackline.harnesses.installing import Change
+from jackline.harnesses.install import Change
 from jackline.policy.examples import check_examples
 from jackline.session.world import live_world
 

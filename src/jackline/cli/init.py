@@ -15,7 +15,7 @@ from jackline.config.load import preview_settings
 from jackline.config.trust import is_trusted, record_trust
 from jackline.doctor.examining import obstacles, site_at
 from jackline.harnesses import registry
-from jackline.harnesses.installing import Change, Scope
+from jackline.harnesses.install import Change, Scope
 from jackline.setup import registration
 from jackline.setup.launcher import is_temporary
 from jackline.setup.starter import starter_config

@@ -13,7 +13,7 @@ from jackline.cli.consent import agrees
 from jackline.cli.init import HarnessesOption
 from jackline.cli.output import YesFlag, say, short_path, warn
 from jackline.harnesses import registry
-from jackline.harnesses.installing import Scope
+from jackline.harnesses.install import Scope
 from jackline.setup import registration
 
 

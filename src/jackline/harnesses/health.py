@@ -13,7 +13,7 @@ from jackline.base.places import Environment
 from jackline.events import Capabilities
 from jackline.harnesses import registry
 from jackline.harnesses.base import Answer
-from jackline.harnesses.installing import Scope, Target
+from jackline.harnesses.install import Scope, Target
 
 
 @dataclass(frozen=True, slots=True)

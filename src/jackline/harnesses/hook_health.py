@@ -9,8 +9,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line, some
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Sample, Site
-from jackline.harnesses.hook_lists import Handler, handlers_in
-from jackline.harnesses.installing import Scope, Target, read_settings
+from jackline.harnesses.install import Handler, Scope, Target, handlers_in, read_settings
 from jackline.harnesses.json_fields import value_at
 from jackline.harnesses.json_text import JsonText
 

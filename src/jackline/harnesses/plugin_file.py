@@ -15,7 +15,7 @@ from jackline.harnesses import bridge
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Probe, Sample, Site
 from jackline.harnesses.hook_health import init_advice, json_object
-from jackline.harnesses.installing import Change, Scope, Target, read_settings
+from jackline.harnesses.install import Change, Scope, Target, read_settings
 
 _SETUP = "const SETUP = "
 _MARK = "// Jackline's plugin."

@@ -9,7 +9,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import write_atomically
 from jackline.harnesses import registry
-from jackline.harnesses.installing import Change, Scope, Target, read_settings
+from jackline.harnesses.install import Change, Scope, Target, read_settings
 from jackline.harnesses.receipts import note_change, read_receipt, text_before, write_receipt
 from jackline.setup.launcher import compile_bytecode, launcher, link_for_team_settings
 

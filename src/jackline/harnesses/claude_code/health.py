@@ -27,7 +27,7 @@ from jackline.harnesses.hook_health import (
     read_layer,
     system_path,
 )
-from jackline.harnesses.installing import MCP_SERVER
+from jackline.harnesses.install import MCP_SERVER
 from jackline.harnesses.json_fields import tables
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, "PreToolUse", handler)

@@ -15,7 +15,7 @@ from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.claude_code.transcript import read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
-from jackline.harnesses.installing import has_our_handler, read_settings
+from jackline.harnesses.install import has_our_handler, read_settings
 from jackline.harnesses.json_fields import table, tables
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.receipts import registered_files

@@ -9,7 +9,7 @@ from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import BEFORE_CALL, EVENTS, STOPS
-from jackline.harnesses.installing import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
+from jackline.harnesses.install import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
 
 _OWN_TOOLS = f"mcp__{MCP_SERVER}"
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"

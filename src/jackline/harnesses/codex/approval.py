@@ -16,7 +16,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.harnesses.codex import MANAGED_FILE, project_hook_files, user_folder
 from jackline.harnesses.codex.toml_text import TomlText
-from jackline.harnesses.hook_lists import Handler, handlers_in
+from jackline.harnesses.install import Handler, handlers_in
 
 STATE = ("hooks", "state")
 END_SECONDS = 3  # Codex's limit for SessionEnd

@@ -12,8 +12,16 @@ from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.codex import HARNESS, MANAGED_FILE, approval, project_hook_files, user_folder
 from jackline.harnesses.codex.hooks import BEFORE_CALL, EVENTS, STOPS
 from jackline.harnesses.codex.toml_text import TomlText
-from jackline.harnesses.hook_lists import Handler, handlers_in
-from jackline.harnesses.installing import MCP_SERVER, Change, JsonFile, Target, read_settings, set_hook_groups
+from jackline.harnesses.install import (
+    MCP_SERVER,
+    Change,
+    Handler,
+    JsonFile,
+    Target,
+    handlers_in,
+    read_settings,
+    set_hook_groups,
+)
 
 TERMINALS = ("features", "unified_exec_tty")
 SERVER = ("mcp_servers", MCP_SERVER)

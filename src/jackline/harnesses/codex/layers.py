@@ -12,7 +12,7 @@ from jackline.harnesses.codex.install import folder_of, hooks_file
 from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.health import Site, has_flag, option_values
 from jackline.harnesses.hook_health import Layer, deciding, read_layer, strict_json, system_path
-from jackline.harnesses.hook_lists import handlers_in
+from jackline.harnesses.install import handlers_in
 
 _KNOWN_EVENTS = (*EVENTS, "PermissionRequest", "PreCompact", "PreModelRequest", "PostModelRequest", "Interrupt")
 _HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")

@@ -10,7 +10,7 @@ from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.install import MEMORY_ROW, ROW, needs_of_loop, patch_path, plugin_path
 from jackline.harnesses.deepseek.patch_text import entries_in
 from jackline.harnesses.health import Check, Probe, Sample, Site, option_values
-from jackline.harnesses.installing import read_settings
+from jackline.harnesses.install import read_settings
 from jackline.harnesses.json_fields import tables
 from jackline.harnesses.plugin_file import Copy
 

@@ -7,7 +7,7 @@ from typing import Any
 from jackline.base.places import Environment
 from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.patch_text import edited, entries_in
-from jackline.harnesses.installing import MCP_SERVER, Change, Target, read_settings
+from jackline.harnesses.install import MCP_SERVER, Change, Target, read_settings
 from jackline.harnesses.plugin_file import remove_plugin, write_plugin
 
 ROW, LOOP = "jackline", "agent-loop"  # the plugin's row has the name of the service that it provides

@@ -21,8 +21,7 @@ from jackline.harnesses.hook_health import (
     read_layer,
     system_path,
 )
-from jackline.harnesses.hook_lists import Handler
-from jackline.harnesses.installing import MCP_SERVER
+from jackline.harnesses.install import MCP_SERVER, Handler
 
 _HOOKING = Hooking(HARNESS.name, EVENTS, BEFORE_CALL, handler)
 _POWERS = {BEFORE_CALL: REWRITES, STOP: ENDS_TURN}

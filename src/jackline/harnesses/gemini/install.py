@@ -9,7 +9,7 @@ from jackline.events import SIGNATURE
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.gemini import HARNESS
 from jackline.harnesses.gemini.hooks import BEFORE_CALL, EVENTS, STOP
-from jackline.harnesses.installing import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
+from jackline.harnesses.install import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
 
 HOOK_NAME = "jackline"
 _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from jackline.harnesses.installing import Change, Target
+from jackline.harnesses.install import Change, Target
 from jackline.harnesses.opencode import HARNESS
 from jackline.harnesses.plugin_file import remove_plugin, write_plugin
 
