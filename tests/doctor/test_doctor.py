@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from jackline.doctor.examining import examine, site_at
+from jackline.doctor.checks import examine, site_at
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.setup import registration
 from tests.support.ways_off import CLAUDE, CODEX, GEMINI, bare_path, group, groups, install, merge, replace, rewrite

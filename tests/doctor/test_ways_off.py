@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from jackline.doctor.examining import examine, site_at
+from jackline.doctor.checks import examine, site_at
 from jackline.harnesses import registry
 from jackline.scripted.steps import Shell
 from tests.support.harnesses import program

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from jackline.base.errors import JacklineError
-from jackline.doctor.examining import examine, site_at
+from jackline.doctor.checks import examine, site_at
 from jackline.harnesses import registry
 from jackline.harnesses.deepseek.install import needs_of_loop
 from jackline.harnesses.deepseek.patch_text import entries_in

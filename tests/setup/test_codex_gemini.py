@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from jackline.base.errors import JacklineError
-from jackline.doctor.examining import site_at
+from jackline.doctor.checks import site_at
 from jackline.harnesses.codex import health
 from jackline.setup import registration
 from tests.support.projects import Project

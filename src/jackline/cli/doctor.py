@@ -12,7 +12,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line
 from jackline.cli.init import HarnessesOption
 from jackline.cli.output import JsonFlag, emit, say, styled
-from jackline.doctor.examining import examine, harness_of, site_at
+from jackline.doctor.checks import examine, harness_of, site_at
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check
 

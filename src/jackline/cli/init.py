@@ -13,7 +13,7 @@ from jackline.cli.consent import agrees, show_change, show_loosening, validate
 from jackline.cli.output import YesFlag, say, warn
 from jackline.config.load import preview_settings
 from jackline.config.trust import is_trusted, record_trust
-from jackline.doctor.examining import obstacles, site_at
+from jackline.doctor.checks import obstacles, site_at
 from jackline.harnesses import registry
 from jackline.harnesses.install import Change, Scope
 from jackline.setup import registration

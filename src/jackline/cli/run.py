@@ -12,8 +12,7 @@ from jackline.cli.audit import print_audit
 from jackline.cli.doctor import show_checks
 from jackline.cli.done import show
 from jackline.cli.output import say
-from jackline.doctor.aftermath import Aftermath, judge_run
-from jackline.doctor.running import Launch, preflight, prepare, run_harness
+from jackline.doctor.run import Aftermath, Launch, judge_run, preflight, prepare, run_harness
 from jackline.ledger.store import Ledger, ledger_path
 
 CONTEXT_SETTINGS = {"allow_interspersed_args": False}

@@ -4,15 +4,18 @@ The hook gets a throw-away project, config and state, so the probe depends on no
 leaves nothing in their ledger. The refusal must name the probe's rule: a hook that cannot start refuses too.
 """
 
+import contextlib
 import os
+import signal
+import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
-from jackline.doctor.processes import answer_of
+from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Health, Probe, Sample, Site
 from jackline.hook.client import SWITCH
 from jackline.session.state import ROLE_VARIABLE
@@ -59,3 +62,21 @@ def _check(probe: Probe, cwd: str, env: dict[str, str], mend: str) -> Check:
         return Check("probe", "fail", detail, "Keep your shell's start-up files and any wrapper from printing.")
     detail = f"The hook let a forbidden call through. It ended with exit {answer.exit_code} and said: {said}"
     return Check("probe", "fail", detail, mend)
+
+
+def answer_of(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: str = "") -> Answer:
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+    except (OSError, ValueError) as error:
+        raise JacklineError(f"{one_line(argv[0])} cannot be started ({error}).") from error
+    with process:
+        try:
+            stdout, stderr = process.communicate(stdin.encode(), HOOK_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise JacklineError(f"{one_line(argv[0])} gave no answer within {HOOK_SECONDS} s.") from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    return Answer(stdout.decode(errors="replace"), stderr.decode(errors="replace"), process.returncode)
