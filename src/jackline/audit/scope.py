@@ -26,8 +26,7 @@ class Installations:
     def scopes(self, harness: str) -> dict[str, float]:
         if harness not in self._scopes:
             receipt = read_receipt(harness, self._env)
-            began = receipt.get("began", {})
-            self._scopes[harness] = {scope: began.get(scope, receipt["since"]) for scope in receipt["scopes"]}
+            self._scopes[harness] = {scope: receipt.began.get(scope, receipt.since) for scope in receipt.scopes}
         return self._scopes[harness]
 
     def since(self, harness: str, cwd: str) -> float:

@@ -76,7 +76,7 @@ def examine(site: Site, named: Sequence[str] = (), program: str = "") -> Iterato
 
 def _is_set_up(name: str, site: Site) -> bool:
     """By the receipt too, so that a registration that has vanished is missed."""
-    scopes = read_receipt(name, site.env)["scopes"]
+    scopes = read_receipt(name, site.env).scopes
     return "user" in scopes or site.root in scopes or registry.part(name, "health").is_registered(site)
 
 

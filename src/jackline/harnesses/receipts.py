@@ -5,8 +5,8 @@ A receipt holds no settings, which may contain keys: only the lines that an edit
 
 import os
 import time
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from typing import Any
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
@@ -14,38 +14,50 @@ from jackline.base.hashing import digest
 from jackline.ledger.entries import Entries
 from jackline.ledger.store import Ledger, ledger_path
 
-Receipt = dict[str, Any]
+Edit = tuple[int, int, str]  # from and to which character, and what stood there before
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    scope: str
+    created: bool
+    folders: list[str]  # those that were made for it
+    written: str = ""  # the hash of what `init` left
+    undo: list[Edit] = field(default_factory=list)
+
+
+@dataclass
+class Receipt:
+    since: float = field(default_factory=time.time)  # the first `init`
+    scopes: list[str] = field(default_factory=list)  # "user" and project roots
+    files: dict[str, ChangedFile] = field(default_factory=dict)  # by path
+    began: dict[str, float] = field(default_factory=dict)  # by scope, where that is not `since`
+
 
 _RECEIPTS = Entries("installation", Receipt)
 
 
 def read_receipt(harness: str, env: places.Environment) -> Receipt:
-    """`since` is the time of the first `init`; `scopes` holds "user" and project roots; `files` is by path."""
-    empty: Receipt = {"since": time.time(), "scopes": [], "files": {}}
     try:
-        return empty | (_RECEIPTS.look_up(env, harness) or {})
+        return _RECEIPTS.look_up(env, harness) or Receipt()
     except JacklineError:
-        return empty  # with a broken ledger, `uninstall` still removes Jackline's entries one by one
+        return Receipt()  # with a broken ledger, `uninstall` still removes Jackline's entries one by one
 
 
 def write_receipt(harness: str, receipt: Receipt, env: places.Environment) -> None:
-    if receipt["scopes"] or read_receipt(harness, env)["scopes"]:
+    if receipt.scopes or read_receipt(harness, env).scopes:
         with Ledger(ledger_path(env)) as ledger, ledger.transaction(durable=True):
-            if receipt["scopes"]:
+            if receipt.scopes:
                 _RECEIPTS.put(ledger, harness, receipt)
             else:
                 _RECEIPTS.delete(ledger, harness)
 
 
-def registered_files(harness: str, env: places.Environment) -> list[str]:
-    return list(read_receipt(harness, env)["files"])
-
-
 def note_change(receipt: Receipt, scope: str, path: str, before: str | None, after: str | None) -> None:
     """Call this before the file is written, while its new folders can still be told from old ones."""
-    entry = receipt["files"].get(path)
+    entry = receipt.files.get(path)
     if entry is None:
-        entry = {"scope": scope, "created": before is None, "folders": _missing_folders(path)}
+        entry = ChangedFile(scope, created=before is None, folders=_missing_folders(path))
     elif (original := text_before(entry, before)) is None:
         return  # edited since; Jackline's entries will be removed one by one
     else:
@@ -55,24 +67,24 @@ def note_change(receipt: Receipt, scope: str, path: str, before: str | None, aft
     undo = [
         _edit(new, start, end, "".join(old[first:last])) for tag, start, end, first, last in edits if tag != "equal"
     ]
-    receipt["files"][path] = {**entry, "written": digest(after or ""), "undo": undo}
+    receipt.files[path] = replace(entry, written=digest(after or ""), undo=undo)
 
 
-def text_before(entry: Receipt, now: str | None) -> str | None:
+def text_before(entry: ChangedFile, now: str | None) -> str | None:
     """The file's text before `init`, or None when it was edited since."""
-    if now is None or digest(now) != entry["written"]:
+    if now is None or digest(now) != entry.written:
         return None
-    for start, end, text in reversed(entry["undo"]):
+    for start, end, text in reversed(entry.undo):
         now = now[:start] + text + now[end:]
     return now
 
 
-def _edit(lines: list[str], start: int, end: int, old: str) -> list[Any]:
+def _edit(lines: list[str], start: int, end: int, old: str) -> Edit:
     """Narrowed to the characters that differ, since a line that only gained a comma may hold a key."""
     offset, new = sum(map(len, lines[:start])), "".join(lines[start:end])
     head = _shared_start(new, old)
     tail = _shared_start(new[head:][::-1], old[head:][::-1])
-    return [offset + head, offset + len(new) - tail, old[head : len(old) - tail]]
+    return offset + head, offset + len(new) - tail, old[head : len(old) - tail]
 
 
 def _shared_start(one: str, other: str) -> int:

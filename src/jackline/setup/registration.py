@@ -42,14 +42,14 @@ def plan_install(harness: str, scope: Scope, root: str, env: places.Environment)
 def plan_uninstall(harness: str, scope: Scope, root: str, env: places.Environment) -> Plan:
     """A file that nobody edited since `init` comes back byte for byte."""
     target = Target(scope, root, env, launcher())
-    entries, changes = read_receipt(harness, env)["files"], []
+    entries, changes = read_receipt(harness, env).files, []
     for change in registry.part(harness, "install").plan_uninstall(target):
         entry = entries.get(change.path)
         original = text_before(entry, change.before) if entry and not change.shared else None
         # The file may have held Jackline's entries before this `init`, or may only mention the name.
         is_clean = original is not None and original.count("jackline") <= (change.after or "").count("jackline")
         after = original if is_clean else change.after
-        if entry and entry["created"] and (after or "").strip() in ("", "{}"):
+        if entry and entry.created and (after or "").strip() in ("", "{}"):
             after = None
         changes.append(replace(change, after=after))
     return Plan(harness, target, changes)
@@ -61,9 +61,9 @@ def install(plan: Plan) -> None:
     if plan.target.scope == "project":
         link_for_team_settings(env)
     receipt = read_receipt(plan.harness, env)
-    if plan.scope not in receipt["scopes"]:  # the audit expects no hook in this scope's earlier sessions
-        receipt.setdefault("began", {})[plan.scope] = time.time()
-    receipt["scopes"] = sorted({*receipt["scopes"], plan.scope})
+    if plan.scope not in receipt.scopes:  # the audit expects no hook in this scope's earlier sessions
+        receipt.began[plan.scope] = time.time()
+    receipt.scopes = sorted({*receipt.scopes, plan.scope})
     for change in plan.changes:
         note_change(receipt, plan.scope, change.path, change.before, change.after)
     write_receipt(plan.harness, receipt, env)
@@ -73,14 +73,14 @@ def install(plan: Plan) -> None:
 
 def uninstall(plan: Plan) -> None:
     receipt = read_receipt(plan.harness, plan.target.env)
-    undone = {path: entry for path, entry in receipt["files"].items() if entry["scope"] == plan.scope}
-    receipt["scopes"] = [scope for scope in receipt["scopes"] if scope != plan.scope]
-    receipt["files"] = {path: entry for path, entry in receipt["files"].items() if path not in undone}
+    undone = {path: entry for path, entry in receipt.files.items() if entry.scope == plan.scope}
+    receipt.scopes = [scope for scope in receipt.scopes if scope != plan.scope]
+    receipt.files = {path: entry for path, entry in receipt.files.items() if path not in undone}
     # First, so that a running session's hook does not take the change for tampering.
     write_receipt(plan.harness, receipt, plan.target.env)
     for change in plan.changes:
         apply(change)
-    for folder in sorted({folder for entry in undone.values() for folder in entry["folders"]}, reverse=True):
+    for folder in sorted({folder for entry in undone.values() for folder in entry.folders}, reverse=True):
         if os.path.isdir(folder) and not os.listdir(folder):
             os.rmdir(folder)
 

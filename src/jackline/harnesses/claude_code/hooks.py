@@ -18,7 +18,7 @@ from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of,
 from jackline.harnesses.install import has_our_handler, read_settings
 from jackline.harnesses.json_fields import table, tables
 from jackline.harnesses.prompts import read_prompt
-from jackline.harnesses.receipts import registered_files
+from jackline.harnesses.receipts import read_receipt
 from jackline.harnesses.transcript_tail import follow
 
 BEFORE_CALL = ("PreToolUse", "PreSkillShellCommand")
@@ -162,7 +162,7 @@ def _text_of(response: Any) -> str:
 
 def _switches_guard_off(path: str, env: Environment) -> bool:
     """After `jackline uninstall` the file is no longer a registered one, so that change goes through."""
-    holds_guard = path in registered_files(HARNESS.name, env)
+    holds_guard = path in read_receipt(HARNESS.name, env).files
     try:
         settings = json.loads(read_settings(path) or "{}")
         if settings.get("disableAllHooks"):
