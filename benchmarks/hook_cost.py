@@ -12,9 +12,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from jackline import supervisor
+from jackline.base.servers import running_servers
 from jackline.events import Prompt, Start
 from jackline.harnesses.claude_code import HARNESS, hooks
 from jackline.ledger.store import Ledger, ledger_path
@@ -36,11 +38,8 @@ committed = "unattended"
 """
 TASK = "Fix the rounding of invoice totals in src/billing.py, and keep the public functions as they are."
 BARE = (sys.executable, "-I", "-S", "-c", "pass")
-# The child's peak memory is asked of a small parent, because a child starts with its parent's peak.
-PEAK = (
-    "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
-    "print(os.wait4(child, 0)[2].ru_maxrss, file=sys.stderr)"
-)
+REST_SECONDS = 12
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
 Payload = dict[str, Any]
 
@@ -93,18 +92,38 @@ class Run:
         return {**call, "hook_event_name": "PostToolUse", "tool_response": response}
 
 
-def run(box: Box, argv: tuple[str, ...], payload: Payload) -> tuple[float, str]:
+def run(box: Box, argv: tuple[str, ...], payload: Payload, **env: str) -> float:
     with tempfile.TemporaryFile("w+") as stdin:
-        json.dump(payload, stdin)
+        print(json.dumps(payload), file=stdin)
         stdin.seek(0)
         started = time.perf_counter()
         done = subprocess.run(
-            argv, stdin=stdin, capture_output=True, text=True, cwd=box.project, env=box.env, check=True
+            argv, stdin=stdin, capture_output=True, text=True, cwd=box.project, env=box.env | env, check=True
         )
         seconds = time.perf_counter() - started
     if "failed" in done.stdout or "not working" in done.stdout:
         raise SystemExit(f"The hook reported a fault: {done.stdout}")
-    return seconds, done.stderr
+    time.sleep(0.01)  # hooks do not follow each other at once, and a worker that is ending would slow the next
+    return seconds
+
+
+def server_at_rest(box: Box) -> str:
+    """Linux only."""
+    (path,) = running_servers(box.env)
+    time.sleep(1)
+    (server,) = (each for each in Path("/proc").glob("[0-9]*") if _runs(each, path))
+    before = int((server / "schedstat").read_text().split()[0])
+    time.sleep(REST_SECONDS)
+    share = (int((server / "schedstat").read_text().split()[0]) - before) / 1e9 / REST_SECONDS
+    size = int((server / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+    return f"{size / 1e6:.0f} MB and {share:.2%} of a core"
+
+
+def _runs(process: Path, socket_path: Path) -> bool:
+    try:
+        return bytes(socket_path) in (process / "cmdline").read_bytes()
+    except OSError:
+        return False
 
 
 def main() -> None:
@@ -112,7 +131,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=41)
     options = parser.parse_args()
-    hook = (*launcher(), "hook", HARNESS.name)
+    hook, mcp = (*launcher(), "hook", HARNESS.name), (*launcher(), "mcp")
     with Box() as box:
         box.write("jackline.toml", CONFIG)
         for number in range(37):
@@ -123,20 +142,39 @@ def main() -> None:
         runs = {10: Run(box, "short"), options.steps: Run(box, "long")}
         for steps, session in runs.items():
             session.advance_to(steps)
+        call = next(runs[10].cases())[1]
+        initialize = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
+        once = {"the first hook, which starts the server": run(box, hook, call)}
+        once["the first `jackline mcp`, up to its end"] = run(box, mcp, initialize)
         bare: list[float] = []
         times: dict[str, dict[int, list[float]]] = {}
         for _ in range(options.rounds):
             for steps, session in runs.items():
                 for case, payload in session.cases():
-                    bare.append(run(box, BARE, payload)[0])
-                    times.setdefault(case, {}).setdefault(steps, []).append(run(box, hook, payload)[0])
-        peaks = {case: int(run(box, (*BARE[:-1], PEAK, *hook), payload)[1]) for case, payload in session.cases()}
-    base, unit = statistics.median(bare), 1 << (20 if sys.platform == "darwin" else 10)
+                    bare.append(run(box, BARE, payload))
+                    times.setdefault(case, {}).setdefault(steps, []).append(run(box, hook, payload))
+        for case, argv, payload, env in (
+            ("a later `jackline mcp`", mcp, initialize, {}),
+            (
+                "before a shell call, as 0.1.0 registered it",
+                (sys.executable, "-I", "-m", "jackline", *hook[-2:]),
+                call,
+                {},
+            ),
+            ("before a shell call, with `JACKLINE_SERVER=off`", hook, call, {"JACKLINE_SERVER": "off"}),
+        ):
+            once[case] = statistics.median(run(box, argv, payload, **env) for _ in range(7))
+        rest = server_at_rest(box) if sys.platform == "linux" else "not measured"
+    base = statistics.median(bare)
     print(f"python -I -S -c pass: {base * 1000:.1f} ms; Python {sys.version.split()[0]}, {os.cpu_count()} cores\n")
-    print(f"| Hook | From step 10 | From step {options.steps:,} | Growth | Peak memory |\n|---|---|---|---|---|")
+    print(f"| Hook | From step 10 | From step {options.steps:,} |\n|---|---|---|")
     for case, by_length in times.items():
         early, late = (statistics.median(samples) / base for samples in by_length.values())
-        print(f"| {case} | {early:.1f}x | {late:.1f}x | {late / early - 1:+.0%} | {peaks[case] / unit:.0f} MB |")
+        print(f"| {case} | {early:.1f}x | {late:.1f}x |")
+    print("\n| Other starts | |\n|---|---|")
+    for case, seconds in once.items():
+        print(f"| {case} | {seconds / base:.1f}x |")
+    print(f"\nThe server at rest, with the MCP library loaded: {rest}.")
 
 
 if __name__ == "__main__":
