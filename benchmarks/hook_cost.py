@@ -20,7 +20,7 @@ from jackline.base.servers import running_servers
 from jackline.events import Prompt, Start
 from jackline.harnesses.claude_code import HARNESS, hooks
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.scripted.box import Box
+from jackline.scripted.box import Box, wait_for
 from jackline.setup.launcher import launcher
 
 CONFIG = """\
@@ -110,8 +110,12 @@ def run(box: Box, argv: tuple[str, ...], payload: Payload, **env: str) -> float:
 def server_at_rest(box: Box) -> str:
     """Linux only."""
     (path,) = running_servers(box.env)
-    time.sleep(1)
-    (server,) = (each for each in Path("/proc").glob("[0-9]*") if _runs(each, path))
+
+    def processes() -> list[Path]:
+        return [each for each in Path("/proc").glob("[0-9]*") if _runs(each, path)]
+
+    wait_for(lambda: len(processes()) == 1, "the spare worker to end", pause=1)
+    (server,) = processes()
     before = int((server / "schedstat").read_text().split()[0])
     time.sleep(REST_SECONDS)
     share = (int((server / "schedstat").read_text().split()[0]) - before) / 1e9 / REST_SECONDS

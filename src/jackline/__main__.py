@@ -2,26 +2,32 @@
 
 import sys
 
-from jackline.hook.client import hand_over
+from jackline.hook.client import WorkerDied, hand_over
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    arguments, death = sys.argv[1:], None
     is_hook = len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-")
     if is_hook or arguments == ["mcp"]:
-        hand_over(arguments)
+        try:
+            hand_over(arguments)
+        except WorkerDied as error:
+            death = error
     if sys.flags.no_site:  # as the registered command starts it
         import site
 
         site.main()
     if is_hook:
-        from jackline.hook.answer import serve
+        from jackline.hook.answer import serve, serve_death
 
+        if death:
+            serve_death(arguments[1], sys.stdin.buffer.read() if death.payload is None else death.payload)
         serve(arguments[1])
-    else:
-        from jackline.cli.app import run
+    if death:
+        sys.exit("jackline: The memory server died. Have the harness start it again.")
+    from jackline.cli.app import run
 
-        run(arguments)
+    run(arguments)
 
 
 if __name__ == "__main__":

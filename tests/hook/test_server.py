@@ -73,8 +73,8 @@ def processes():
 
 
 def servers():
-    wait_for(lambda: not workers(), "the workers to end")
-    return set(processes())
+    found = processes()
+    return {pid for pid, parent in found.items() if parent not in found}
 
 
 def workers():
@@ -125,9 +125,9 @@ def test_the_server_holds_nothing_and_is_its_owners_alone(project):
     (server,), (path,) = servers(), running_servers(os.environ)
     assert [stat.S_IMODE(each.stat().st_mode) for each in (path, path.parent)] == [0o600, 0o700]
     here = Path(f"/proc/{server}")
-    wait_for(lambda: len(os.listdir(here / "fd")) == 4, "the last connection to close", 30)
+    wait_for(lambda: len(os.listdir(here / "fd")) == 5, "the last connection to close", 30)
     held = sorted(os.readlink(each).partition(":")[0] for each in (here / "fd").iterdir())
-    assert held == ["/dev/null"] * 3 + ["socket"]
+    assert held == ["/dev/null"] * 3 + ["socket"] * 2  # the listener, and the line to the spare worker
     assert (len(os.listdir(here / "task")), os.readlink(here / "cwd")) == (1, "/")
     assert b"a-secret" not in (here / "environ").read_bytes()
 
@@ -176,7 +176,7 @@ def test_a_killed_server_leaves_a_stale_socket_that_the_next_hook_replaces(proje
         worker_of(hook)
         os.kill(first, signal.SIGKILL)
         assert "belongs to Jackline" in hook.communicate(json.dumps(bash_payload(project, FORBIDDEN)))[0]
-    wait_for_end(first)
+    wait_for(lambda: not processes(), "the spare worker to end", 30)
     assert (len(list(socket_folder(os.environ).glob("*.sock"))), running_servers(os.environ)) == (1, [])
     assert refuses(project)
     assert len(servers() - {first}) == 1
@@ -195,11 +195,14 @@ def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project):
     assert (servers(), len(decided())) == ({server}, 3)
 
 
-def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project):
+def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project, cli):
+    Agent(project).start()
     with start(launcher()) as hook:
         os.kill(worker_of(hook), signal.SIGKILL)
         stdout, stderr = hook.communicate(json.dumps(bash_payload(project, "ls")))
-    assert (hook.returncode, stdout, "died" in stderr, decided()) == (2, "", True, [])
+    assert '"deny"' in stdout or hook.returncode == 2
+    assert "died" in stdout + stderr
+    assert [row["verdict"] for row in cli("log", "--json").rows if row["event"] == "decision"] == ["deny"]
     with start() as hook:
         worker = worker_of(hook)
         wait_for(lambda: "pipe_read" in Path(f"/proc/{worker}/wchan").read_text(), "the worker to read", 30, 0.01)
@@ -209,7 +212,7 @@ def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_aga
 
 def test_a_check_runs_below_the_hook_and_a_worker_that_dies_does_not_refuse_the_stop(project, home):
     stop = stop_with_check(project, f"echo $PPID > {home}/parent; until [ -e {home}/go ]; do sleep 0.02; done")
-    with start() as hook:
+    with start(launcher()) as hook:
         worker = worker_of(hook)
         hook.stdin.write(json.dumps(stop))
         hook.stdin.close()
@@ -217,8 +220,9 @@ def test_a_check_runs_below_the_hook_and_a_worker_that_dies_does_not_refuse_the_
         os.kill(worker, signal.SIGKILL)
         wait_for_end(worker)
         (home / "go").touch()
-        assert "died" in hook.stderr.read()
-    assert (int((home / "parent").read_text()), hook.returncode) == (hook.pid, 1)
+        answer = json.loads(hook.stdout.read())
+    assert (list(answer), "died" in answer["systemMessage"]) == (["systemMessage"], True)
+    assert (int((home / "parent").read_text()), hook.returncode) == (hook.pid, 0)
 
 
 def test_a_checks_result_comes_back_and_a_killed_hook_takes_its_worker_along(project):

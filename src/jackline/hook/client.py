@@ -7,7 +7,7 @@ This file's imports are paid on every call, so it uses only modules that are par
     COMMAND, the request, proof of access  ->
                                            <-  READY
     stdin, stdout, stderr, a lifeline      ->  from here on the request is the worker's, and is never run again
-                                           <-  NOT_A_CALL, RUN (answered with the result), and at last EXIT
+                                           <-  the PAYLOAD, RUN (answered with the result), and at last EXIT
 """
 
 import _socket
@@ -23,12 +23,16 @@ PACKAGE = __file__.removesuffix("/hook/client.py")
 SWITCH = "JACKLINE_SERVER"
 PROOF = "access"  # a file beside the sockets; opening it shows that a client may write to the state folder
 HOOK, MCP = b"h", b"m"
-READY, NOT_A_CALL, RUN, EXIT = range(4)
+READY, PAYLOAD, RUN, EXIT = range(4)
 WAIT_SECONDS = 6  # for a server that is still importing. A hook's deadline must fit into the harness's after that
 
 _PEER = (0, 1) if sys.platform == "darwin" else (_socket.SOL_SOCKET, getattr(_socket, "SO_PEERCRED", 0))
 _NAME_MODULUS = (1 << 61) - 1  # a prime
-_DIED = b"jackline: The process that handled this request died. Try again; if it repeats, run `jackline doctor`.\n"
+
+
+class WorkerDied(Exception):
+    def __init__(self, payload: bytes | None) -> None:
+        self.payload = payload  # None if it had not been read
 
 
 def hand_over(arguments: list[str]) -> None:
@@ -75,14 +79,14 @@ def _ready_worker(arguments: list[str]) -> _socket.socket:
 
 
 def _follow(connection: _socket.socket, lifeline: int) -> int:
-    code_at_death = 2  # which refuses a call
+    payload = None
     while True:
         try:
             kind, *details = receive(connection)[0]
             if kind == EXIT:
                 return int(details[0])
-            if kind == NOT_A_CALL:
-                code_at_death = 1  # 2 would throw a prompt away, or refuse a stop
+            if kind == PAYLOAD:
+                payload = details[0]
             if kind == RUN:
                 from jackline.base.watched import run_watched
 
@@ -90,8 +94,7 @@ def _follow(connection: _socket.socket, lifeline: int) -> int:
         except KeyboardInterrupt:
             posix.write(lifeline, b"!")
         except (OSError, EOFError):
-            posix.write(2, _DIED)
-            return code_at_death
+            raise WorkerDied(payload) from None
 
 
 def socket_folder(env: dict[bytes, bytes]) -> str:
@@ -147,9 +150,9 @@ def receive(connection: _socket.socket) -> "tuple[Any, list[int]]":
 
 
 def _read(connection: _socket.socket, size: int) -> bytes:
-    data = b""
+    data = bytearray()
     while len(data) < size:
-        if not (more := connection.recv(size - len(data))):
+        if not (more := connection.recv(min(size - len(data), 1 << 18))):
             raise EOFError
         data += more
-    return data
+    return bytes(data)

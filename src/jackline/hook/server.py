@@ -16,9 +16,13 @@ from pathlib import Path
 from types import ModuleType
 
 from jackline.hook import client
+from jackline.hook.hot_pages import HotPages
 
 IDLE_SECONDS = 600.0
 _LOOK_SECONDS = 3.0  # how often it looks whether its socket and its install are still the same
+_SPARE_SECONDS = 60.0  # at rest there is no spare worker
+_NOTING_FORKS = 16
+_MCP = "jackline.memory_server.server"
 _FOUND_BY_NAME = ("drift", "harnesses", "shell")  # packages with modules that no import statement names
 
 Stamp = tuple[int, int] | None
@@ -26,9 +30,8 @@ Stamp = tuple[int, int] | None
 
 def serve(listener: socket.socket, path: str) -> None:
     """Until it has been idle for long, the socket at `path` is no longer its own, or the install has changed."""
-    own, install, identity = _inode(path), {file: _stamp(file) for file in _installed()}, client.server_identity()
-    worker = _import_all()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # workers leave no zombies
+    own, install = _inode(path), {file: _stamp(file) for file in _installed()}
+    workers = _Workers(listener, os.path.dirname(path))
     listener.settimeout(_LOOK_SECONDS)
     used = looked = time.monotonic()
     while own and _inode(path) == own and time.monotonic() - used < IDLE_SECONDS:
@@ -36,19 +39,59 @@ def serve(listener: socket.socket, path: str) -> None:
             looked = time.monotonic()
             if any(_stamp(file) != stamp for file, stamp in install.items()):
                 break
+            if looked - used > _SPARE_SECONDS:
+                workers.dismiss_spare()
         with contextlib.suppress(OSError), listener.accept()[0] as connection:
             client.check_peer(connection)
             connection.settimeout(1)
-            if not (command := connection.recv(1)):
-                continue  # somebody only looked whether it runs
-            if command == client.MCP:
-                _import("jackline.memory_server.server")  # they double its size, so not before
-            used = time.monotonic()
-            if os.fork() == 0:
-                listener.close()
-                worker.work(connection, identity, os.path.dirname(path))
+            if command := connection.recv(1):  # or somebody only looked whether it runs
+                workers.give(connection, command)
+                used = time.monotonic()
     if own and _inode(path) == own:
         os.unlink(path)
+
+
+class _Workers:
+    """Each handles one request. One is forked ahead, so that no hook waits for that."""
+
+    def __init__(self, listener: socket.socket, folder: str) -> None:
+        self._listener, self._folder, self._identity = listener, folder, client.server_identity()
+        self._worker = _import_all()
+        self._spare: socket.socket | None = None  # the line to it
+        self._pages, self._forks = HotPages(), 0
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # they leave no zombies
+
+    def give(self, connection: socket.socket, command: bytes) -> None:
+        if command == client.MCP and _MCP not in sys.modules:
+            self.dismiss_spare()
+            _import(_MCP)  # it takes longer than all the rest, so the first hook does not wait for it
+            self._pages, self._forks = HotPages(), 0
+        line, self._spare = self._spare or self._fork(connection), None
+        with line:
+            socket.send_fds(line, [command], [connection.fileno()])
+        self._spare = self._fork(connection)
+
+    def dismiss_spare(self) -> None:
+        if self._spare:
+            self._spare.close()
+        self._spare = None
+
+    def _fork(self, open_connection: socket.socket) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        self._forks += 1
+        if os.fork():
+            theirs.close()
+            return ours
+        try:
+            for inherited in (ours, self._listener, open_connection):
+                inherited.close()
+            self._pages.copy()
+            command, (connection,), _, _ = socket.recv_fds(theirs, 1, 1)
+            self._worker.work(socket.socket(fileno=connection), self._identity, self._folder)
+            if command == client.HOOK and self._forks <= _NOTING_FORKS:
+                self._pages.note()
+        finally:
+            os._exit(0)
 
 
 def _import_all() -> ModuleType:

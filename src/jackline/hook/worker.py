@@ -4,34 +4,34 @@ import _thread
 import fcntl
 import functools
 import gc
+import io
 import os
 import signal
 import socket
 import sys
+import threading
 import time
 import traceback
-from typing import NoReturn
 
 from jackline.base import watched
 from jackline.hook import answer, client
 
 
-def work(connection: socket.socket, identity: bytes, folder: str) -> NoReturn:
-    """Whatever fails before the streams have arrived only closes the connection, and the client does the work."""
-    try:
-        connection.settimeout(client.WAIT_SECONDS)
-        arguments = _take_request(connection, identity, folder)
-        client.send(connection, (client.READY,))
-        *streams, lifeline = client.receive(connection)[1]
-        connection.settimeout(None)
-        _take_streams(streams)
-        _end_with_client(lifeline)
-        watched.delegate = functools.partial(_run_in_client, connection)
-        code = _run(arguments, connection)
-        os.closerange(0, 3)  # the harness waits for these too, and taking a process down is slow
-        client.send(connection, (client.EXIT, code))
-    finally:
-        os._exit(0)
+def work(connection: socket.socket, identity: bytes, folder: str) -> None:
+    """An exception ends the process. Before the streams have arrived, that makes the client do the work itself."""
+    connection.settimeout(client.WAIT_SECONDS)
+    arguments = _take_request(connection, identity, folder)
+    client.send(connection, (client.READY,))
+    *streams, lifeline = client.receive(connection)[1]
+    connection.settimeout(None)
+    _take_streams(streams, connection)
+    answered = threading.Event()
+    _end_with_client(lifeline, answered)
+    watched.delegate = functools.partial(_run_in_client, connection)
+    code = _run(arguments)
+    answered.set()
+    os.closerange(0, 3)  # the harness waits for these too, and taking a process down is slow
+    client.send(connection, (client.EXIT, code))
 
 
 def _take_request(connection: socket.socket, identity: bytes, folder: str) -> list[str]:
@@ -52,22 +52,36 @@ def _take_request(connection: socket.socket, identity: bytes, folder: str) -> li
     return list(arguments)
 
 
-def _take_streams(files: list[int]) -> None:
+class _EchoedInput(io.BufferedReader):
+    """If this process dies, the client needs the payload to answer in its place."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__(io.FileIO(0, closefd=False))
+        self._connection = connection
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        client.send(self._connection, (client.PAYLOAD, data))
+        return data
+
+
+def _take_streams(files: list[int], connection: socket.socket) -> None:
     for number, file in enumerate(files):
         os.dup2(file, number)
         os.close(file)
-    sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    sys.stdin = io.TextIOWrapper(_EchoedInput(connection))
     sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
     sys.stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
 
 
-def _end_with_client(lifeline: int) -> None:
+def _end_with_client(lifeline: int, answered: threading.Event) -> None:
     """The client writes to the lifeline when it is interrupted. When it dies, even by SIGKILL, the line closes."""
 
     def watch() -> None:
         while os.read(lifeline, 1):
             os.kill(os.getpid(), signal.SIGINT)
-        os._exit(1)
+        if not answered.is_set():
+            os._exit(1)
 
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -82,7 +96,7 @@ def _run_in_client(connection: socket.socket, *arguments: object) -> watched.End
     return code, output
 
 
-def _run(arguments: list[str], connection: socket.socket) -> int:
+def _run(arguments: list[str]) -> int:
     try:
         if arguments == ["mcp"]:
             gc.enable()
