@@ -18,9 +18,11 @@ from typing import Any
 from jackline import supervisor
 from jackline.base.servers import running_servers
 from jackline.events import Prompt, Start
+from jackline.harnesses import registry
 from jackline.harnesses.claude_code import HARNESS, hooks
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.scripted.box import Box, wait_for
+from jackline.session.lookup import open_session
 from jackline.setup.launcher import launcher
 
 CONFIG = """\
@@ -70,9 +72,7 @@ class Run:
                 for _, payload in self.cases():
                     delivery = hooks.decode(payload, self.box.env)
                     assert delivery
-                    session = supervisor.open_session(
-                        ledger, HARNESS.name, delivery, self.box.env, HARNESS.capabilities
-                    )
+                    session = open_session(ledger, delivery, registry.facts(self.box.env, HARNESS.name), self.box.env)
                     for event in (*opening, *delivery.events):
                         supervisor.handle(session, event)
                     opening = []

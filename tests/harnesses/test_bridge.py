@@ -11,6 +11,7 @@ from jackline.events import Said, Usage
 from jackline.harnesses import bridge
 from jackline.harnesses.opencode import hooks
 from tests.support.projects import JACKLINE
+from tests.support.tools import missing
 
 CALL = {"id": "c1", "tool": "shell", "input": {"command": "touch a"}}
 
@@ -18,7 +19,7 @@ CALL = {"id": "c1", "tool": "shell", "input": {"command": "touch a"}}
 def after_plugin(harness, hook, script, seconds=60):
     """What a script prints, when it follows the plugin's source under Node."""
     if not (node := shutil.which("node")):
-        pytest.skip("Node is not installed")
+        missing("Node is not installed")
     setup = {"hook": hook, "seconds": seconds, "protocol": bridge.PROTOCOL, "stamp": bridge.stamp(harness)}
     setup["stopSeconds"] = seconds
     source = bridge.source(harness).replace("const SETUP = {}", f"const SETUP = {json.dumps(setup)}") + script

@@ -93,8 +93,10 @@ def test_gemini_judges_what_a_sibling_rewrote_and_keeps_its_variables_on_github(
     assert outcomes == ["refused"] * 3 + ["unfinished"]
 
 
-def test_codex_cannot_type_into_a_terminal(guarded, project):
-    driver = guarded("codex-direct", "")
+@pytest.mark.parametrize("terminals", [False, True], ids=["as-init-leaves-it", "switched-on-by-the-user"])
+def test_codex_can_type_into_a_terminal_only_if_the_user_wants_it(guarded, project, terminals):
+    chosen = {"features": {"unified_exec_tty": True}} if terminals else {}
+    driver = guarded("codex-direct", "", prepare=lambda driver: driver.configure(chosen))
     start = Tool("exec_command", {"cmd": "cat > typed", "tty": True, "login": False, "yield_time_ms": 500})
 
     def type_in(request):
@@ -103,7 +105,7 @@ def test_codex_cannot_type_into_a_terminal(guarded, project):
 
     turn = driver.run(start, type_in, "Done.")
     assert turn.unplayed == 0
-    assert not (project / "typed").exists() or (project / "typed").read_text() == ""
+    assert ((project / "typed").read_text() if (project / "typed").exists() else "") == "unseen\n" * terminals
 
 
 def test_codex_replaces_output_outside_code_mode(guarded, project):
