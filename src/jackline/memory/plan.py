@@ -10,7 +10,7 @@ from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import PlanItem
 from jackline.ledger.kinds import Planned
-from jackline.memory.store import Memory, Place
+from jackline.memory.store import Memory, Place, open_memory
 from jackline.memory.tags import tagged
 from jackline.session.state import Session
 
@@ -79,6 +79,21 @@ def read_scratchpad(memory: Memory, place: Place) -> str:
 def write_scratchpad(memory: Memory, place: Place, text: str) -> None:
     line = _kept(text, LONGEST_SCRATCHPAD)
     memory.query("INSERT OR REPLACE INTO scratchpads VALUES (?, ?, ?, ?, ?)", *_key(place), time.time(), line)
+
+
+def inherit_notes(session: Session, earlier: str) -> None:
+    """After a fork or a hand-off within one project, the session takes over the plan and the scratchpad."""
+    info = session.ledger.session(earlier)
+    if info is None or info.id == session.id or not session.first_time(f"carried {earlier}"):
+        return
+    before, after = Place(info.root, info.id), Place(session.root, session.id)
+    if before.project != after.project:
+        return
+    with open_memory(session.env) as memory:
+        if not current_plan(memory, after).version:
+            revise_plan(memory, after, current_plan(memory, before).items, f"from session {info.id}", session)
+        if scratchpad := read_scratchpad(memory, before):
+            write_scratchpad(memory, after, scratchpad)
 
 
 def _kept(text: str, limit: int) -> str:

@@ -7,9 +7,10 @@ from jackline.drift.live import run_of
 from jackline.drift.run import Run
 from jackline.events import Compaction, Event, Finding, Prompt, Reply, Result, Start
 from jackline.ledger.kinds import Remedied
+from jackline.memory.plan import inherit_notes, revise_plan
+from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import HEADER
 from jackline.session.state import Session
-from jackline.steering.carrying import carry_over, mirror_plan
 from jackline.steering.output import treat_output
 from jackline.steering.reminders import REMINDERS, Moment, handoff_notice
 from jackline.steering.schedule import record_once, schedule_of
@@ -42,15 +43,17 @@ def advise(session: Session, event: Event, findings: Sequence[Finding]) -> Reply
 
 
 def _keep_state(session: Session, event: Event, run: Run) -> None:
-    """What is kept in every mode, since a hand-off needs it."""
+    """The harness's to-do list and an earlier session's notes go to memory in every mode: a hand-off needs them."""
     if isinstance(event, Result) and (event.ran is None or event.ran.kind == "plan"):
         decision = session.ledger.decision_on(session.id, event.call_id)
-        if decision and decision.body.plan and event.outcome == "ok":
-            mirror_plan(session, decision.body.tool, run.plan)
+        if decision and decision.body.plan and not decision.body.own_tool and event.outcome == "ok":
+            with open_memory(session.env) as memory:
+                place = Place(session.root, session.id, session.agent)
+                revise_plan(memory, place, run.plan, f"from {decision.body.tool}", session)
     elif isinstance(event, Start) and event.parent and not session.agent:
-        carry_over(session, event.parent)
+        inherit_notes(session, event.parent)
     elif isinstance(event, Prompt) and (earlier := handed_from(event.text)):
-        carry_over(session, earlier)
+        inherit_notes(session, earlier)
 
 
 def _fitting(remedies: list[Remedied]) -> list[Remedied]:
