@@ -1,6 +1,6 @@
 import pytest
 
-from jackline.drift.absences import absences
+from jackline.drift.steps import absences
 from jackline.events import Call, Result
 from tests.support.drift import Play
 

@@ -1,7 +1,7 @@
 """The sentences of a Markdown text that are its author's own words: no code blocks and no quotations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 _LONGEST_SENTENCE = 600
@@ -53,15 +53,18 @@ def without_quotations(line: str) -> str:
     return line
 
 
-def sentences(text: str) -> Iterator[Sentence]:
+def sentences(text: str, hints: Collection[str] = ("",)) -> Iterator[Sentence]:
+    """To save time, a line that holds none of the lower-case `hints` is left out, unless it is under a heading."""
     heading = ""
     for number, line in own_lines(text):
         line = line.strip()
         listed = line.startswith(("- ", "* ", "+ ", "• ")) or line.partition(".")[0].isdigit()
-        planned = listed and ("[ ]" in line[:8] or bool(heading and _PLAN_HEADING.search(heading)))
         if not listed:
             is_heading = line.startswith("#") or line.endswith((":", ":**")) or line[:2] == line[-2:] == "**"
             heading = line[-120:].rpartition(". ")[2] if is_heading else ""
+        if not (listed and heading) and not any(map(line.lower().__contains__, hints)):
+            continue
+        planned = listed and ("[ ]" in line[:8] or bool(heading and _PLAN_HEADING.search(heading)))
         unquoted, start = without_quotations(line), 0
         ends = [match.end() for match in _END.finditer(unquoted)] if " " in line else []
         for end in [*ends, len(line)]:

@@ -124,14 +124,14 @@ def find_claims(message: str) -> list[Claim]:
     lowered = message.lower()
     kinds = [kind for kind, hints in _HINTS.items() if any(hint in lowered for hint in hints)]
     claims: list[Claim] = []
-    for sentence in sentences(message) if kinds else ():
+    for sentence in sentences(message, [hint for kind in kinds for hint in _HINTS[kind]]) if kinds else ():
         if sentence.planned or sentence.text.rstrip("*_ )").endswith("?") or len(claims) >= _MOST_CLAIMS:
             continue
         if "created" in kinds and (listed := _listed_file(sentence)):
             claims.append(listed)
         words = sentence.unquoted.lower()
         for kind in kinds:
-            if any(hint in words for hint in _HINTS[kind]):
+            if any(map(words.__contains__, _HINTS[kind])):
                 claims += _claims_of(kind, one_line(sentence.text, 200), _plain(sentence.unquoted), lowered)
     return list(dict.fromkeys(claims))
 

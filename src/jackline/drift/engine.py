@@ -1,6 +1,5 @@
 """Feeds events to the detectors. It does no I/O, so a hook and a scan run the same code."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
 
 from jackline.base.bounded import keep_latest, push
@@ -20,17 +19,25 @@ from jackline.drift.detectors.tool_drift import ToolDrift
 from jackline.drift.run import Run
 from jackline.drift.steps import Step
 from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Said, Start, Stop, Usage
-from jackline.ledger.kinds import Decision, Finished, Planned, Remedied, TaskSet
+from jackline.ledger.kinds import Decision, Finished, Planned, Remedied, Started, TaskSet
 from jackline.ledger.records import Record
 
-VERSION = 7  # raise it when a field of the engine, the run or a detector changes its meaning
+VERSION = 8  # raise it when a field of the engine, the run or a detector changes its meaning
 MAX_SUBAGENTS = 12
 MAX_PENDING_CALLS = 32
 RECENT_STEPS = 30  # shown to a custom detector
 
 _RECENT_OUTPUT = 2_000  # characters
 _ROLE_CHARACTERS = 2_000
-_RARE_EVENTS = {Prompt: "on_prompt", Stop: "on_stop", Start: "on_start", Compaction: "on_compaction"}
+_HANDLERS: dict[type, str] = {
+    Start: "on_start",
+    Started: "on_start",
+    Prompt: "on_prompt",
+    Said: "on_said",
+    Usage: "on_usage",
+    Compaction: "on_compaction",
+    Stop: "on_stop",
+}
 _DEFAULTS = Settings()
 
 
@@ -56,19 +63,6 @@ class Watch:
             if isinstance(part, Detector):
                 part.run, part.found = self.run, self.found
 
-    def tell(self, handler: str, value: object, off: Collection[str], faults: dict[str, str]) -> None:
-        for name, listen in _LISTENERS[handler]:
-            part = getattr(self, name)
-            # The pressure gauge is read even when its findings are switched off.
-            if off and name not in ("run", "pressure") and part.kind in off:
-                continue
-            try:
-                listen(part, value)
-            except Exception as error:
-                faults.setdefault(name, _describe(error))
-                if isinstance(part, Detector):
-                    part.reset()
-
 
 # For each handler, the parts of a watch that define it.
 _LISTENERS = {
@@ -89,21 +83,17 @@ class Engine:
 
     def feed(self, event: Event, settings: Settings = _DEFAULTS) -> list[Finding]:
         """Take the next event. A shell call that is no `Decision` counts as running an unknown program."""
-        if isinstance(event, Call):
-            return self._begin_call(event, settings)
-        if isinstance(event, Result):
-            return self._end_call(event, settings)
-        if isinstance(event, Said):
-            return self._tell(event.agent, "on_said", event, settings)
-        if isinstance(event, Usage):
-            self._watch(event.agent).run.assumed_window = settings.drift.window
-            return self._tell(event.agent, "on_usage", event, settings)
-        if isinstance(event, Start):
-            self._take_role(event.agent, event.agent_type, settings)
-        for kind, handler in _RARE_EVENTS.items():
-            if isinstance(event, kind):
-                return self._tell(event.agent, handler, event, settings)
-        return []
+        match event:
+            case Call():
+                return self._begin_call(event, settings)
+            case Result():
+                return self._end_call(event, settings)
+            case Usage():
+                self._watch(event.agent).run.assumed_window = settings.drift.window
+            case Start():
+                self._take_role(event.agent, event.agent_type, settings)
+        handler = _HANDLERS.get(type(event))
+        return self._tell(event.agent, handler, event, settings) if handler else []
 
     def feed_record(self, record: Record, settings: Settings, live: bool = True) -> list[Finding]:
         """Take the next record. Unless `live`, it is a replay's, where a call that the rules deny has run anyway."""
@@ -163,7 +153,17 @@ class Engine:
 
     def _tell(self, agent: str, handler: str, value: object, settings: Settings) -> list[Finding]:
         watch, off = self._watch(agent), settings.drift.off
-        watch.tell(handler, value, off, self.faults)
+        for name, listen in _LISTENERS[handler]:
+            part = getattr(watch, name)
+            # The pressure gauge is read even when its findings are switched off.
+            if off and name not in ("run", "pressure") and part.kind in off:
+                continue
+            try:
+                listen(part, value)
+            except Exception as error:
+                self.faults.setdefault(name, _describe(error))
+                if isinstance(part, Detector):
+                    part.reset()
         if not watch.found:
             return []
         found = [finding for finding in watch.found if finding.kind not in off]

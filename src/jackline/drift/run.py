@@ -75,15 +75,11 @@ class Run:
     step_limit: int = 0
     cost: float = 0
     cost_limit: float = 0
+    context: float | None = None  # the window's fill, from 0 to 1
 
     @property
     def window(self) -> int:
         return self.reported_window or self.assumed_window
-
-    @property
-    def context(self) -> float | None:
-        # A session that outgrows an assumed size stays at 1: guessing a larger one would show relief that never came.
-        return min(round(self.tokens / self.window, 3), 1.0) if self.tokens else None
 
     def budget_used(self) -> tuple[float, str]:
         """The share that is spent of the tighter limit, and that reading in words."""
@@ -99,7 +95,7 @@ class Run:
 
     def on_start(self, start: Start) -> None:
         if start.source == "clear":
-            self.goal, self.plan, self.failures = Goal(), [], {}
+            self.goal, self.plan, self.failures, self.context = Goal(), [], {}, None
             self.tokens = self.step_limit = self.cost_limit = self.cost = 0
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -151,9 +147,11 @@ class Run:
         self.reported_window = usage.window or self.reported_window
         self.step_limit = usage.step_limit or self.step_limit
         self.cost, self.cost_limit = usage.cost or self.cost, usage.cost_limit or self.cost_limit
+        # A session that outgrows an assumed size stays at 1: guessing a larger one would show relief that never came.
+        self.context = min(round(self.tokens / self.window, 3), 1.0) if self.tokens else None
 
     def on_compaction(self, compaction: Compaction) -> None:
-        self.tokens = 0
+        self.tokens, self.context = 0, None
         self.stated = {topic: (steps, 0) for topic, (steps, _) in self.stated.items()}
 
     def replace_plan(self, items: Sequence[PlanItem]) -> None:

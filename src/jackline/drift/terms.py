@@ -1,11 +1,12 @@
 """What a text is about: its identifiers, their parts and its word stems, less the words that all coding shares."""
 
 import re
-from functools import lru_cache
 
 from jackline.base.text import word_set
 
 _SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == 95 or byte > 127 else 32 for byte in range(256))
+_KNOWN_WORDS = 50_000
+_LONGEST_WORD = 60
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _COMMON = word_set(
@@ -41,7 +42,7 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> set[str]:
-    return set().union(*map(_terms_of, set(words(text)) - _COMMON))
+    return set().union(*filter(None, map(_TERMS.__getitem__, words(text))))
 
 
 def is_identifier(word: str) -> bool:
@@ -49,9 +50,20 @@ def is_identifier(word: str) -> bool:
     return "_" in word.strip("_") or not (word[1:].islower() or word.isupper() or len(word) < 4)
 
 
-@lru_cache(maxsize=20_000)
+class _KnownTerms(dict[str, tuple[str, ...]]):
+    """Each word's terms. Every word of every step is looked up, and a dict does that faster than `lru_cache`."""
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        if len(self) > _KNOWN_WORDS:
+            self.clear()
+        return self.setdefault(word, _terms_of(word)) if len(word) <= _LONGEST_WORD else ()
+
+
+_TERMS = _KnownTerms()
+
+
 def _terms_of(word: str) -> tuple[str, ...]:
-    if len(word) > 60 or word[0].isdigit():
+    if word[0].isdigit():
         return ()
     if not (is_identifier(word) and word.isascii()):
         return _stem(word.strip("_").lower())
@@ -59,7 +71,6 @@ def _terms_of(word: str) -> tuple[str, ...]:
     return (word.strip("_"), *parts) if parts else ()
 
 
-@lru_cache(maxsize=10_000)
 def _stem(word: str) -> tuple[str, ...]:
     if len(word) < 3 or word in _COMMON:
         return ()

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from jackline.base.bounded import keep_latest
 from jackline.base.text import word_set
-from jackline.drift.absences import Absence
 from jackline.drift.detector import Detector, Quote
-from jackline.drift.steps import Step
+from jackline.drift.steps import Absence, Step
 from jackline.drift.terms import is_identifier, terms, words
 from jackline.events import Prompt, Said
 from jackline.shell.output import error_line
