@@ -139,8 +139,8 @@ let onPrompt, release
 const prompted = new Promise((resolve) => (release = resolve))
 const hook = async (name, handler) => name === 'prompt' && (onPrompt = handler)
 await setup({
-  location: {}, event: { subscribe }, mcp: { transform: nothing },
-  permission: { hook }, tool: { hook, transform: nothing },
+  location: {}, event: { subscribe }, mcp: { transform: nothing, list: async () => ({ data: [] }) },
+  permission: { hook }, tool: { hook, transform: nothing, list: nothing },
   session: { hook, get: async (id) => ({ id: 's', time: {} }), context: async () => [] },
 })
 release(await onPrompt({ sessionID: 's', prompt: { text: 'Go.' } }))""",

@@ -64,6 +64,7 @@ def plan_install(target: Target) -> list[Change]:
     config = _Config(target)
     program, *arguments = target.argv("mcp")
     server = {"command": program, "args": arguments, "default_tools_approval_mode": "approve"}
+    server["omit_tools_from"] = ["deferred"]  # or the model sees them only after a search
     for path, (value, note) in _DEFAULTS.items():
         if config.value(path) is None:
             config.set(path, value, note)

@@ -1,10 +1,12 @@
 // OpenCode 2.x calls `setup`, and 1.x calls `server`.
 import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 
 const QUESTION = 'jackline'
 const NOTICE_SHOWN = '[Jackline] A notice was shown to the user. It needs no answer.'
+const MEMORY_WAIT = 10_000 // milliseconds
 const SERVER = { type: 'local', command: SETUP.mcp }
 
 /** A project's copy leaves the work to the user's, so that no call counts twice. */
@@ -93,7 +95,11 @@ async function setup(ctx) {
     await line.compacted
   })
   const hook = (name, handler) => ctx.session.hook(name, harmless(handler))
-  await hook('prompt', ({ sessionID, prompt }) => lineOf(sessionID).prompt(prompt.text))
+  let memory
+  await hook('prompt', async ({ sessionID, prompt }) => {
+    await lineOf(sessionID).prompt(prompt.text)
+    await (memory ??= memoryTools(ctx))
+  })
   await hook('compaction', ({ sessionID }) =>
     Object.assign(lineOf(sessionID), { compacting: true, compacted: undefined }),
   )
@@ -140,6 +146,15 @@ async function setup(ctx) {
   }
   follow().catch(() => {}) // the next request reports the compaction instead
   return () => closing.finished().then(() => unloading.abort())
+}
+
+/** OpenCode does not wait for an MCP server, and offers its tools a moment after it has connected. */
+async function memoryTools(ctx) {
+  for (const until = Date.now() + MEMORY_WAIT; Date.now() < until; await sleep(25)) {
+    const [servers, tools] = await Promise.all([ctx.mcp.list(), ctx.tool.list()])
+    const state = servers.data.find(({ name }) => name === 'jackline')?.status.status
+    if (!['pending', 'connected'].includes(state) || tools.some(({ id }) => id.startsWith('jackline_'))) return
+  }
 }
 
 /** Every call is judged as it is made, and once more at the tool if another plugin has changed it since. */
