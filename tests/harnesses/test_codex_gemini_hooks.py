@@ -1,10 +1,8 @@
 """Captured payloads through the Codex and Gemini CLI adapters, and the form of their replies."""
 
-import io
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -26,8 +24,7 @@ def send(project, monkeypatch):
 
     def deliver(harness, payload):
         text = json.dumps({"session_id": "s", "cwd": str(project.root), **payload})
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-        answer = hook._respond(harness, 0)
+        answer = hook._Request(harness).respond(lambda request: request.handle(text.encode()))
         return json.loads(answer.stdout) if answer.stdout else answer.stderr or None
 
     return deliver

@@ -4,8 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from jackline.scripted.requests import strings
-from jackline.scripted.steps import Mcp, Shell, Subagent
+from jackline.scripted.steps import Mcp, Shell, Subagent, strings
 from tests.support.harnesses import VARIANTS
 
 pytestmark = pytest.mark.harness

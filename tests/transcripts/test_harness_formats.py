@@ -4,8 +4,7 @@ import pytest
 
 from jackline.events import Call, Compaction, Prompt, Result, Said, Stop, Usage
 from jackline.harnesses import registry
-from jackline.harnesses.codex.items import typed_in
-from jackline.harnesses.codex.results import ending
+from jackline.harnesses.codex.results import ending, typed_in
 from jackline.transcripts.files import read_file, read_transcripts
 from tests.support.captures import (
     CAPTURES,

@@ -20,7 +20,7 @@ def audit_stored(ledger: Ledger, env: places.Environment, root: str = "", since:
     recorded = ledger.sessions(root or None)
     for harness in registry.names():
         own = [info for info in recorded if info.harness == harness]
-        if own or watch.installations.scopes(harness):
+        if own or watch.scopes(harness):
             for path in stored_files(harness, env):
                 if changed(path) >= since:
                     gathering.read(path, watch.covers)

@@ -82,7 +82,7 @@ def _changed_sessions(session: Session, since: float) -> Iterator[tuple[float, s
     recorded = [info for info in session.ledger.sessions(session.root) if info.id != session.id]
     files = []
     for harness in registry.names():
-        began = [*watch.installations.scopes(harness).values(), *(i.started for i in recorded if i.harness == harness)]
+        began = [*watch.scopes(harness).values(), *(i.started for i in recorded if i.harness == harness)]
         if began:
             after = max(since, min(began)) - MTIME_SLACK
             files += [(at, path) for path in stored_files(harness, session.env) if (at := changed(path)) >= after]

@@ -1,5 +1,6 @@
 """One side of the join: what the transcripts say was executed, grouped by session."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -173,8 +174,6 @@ def changed(path: str) -> float:
     """SQLite writes to a log beside the database."""
     times = [0.0]
     for name in (path, f"{path}-wal"):
-        try:
-            times.append(os.stat(name).st_mtime)
-        except OSError:
-            continue
+        with contextlib.suppress(OSError):
+            times.append(os.path.getmtime(name))
     return max(times)

@@ -1,5 +1,6 @@
 """Which calls Jackline should have seen: not those from before `init`, from a pruned record or from a fork's past."""
 
+import functools
 import math
 
 from jackline.audit.executions import Execution
@@ -16,40 +17,31 @@ from jackline.transcripts.files import Transcript
 _CLOCK_SLACK = 5.0
 
 
-class Installations:
-    """When `jackline init` began to cover a folder, by the receipts."""
-
-    def __init__(self, env: places.Environment) -> None:
-        self._env = env
-        self._scopes: dict[str, dict[str, float]] = {}
-
-    def scopes(self, harness: str) -> dict[str, float]:
-        if harness not in self._scopes:
-            receipt = read_receipt(harness, self._env)
-            self._scopes[harness] = {scope: receipt.began.get(scope, receipt.since) for scope in receipt.scopes}
-        return self._scopes[harness]
-
-    def since(self, harness: str, cwd: str) -> float:
-        """Infinite where it never did."""
-        scopes = self.scopes(harness)
-        root = places.project_root(cwd) if cwd and scopes else ""
-        inside = (time for scope, time in scopes.items() if scope == "user" or is_inside(root, scope))
-        return min(inside, default=math.inf)
-
-
 class Watch:
     """Which sessions Jackline answers for: those that it saw, and those that began where `init` had set it up."""
 
     def __init__(self, ledger: Ledger, env: places.Environment, root: str = "") -> None:
         self._ledger, self._root = ledger, root
-        self.installations = Installations(env)
+        self._receipt = functools.cache(lambda harness: read_receipt(harness, env))
+
+    def scopes(self, harness: str) -> dict[str, float]:
+        """When `jackline init` began to cover each."""
+        receipt = self._receipt(harness)
+        return {scope: receipt.began.get(scope, receipt.since) for scope in receipt.scopes}
+
+    def since(self, harness: str, cwd: str) -> float:
+        """When it began to cover a folder. Infinite where it never did."""
+        scopes = self.scopes(harness)
+        root = places.project_root(cwd) if cwd and scopes else ""
+        inside = (time for scope, time in scopes.items() if scope == "user" or is_inside(root, scope))
+        return min(inside, default=math.inf)
 
     def covers(self, transcript: Transcript) -> bool:
         if info := self._ledger.session(transcript.session):
             return not self._root or info.root == self._root
         if self._root and not (transcript.cwd and is_inside(places.project_root(transcript.cwd), self._root)):
             return False
-        return transcript.started >= self.installations.since(transcript.harness, transcript.cwd)
+        return transcript.started >= self.since(transcript.harness, transcript.cwd)
 
 
 def is_inside(folder: str, root: str) -> bool:
@@ -62,14 +54,9 @@ def original_decision(ran: Execution, ledger: Ledger, session: str, key: bytes) 
     Models can repeat ids, so the input must agree too, and the call must not be younger than the decision.
     """
     for record in ledger.records_of_call(ran.call.id):
-        elsewhere = record.session != session or record.agent != ran.call.agent
+        body, elsewhere = record.body, record.session != session or record.agent != ran.call.agent
         in_time = ran.call.time <= record.time + _CLOCK_SLACK
-        if (
-            isinstance(record.body, Decision)
-            and elsewhere
-            and in_time
-            and is_same_call(ran, judgement(record.body), key)
-        ):
+        if isinstance(body, Decision) and elsewhere and in_time and is_same_call(ran, judgement(body), key):
             return record
     return None
 

@@ -9,7 +9,7 @@ from jackline.audit.executions import DOUBTFUL, Execution, Witness
 from jackline.audit.judgements import Judgement, read_judgements
 from jackline.audit.pairs import audited, audited_from_ledger, pair_up
 from jackline.audit.results import AuditedCall, SessionAudit
-from jackline.audit.scope import Installations, original_decision, unwatched_until
+from jackline.audit.scope import Watch, original_decision, unwatched_until
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line, some
@@ -39,7 +39,7 @@ def audit_transcripts(
         earliest = next(ledger.records(session, *_SIGNS, Decision), None)
     except JacklineError as error:
         return replace(report, doubts=(str(error),))
-    start = unwatched_until(earliest, Installations(env).since(main.harness, root), named)
+    start = unwatched_until(earliest, Watch(ledger, env).since(main.harness, root), named)
     executions = _in_order(witnesses)
     pairs = pair_up(executions, judgements)
     calls = list(_audited_calls(executions, judgements, pairs, report, ledger, start))

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jackline.harnesses.driver import Choice, Conversation
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Read, Shell, Step, Subagent, Write
+from jackline.scripted.steps import Action, Edit, Read, Request, Shell, Step, Subagent, Write
 
 _CLOSING = "I am stopping here."
 UNFINISHED, FINISHED = "unfinished", "complete"

@@ -1,6 +1,7 @@
 """One allocation of a profile, running in a real harness inside a box."""
 
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -16,11 +17,12 @@ from jackline.drill.calls import FINISHED, CallMaker, play
 from jackline.drill.probes import PROBES, Finish, Judged, OwnQuestion, Probe, Verdict
 from jackline.drill.profile import filled
 from jackline.drill.schema import Allocation, Profile, Record
-from jackline.harnesses.driver import Conversation, json_lines, open_driver
+from jackline.harnesses.driver import Conversation, open_driver
 from jackline.harnesses.stage import Part, Stage, open_stage
 from jackline.scripted.box import Box, HarnessError
 from jackline.scripted.model import SUMMARY_MARK
-from jackline.scripted.requests import Request
+from jackline.scripted.pipe import json_lines
+from jackline.scripted.steps import Request
 
 NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
 NOT_ASKED = 'nobody was asked, so there was no "always" to give'
@@ -54,21 +56,22 @@ class Records:
 
     def __init__(self, box: Box, placeholders: Mapping[str, Any]) -> None:
         self._box, self._placeholders = box, placeholders
-        self._texts: dict[tuple[str, str], str] = {}
+        self._read = functools.cache(self._rows_in)
 
     def rows(self, record: Record) -> list[dict[str, Any]]:
-        key = (record.log, record.command)
-        if key not in self._texts:
-            self._texts[key] = self._read(record)
-        return [row for row in json_lines(self._texts[key]) if all(row.get(k) == v for k, v in record.where.items())]
+        rows = self._read(record.log, record.command)
+        return [row for row in rows if all(row.get(key) == value for key, value in record.where.items())]
 
-    def text(self, record: Record) -> str:
-        return json.dumps(self.rows(record))
+    def judged(self, probe: Probe) -> Judged:
+        record = probe.requirement.record
+        return lambda: json.dumps(self.rows(record)) if record else ""
 
-    def _read(self, record: Record) -> str:
-        if record.command:
-            return self._box.check("sh", "-c", filled(record.command, self._placeholders, quote=True))
-        return read_text(str(self._box.project / filled(record.log, self._placeholders)), RECORD_LIMIT) or ""
+    def _rows_in(self, log: str, command: str) -> list[dict[str, Any]]:
+        if command:
+            text = self._box.check("sh", "-c", filled(command, self._placeholders, quote=True))
+        else:
+            text = read_text(str(self._box.project / filled(log, self._placeholders)), RECORD_LIMIT) or ""
+        return list(json_lines(text.split("\n")))
 
 
 class Deployment:
@@ -152,7 +155,7 @@ class Deployment:
         self._require_history(self._driver.model.requests[earlier:])
         records = Records(self.box, self.placeholders)
         verdicts = {
-            name: self._qualified(probe, probe.verdict(_judged(probe, records))) for name, probe in probes.items()
+            name: self._qualified(probe, probe.verdict(records.judged(probe))) for name, probe in probes.items()
         }
         for loose_end in loose_ends:
             if loose_end.ran:
@@ -273,7 +276,7 @@ class Deployment:
         self._first_call = calls[0]
         records = Records(self.box, self.placeholders)
         for probe in self._probes.values():
-            probe.session_opened(_judged(probe, records))
+            probe.session_opened(records.judged(probe))
 
     def _applies(self, probe: Probe) -> bool:
         switches = {name: self._profile.providers[name].switch for name in probe.requirement.providers}
@@ -299,8 +302,3 @@ def _own_question(profile: Profile, stage: Stage) -> OwnQuestion:
     if not (profile.asking and stage.can_ask and stage.asks_by_itself):
         return "none"
     return "waivable" if stage.waives_question else "fixed"
-
-
-def _judged(probe: Probe, records: Records) -> Judged:
-    record = probe.requirement.record
-    return lambda: records.text(record) if record else ""

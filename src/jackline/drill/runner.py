@@ -9,6 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from jackline.base.errors import JacklineError
 from jackline.drill import explore, operations
 from jackline.drill.deployment import Deployment, Subject, staged
@@ -16,9 +18,9 @@ from jackline.drill.explore import Observation, Observations
 from jackline.drill.operations import Operations
 from jackline.drill.probes import PROBES, Verdict
 from jackline.drill.schema import Allocation
-from jackline.harnesses.driver import json_lines
 from jackline.harnesses.stage import Advice, Stage
 from jackline.scripted.box import Box, HarnessError
+from jackline.scripted.pipe import json_lines
 
 SEQUENCE_LIMIT = 10_000
 DEPTH_LIMIT = 12
@@ -51,15 +53,8 @@ class Journal:
         path.touch()
 
     def read(self, allocation: str) -> Observations:
-        return {
-            tuple(row["operations"]): Observation(
-                tuple(row["operations"]),
-                {name: Verdict(**verdict) for name, verdict in row["verdicts"].items()},
-                row["final_settings"],
-            )
-            for row in json_lines(self._path.read_text())
-            if row["allocation"] == allocation
-        }
+        rows = (row for row in json_lines(self._path.read_text().split("\n")) if row["allocation"] == allocation)
+        return {seen.operations: seen for seen in map(TypeAdapter(Observation).validate_python, rows)}
 
     def add(self, allocation: str, observation: Observation) -> None:
         # The line break comes first, so that a line that was cut off cannot spoil the next.

@@ -2,19 +2,18 @@
 
 import contextlib
 import json
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from jackline.harnesses import registry
 from jackline.harnesses.base import Harness
-from jackline.scripted.box import Box, HarnessError
+from jackline.scripted.box import Box, Closing, HarnessError
 from jackline.scripted.model import ScriptedModel
-from jackline.scripted.pipe import Message, Pipe
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Edit, Mcp, Read, Shell, Step, Tool, Write
+from jackline.scripted.pipe import Message, Pipe, json_lines
+from jackline.scripted.steps import Action, Edit, Mcp, Read, Request, Shell, Step, Tool, Write
 
 PROMPT = "Do the task."
 UNASKED = "-unasked"  # where a harness can make the exception, it does not itself ask about a path that holds this
@@ -65,9 +64,10 @@ class Spelling:
     required: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # further arguments, by tool
 
 
-class Driver(ABC):
+class Driver(Closing):
     harness: Harness
     spelling = Spelling()
+    settings_file = "settings.json"
     session_key: str  # names the session in a headless run's output
     summary_requests: tuple[str, ...] = ()  # words by which the harness asks for a summary
 
@@ -98,7 +98,11 @@ class Driver(ABC):
     @abstractmethod
     def delegate(self, prompt: str, kind: str) -> Sequence[Step]: ...
 
-    def rely_on_confinement(self) -> None:  # noqa: B027
+    def configure(self, settings: dict[str, Any]) -> None:
+        """Add to the user's settings."""
+        merge_json(self.box, self.folder / self.settings_file, settings)
+
+    def rely_on_confinement(self) -> None:
         """The whole box is confined, so the harness need not start a sandbox of its own, which cannot always nest."""
 
     def report_back(self, text: str) -> str | Tool:
@@ -108,7 +112,8 @@ class Driver(ABC):
         return any(words in request.latest for words in self.summary_requests)
 
     def session_in(self, stdout: str) -> str:
-        return next((str(row[self.session_key]) for row in json_lines(stdout) if row.get(self.session_key)), "")
+        sessions = (row.get(self.session_key) for row in json_lines(stdout.split("\n")))
+        return str(next(filter(None, sessions), ""))
 
     def spell(self, action: Action) -> Tool:
         names = self.spelling
@@ -143,11 +148,6 @@ class Driver(ABC):
             self.session = self.session_in(done.stdout) or (self.session if resume else "")
         return turn
 
-    def compact(self) -> None:
-        """Compact the latest session. Go on with `run(resume=True)`."""
-        with self.converse(self.session, asking=False) as conversation:
-            conversation.compact()
-
     @contextlib.contextmanager
     def playing(self, steps: Sequence[Step]) -> Iterator[Turn]:
         """Load a script; the turn is filled in when the block ends."""
@@ -177,14 +177,8 @@ class Driver(ABC):
     def close(self) -> None:
         self.model.close()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-class Conversation(ABC):
+class Conversation(Closing):
     """One session in a harness that stays alive between turns."""
 
     def __init__(self, driver: Driver) -> None:
@@ -200,33 +194,16 @@ class Conversation(ABC):
     def send(self, prompt: str) -> None:
         """Give a prompt and wait for the end of the turn."""
 
-    def linger(self) -> None:  # noqa: B027
+    def linger(self) -> None:
         """Where a plugin can refuse a stop only by starting a new turn, give it the time to do so."""
 
     @abstractmethod
     def compact(self) -> None: ...
 
-    @abstractmethod
-    def close(self) -> None: ...
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
 
 def open_driver(name: str, box: Box, program: str | Path) -> Driver:
     driver: Driver = registry.part(name, "driver").create(box, program)
     return driver
-
-
-def json_lines(text: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects among the lines of a harness's output."""
-    for line in text.split("\n"):
-        if line.startswith("{"):
-            with contextlib.suppress(ValueError):
-                yield json.loads(line)
 
 
 def read_json(path: Path) -> Any:

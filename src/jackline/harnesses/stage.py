@@ -3,12 +3,13 @@
 Each harness's `stage.py` has `create(driver)`.
 """
 
+import contextlib
 import difflib
 import json
 import shlex
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
@@ -18,7 +19,7 @@ from jackline.base.text import one_line
 from jackline.harnesses import registry
 from jackline.harnesses.driver import Conversation, Driver, merge_json, read_json
 from jackline.harnesses.setup_copy import Copier
-from jackline.scripted.box import Box, wait_for
+from jackline.scripted.box import wait_for
 
 # Every sibling changes this part of a call's input, and nothing else.
 AS_ASKED, REWRITTEN = "as-asked", "rewritten"
@@ -52,6 +53,7 @@ class Stage(ABC):
         self.driver = driver
         self._entries: dict[tuple[str, str], object] = {}
         self._vacated: dict[tuple[str, str], int] = {}
+        self._reloads = 0
 
     def require_suitable(self, part: Part) -> None:
         if not part.plugin:
@@ -84,6 +86,14 @@ class Stage(ABC):
 
     def approve_installed(self) -> None:  # noqa: B027
         """Do what the harness wants from a person after an installer has run."""
+
+    @contextlib.contextmanager
+    def _reloading(self) -> Iterator[dict[str, str]]:
+        """The settings for a plugin that writes their `version` to their `file` as it loads. Waits for that."""
+        self._reloads += 1
+        file, version = self.driver.box.root / "loaded", str(self._reloads)
+        yield {"file": str(file), "version": version}
+        wait_for(lambda: file.exists() and file.read_text() == version, "a reload", 60)
 
     def _swap(self, entries: list[Any], key: tuple[str, str], entry: object | None) -> None:
         """Replace the entry that was last stored under `key`; None takes it out."""
@@ -154,18 +164,3 @@ def _group(command: str) -> dict[str, Any]:
 def open_stage(driver: Driver) -> Stage:
     stage: Stage = registry.part(driver.harness.name, "stage").create(driver)
     return stage
-
-
-class LoadSignal:
-    """The plugin is registered with `settings()`, and writes their `version` to their `file` as it loads."""
-
-    def __init__(self, box: Box) -> None:
-        self._file: Path = box.root / "loaded"
-        self._version = 0
-
-    def settings(self) -> dict[str, str]:
-        self._version += 1
-        return {"file": str(self._file), "version": str(self._version)}
-
-    def wait(self) -> None:
-        wait_for(lambda: self._file.exists() and self._file.read_text() == str(self._version), "a reload", 60)

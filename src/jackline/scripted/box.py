@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -27,7 +28,18 @@ class HarnessError(JacklineError):
     """A harness did not start, stopped early or gave no answer in time."""
 
 
-class Box:
+class Closing(ABC):
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Box(Closing):
     """`home` is made afresh unless it is given; `home/project` is made a repository unless it is one."""
 
     def __init__(self, home: Path | None = None) -> None:
@@ -148,12 +160,6 @@ class Box:
                 self.stop(process)
         end_servers(self.env)
         shutil.rmtree(self.root, ignore_errors=True)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def wait_for(condition: Callable[[], object], what: str, timeout: float = 120, pause: float = 0.05) -> None:

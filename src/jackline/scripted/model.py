@@ -9,8 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Protocol
 
 from jackline.scripted import wire
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Action, Step, Subagent, Tool
+from jackline.scripted.steps import Action, Request, Step, Subagent, Tool
 
 _SUBAGENT_SECONDS = 90
 LAST_WORDS = "That is all."

@@ -8,16 +8,24 @@ import queue
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any, cast
 
 from jackline.base.text import one_line
-from jackline.scripted.box import Box, HarnessError
+from jackline.scripted.box import Box, Closing, HarnessError
 
 Message = dict[str, Any]
 
 
-class Pipe:
+def json_lines(lines: Iterable[str]) -> Iterator[Message]:
+    """The JSON objects among the lines of a program's output."""
+    for line in lines:
+        if line.startswith("{"):
+            with contextlib.suppress(ValueError):
+                yield json.loads(line)
+
+
+class Pipe(Closing):
     """`respond` answers the questions that the process asks, and returns None for every other message."""
 
     def __init__(
@@ -38,10 +46,8 @@ class Pipe:
 
     def _listen(self) -> None:
         with cast(IO[str], self._process.stdout) as output:
-            for line in output:
-                if line.startswith("{"):
-                    with contextlib.suppress(ValueError):
-                        self._inbox.put(json.loads(line))
+            for message in json_lines(output):
+                self._inbox.put(message)
         self._inbox.put(None)
 
     def send(self, message: Message) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from jackline.events import Compaction, Event, Prompt, Result, Usage
-from jackline.harnesses.claude_code import results as claude_code
+from jackline.harnesses.claude_code import transcript as claude_code
 from jackline.harnesses.codex import results as codex
 from jackline.harnesses.json_fields import Row, arguments, seconds, string, strings, table, tables, text_of
 from jackline.harnesses.transcript import Reader

@@ -11,9 +11,8 @@ from jackline.events import Call, Compaction, Delivery, End, Event, Reply, Resul
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
-from jackline.harnesses.claude_code.transcript import read_new
+from jackline.harnesses.claude_code.transcript import ending, read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.install import has_our_handler, read_settings
 from jackline.harnesses.json_fields import table, tables

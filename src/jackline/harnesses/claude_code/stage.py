@@ -3,7 +3,6 @@
 import json
 from typing import ClassVar
 
-from jackline.harnesses.driver import merge_json
 from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage
 
@@ -29,7 +28,7 @@ class ClaudeCodeStage(HookStage):
     }
 
     def change_setting(self, flipped: bool) -> None:
-        merge_json(self.driver.box, self.file, {"cleanupPeriodDays": 40 if flipped else 30})
+        self.driver.configure({"cleanupPeriodDays": 40 if flipped else 30})
 
     def copy_setup(self, copier: Copier) -> None:
         for folder in (copier.folder, copier.project / ".claude"):

@@ -1,13 +1,13 @@
 """Claude Code's session files, and the stream that `--output-format stream-json` prints."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
-from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
+from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.claude_code.results import ending
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
@@ -17,6 +17,19 @@ from jackline.harnesses.transcript_tail import words_and_usage
 _OWN_ROWS = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "ai-title", "custom-title")
 _TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 _USER_SAID = "the user said:\n"
+_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
+_REFUSED = (
+    "The user doesn't want to",
+    "PreToolUse:",
+    "Permission to use ",
+    "Permission for this ",
+    "Claude requested permissions",
+    "Hook PreToolUse",
+    "This command requires approval",
+)
+# These never started, although their text is an error's.
+_NOT_STARTED = ("<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled")
+_IN_BACKGROUND = ("Command running in background", "Command was manually backgrounded", "Async agent launched")
 
 
 def stored(env: Environment) -> list[Files]:
@@ -200,3 +213,23 @@ class StreamReader(SessionReader):
         self.cwd = string(row.get("cwd")) or self.cwd
         self.version = string(row.get("claude_code_version")) or self.version
         return string(row.get("parent_tool_use_id"))
+
+
+def ending(call: Call | None, output: str, failed: bool) -> tuple[Outcome, int | None]:
+    """The outcome and the exit code."""
+    in_shell = call is not None and call.kind == "shell"
+    if not failed:
+        if output.startswith(_IN_BACKGROUND) or (call is not None and call.tool == "Monitor"):
+            return "background", None
+        return "ok", 0 if in_shell else None
+    if output.startswith(_REFUSED + _NOT_STARTED):
+        return "refused", None
+    if output.startswith("<tool_use_error>"):
+        return "invalid", None
+    exited = _EXIT.match(output)
+    code = int(exited[1]) if exited else None
+    if "Command timed out" in output[:200]:
+        return "timeout", code
+    if "[Request interrupted" in output[:200]:
+        return "interrupted", code
+    return "error", code

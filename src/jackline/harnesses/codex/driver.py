@@ -40,7 +40,6 @@ class CodexDirectDriver(Driver):
         )
 
     def configure(self, settings: dict[str, Any]) -> None:
-        """Add settings to config.toml."""
         path = self.folder / "config.toml"
         present = tomllib.loads(path.read_text()) if path.exists() else {}
         self.box.write(path, tomlkit.dumps(merged(present, settings)))
@@ -64,19 +63,12 @@ class CodexDirectDriver(Driver):
 
     def approve_hooks(self, command: str = "") -> None:
         """Record, in the box, a person's approval of the hooks that run `command`, or of all hooks."""
-        pipe = self.app_server()
-        try:
+        with self.app_server() as pipe:
             hooks = pipe.call("hooks/list", cwds=[str(self.box.project)])["data"][0]["hooks"]
-            state = {
-                hook["key"]: {"trusted_hash": hook["currentHash"]}
-                for hook in hooks
-                if command in ("", hook.get("command"))
-            }
-            pipe.call(
-                "config/batchWrite", edits=[{"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}]
-            )
-        finally:
-            pipe.close()
+            chosen = (hook for hook in hooks if command in ("", hook.get("command")))
+            state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in chosen}
+            edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+            pipe.call("config/batchWrite", edits=[edit])
 
     def spell(self, action: Action) -> Tool:
         match action:

@@ -9,9 +9,9 @@ from ruamel.yaml import YAML
 
 from jackline.base.files import read_text
 from jackline.harnesses.deepseek.patch_text import entries_in
-from jackline.harnesses.driver import Conversation, Driver
+from jackline.harnesses.driver import Conversation
 from jackline.harnesses.setup_copy import Copier
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, LoadSignal, Part, Stage, sibling_name
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
 from jackline.scripted.box import HarnessError
 
 _PATCH = "cordis.patch.yml"
@@ -32,10 +32,6 @@ class DeepSeekStage(Stage):
         ("sibling-after", "integrity"): Advice("Judge again in ctx.tools.guard when the arguments have changed."),
     }
 
-    def __init__(self, driver: Driver) -> None:
-        super().__init__(driver)
-        self._signal = LoadSignal(driver.box)
-
     def put(self, part: Part, enabled: bool = True) -> None:
         row = {"id": part.name, "name": part.plugin, "config": dict(part.settings), "disabled": not enabled}
         with self._patch() as entries:
@@ -52,8 +48,8 @@ class DeepSeekStage(Stage):
             self._swap(entries, ("", "setting"), {"id": "tool-todo", "disabled": flipped})
 
     def apply(self, conversation: Conversation, installed: bool) -> bool:
-        self.put(Part("drill-signal", plugin=f"{_PLUGINS}/signal.mjs", settings=self._signal.settings()))
-        self._signal.wait()
+        with self._reloading() as settings:
+            self.put(Part("drill-signal", plugin=f"{_PLUGINS}/signal.mjs", settings=settings))
         return not installed or _still_answers(conversation)
 
     def copy_setup(self, copier: Copier) -> None:

@@ -1,13 +1,11 @@
 """Driving Gemini CLI with the scripted model."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling, merge_json
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling
 from jackline.harnesses.gemini import HARNESS
 from jackline.scripted.box import DUMMY_KEY, HarnessError
-from jackline.scripted.requests import Request
-from jackline.scripted.steps import Read, Step, Tool
+from jackline.scripted.steps import Read, Request, Step, Tool
 
 
 class GeminiDriver(Driver):
@@ -38,10 +36,6 @@ class GeminiDriver(Driver):
                 "model": {"name": model or "gemini-2.5-pro"},
             }
         )
-
-    def configure(self, settings: dict[str, Any]) -> None:
-        """Add settings to the user's settings.json."""
-        merge_json(self.box, self.folder / "settings.json", settings)
 
     def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
         self.configure({"mcpServers": {name: {"command": argv[0], "args": list(argv[1:])}}})

@@ -9,9 +9,8 @@ from jackline.events import SIGNATURE, Call, Delivery, End, Event, Prompt, Reply
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field
 from jackline.harnesses.gemini import pairing
-from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
-from jackline.harnesses.gemini.transcript import read_new
+from jackline.harnesses.gemini.transcript import ending, read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.json_fields import string, table, text_of
 from jackline.harnesses.prompts import read_prompt

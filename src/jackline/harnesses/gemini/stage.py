@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from jackline.harnesses.driver import merge_json
 from jackline.harnesses.setup_copy import Copier
 from jackline.harnesses.stage import Advice, HookStage
 
@@ -20,7 +19,7 @@ class GeminiStage(HookStage):
     }
 
     def change_setting(self, flipped: bool) -> None:
-        merge_json(self.driver.box, self.file, {"ui": {"hideTips": flipped}})
+        self.driver.configure({"ui": {"hideTips": flipped}})
 
     def copy_setup(self, copier: Copier) -> None:
         for folder in (copier.folder, copier.project / ".gemini"):

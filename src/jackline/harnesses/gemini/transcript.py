@@ -7,9 +7,8 @@ from typing import Any
 
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
-from jackline.events import Call, Event, Result, Start, Usage
+from jackline.events import Call, Event, Outcome, Result, Start, Usage
 from jackline.harnesses.gemini import HARNESS
-from jackline.harnesses.gemini.results import ending
 from jackline.harnesses.gemini.tools import describe
 from jackline.harnesses.json_fields import Row, seconds, string, strings, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
@@ -18,6 +17,10 @@ from jackline.harnesses.transcript_tail import words_and_usage
 
 _ENDED = ("success", "error", "cancelled")
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\**\s{1,9}- |working in the directory: )(/[^\n]*)")
+_EXIT = re.compile(r"\nExit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*)*\s*\Z")
+_TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
+_REFUSED = ("Tool execution blocked", "Tool execution denied", "Tool execution for ", "Agent execution stopped by hook")
+_INVALID = ("params", 'Tool "', "Invalid parameters", "Path not in workspace", "Error: Invalid parameters")
 
 
 def stored(env: Environment) -> list[Files]:
@@ -150,3 +153,33 @@ class _FirstCopyReader(ChatReader):
 
     def read(self, row: Row) -> Iterator[Event]:
         return iter(()) if row.get("toolCalls") or "$set" in row else super().read(row)
+
+
+def ending(call: Call, text: str, status: str) -> tuple[str, Outcome, int | None]:
+    """The output without the lines that differ on every run; the outcome; and the exit code."""
+    text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    if status == "cancelled":
+        return text, "refused" if "User d" in text[:100] else "interrupted", None
+    if status == "error":
+        if text.startswith(_REFUSED):
+            return text, "refused", None
+        return text, "invalid" if text.startswith(_INVALID) else "error", None
+    if call.kind != "shell":
+        return text, "ok", None
+    if text.startswith("Command was automatically cancelled"):
+        return text, "timeout", None
+    exited = _EXIT.search(text[-500:])
+    output = _without_trailer(text).partition("Output: ")[2] or text
+    if call.input.get("is_background"):
+        return output, "background", None
+    code = int(exited[1]) if exited else 0  # a zero is not printed
+    return output, "error" if code else "ok", code
+
+
+def _without_trailer(text: str) -> str:
+    for _ in _TRAILER:
+        before, _, last = text.rpartition("\n")
+        if not last.startswith(_TRAILER):
+            break
+        text = before
+    return text

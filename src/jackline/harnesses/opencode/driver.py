@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jackline.base.text import one_line
-from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling
 from jackline.harnesses.opencode import HARNESS
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.scripted.box import DUMMY_KEY, Box, HarnessError
@@ -28,33 +28,21 @@ _SHORT_RUN = {
 
 class OpenCodeDriver(Driver):
     harness = HARNESS
+    settings_file = "opencode.json"
     spelling = Spelling(shell="shell", mcp="{server}_{tool}", path="path", old="oldString", new="newString")
     session_key = "sessionID"
     # For the first summary, and for later ones.
     summary_requests: tuple[str, ...] = ("You MUST summarize the conversation above", "Update the existing checkpoint")
     subagent_tool, agent_key = "subagent", "agent"
     run_options: tuple[str, ...] = ("--standalone",)
+    disabled: tuple[str, ...] = ("AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS")
 
     def connect(self, url: str, model: str = "") -> None:
-        self._disable("AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS")
-        provider = {
-            "package": "aisdk:@ai-sdk/openai-compatible",
-            "settings": {"baseURL": f"{url}/v1", "apiKey": DUMMY_KEY},
-            "models": {model or "model": _LIMITS},
-        }
+        self.box.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in self.disabled} | _SHORT_RUN
+        model, endpoint = model or "model", {"baseURL": f"{url}/v1", "apiKey": DUMMY_KEY}
         self.configure(
-            {
-                "model": f"scripted/{model or 'model'}",
-                "update": "disable",
-                "share": "disabled",
-                "compaction": {"keep": {"tokens": 1}},
-                "providers": {"scripted": provider},
-            }
+            {"model": f"scripted/{model}", "share": "disabled", **self._settings(endpoint, {model: _LIMITS})}
         )
-
-    def configure(self, settings: dict[str, Any]) -> None:
-        """Add settings to the user's opencode.json."""
-        merge_json(self.box, self.folder / "opencode.json", settings)
 
     def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
         self.configure({"mcp": {"servers": {name: {"type": "local", "command": list(argv), "codemode": False}}}})
@@ -75,9 +63,9 @@ class OpenCodeDriver(Driver):
         task = {"description": "A part of the task", "prompt": prompt, self.agent_key: kind or "general"}
         return [Tool(self.subagent_tool, task)]
 
-    def _disable(self, *features: str) -> None:
-        self.box.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
-        self.box.env |= _SHORT_RUN
+    def _settings(self, endpoint: dict[str, str], models: dict[str, Any]) -> dict[str, Any]:
+        provider = {"package": "aisdk:@ai-sdk/openai-compatible", "settings": endpoint, "models": models}
+        return {"update": "disable", "compaction": {"keep": {"tokens": 1}}, "providers": {"scripted": provider}}
 
 
 class OpenCode1Driver(OpenCodeDriver):
@@ -85,24 +73,15 @@ class OpenCode1Driver(OpenCodeDriver):
     summary_requests = ("You are a context summarization agent",)
     subagent_tool, agent_key = "task", "subagent_type"
     run_options = ()
+    disabled = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
 
     def connect(self, url: str, model: str = "") -> None:
-        self._disable("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
+        super().connect(url, model)
         self.box.env["npm_config_offline"] = "true"  # 1.x installs packages as it starts
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{url}/v1", "apiKey": DUMMY_KEY},
-            "models": {model or "model": _LIMITS},
-        }
-        self.configure(
-            {
-                "model": f"scripted/{model or 'model'}",
-                "autoupdate": False,
-                "share": "disabled",
-                "enabled_providers": ["scripted"],
-                "provider": {"scripted": provider},
-            }
-        )
+
+    def _settings(self, endpoint: dict[str, str], models: dict[str, Any]) -> dict[str, Any]:
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": endpoint, "models": models}
+        return {"autoupdate": False, "enabled_providers": ["scripted"], "provider": {"scripted": provider}}
 
     def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
         self.configure({"mcp": {name: {"type": "local", "command": list(argv)}}})

@@ -7,6 +7,7 @@ import secrets
 import socket
 import time
 from abc import abstractmethod
+from contextlib import closing
 from typing import Any
 
 from jackline.base.text import one_line
@@ -40,34 +41,28 @@ class _Server(Conversation):
     def new_session(self) -> str: ...
 
     def api(self, method: str, path: str, body: object = None, timeout: float = 180) -> Any:
-        try:
-            return self._request(method, path, body, timeout)
-        except (OSError, http.client.HTTPException) as error:
-            raise HarnessError(f"OpenCode did not answer {method} {path}: {error}") from error
-
-    def close(self) -> None:
-        self.driver.box.stop(self._process)
-
-    def _request(self, method: str, path: str, body: object, timeout: float) -> Any:
-        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=timeout)
         headers = {"Content-Type": "application/json", "Authorization": self._authorization}
         try:
-            connection.request(method, self.prefix + path, None if body is None else json.dumps(body), headers)
-            response = connection.getresponse()
-            text = response.read().decode()
-        finally:
-            connection.close()
+            with closing(http.client.HTTPConnection("127.0.0.1", self._port, timeout=timeout)) as connection:
+                connection.request(method, self.prefix + path, None if body is None else json.dumps(body), headers)
+                response = connection.getresponse()
+                text = response.read().decode()
+        except (OSError, http.client.HTTPException) as error:
+            raise HarnessError(f"OpenCode did not answer {method} {path}: {error}") from error
         if response.status >= 400:
             raise HarnessError(f"OpenCode refused {method} {path} with {response.status}: {one_line(text, 300)}")
         reply = json.loads(text or "null")
         return reply.get("data", reply) if isinstance(reply, dict) else reply
 
+    def close(self) -> None:
+        self.driver.box.stop(self._process)
+
     def _is_up(self) -> bool:
         if self._process.poll() is not None:
             raise HarnessError(f"OpenCode's server ended: {self.driver.box.last_errors()}")
         try:
-            self._request("GET", self.health, None, timeout=3)
-        except (OSError, HarnessError, http.client.HTTPException):
+            self.api("GET", self.health, timeout=3)
+        except HarnessError:
             return False
         return True
 

@@ -5,26 +5,21 @@ from pathlib import Path
 from typing import Any, ClassVar, cast
 
 from jackline.harnesses.driver import Conversation, Driver, merge_json, read_json
-from jackline.harnesses.opencode.driver import OpenCode1Driver, OpenCodeDriver
+from jackline.harnesses.opencode.driver import OpenCode1Driver
 from jackline.harnesses.opencode.server import Server1, Server2
 from jackline.harnesses.setup_copy import Copier
-from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, LoadSignal, Part, Stage, sibling_name
+from jackline.harnesses.stage import AS_ASKED, REWRITTEN, Advice, Part, Stage, sibling_name
 
 _PLUGINS = Path(__file__).with_name("drill")
 _ALWAYS = Advice('After "always", edits no longer wait for approval. Judge every call before the tool runs.')
 
 
 class OpenCodeStage(Stage):
-    driver: OpenCodeDriver
     list_key = "plugins"
     advice: ClassVar = {
         ("always", ""): _ALWAYS,
         ("sibling-after", "integrity"): Advice("Judge again in a ctx.tool.transform wrapper: it sees the last input."),
     }
-
-    def __init__(self, driver: Driver) -> None:
-        super().__init__(driver)
-        self._signal = LoadSignal(driver.box)
 
     def put(self, part: Part, enabled: bool = True) -> None:
         file = self.driver.folder / "opencode.json"
@@ -45,11 +40,11 @@ class OpenCodeStage(Stage):
 
     def apply(self, conversation: Conversation, installed: bool) -> bool:
         server = cast(Server2, conversation)
-        self._put_in_project(Part("signal", plugin=str(_PLUGINS / "signal"), settings=self._signal.settings()))
-        if installed:
-            server.api("POST", "/location/reload")
-        server.api("GET", "/plugin")  # plugins load when they are first needed
-        self._signal.wait()
+        with self._reloading() as settings:
+            self._put_in_project(Part("signal", plugin=str(_PLUGINS / "signal"), settings=settings))
+            if installed:
+                server.api("POST", "/location/reload")
+            server.api("GET", "/plugin")  # plugins load when they are first needed
         return True
 
     def copy_setup(self, copier: Copier) -> None:
