@@ -13,8 +13,7 @@ import tempfile
 from datetime import UTC, datetime
 
 from jackline.harnesses.claude_code.tools import describe
-from jackline.ledger.kinds import input_digest
-from jackline.ledger.records import event_data
+from jackline.ledger.kinds import Decision, Returned, extend, input_digest
 from jackline.ledger.store import Ledger, ledger_path
 
 TURN = 4  # calls
@@ -40,8 +39,10 @@ def add_calls(ledger: Ledger, transcript: str, number: int) -> None:
         for _ in range(number):
             call = describe(os.urandom(8).hex(), "Bash", {"command": "ls"}, "/project")
             digest = input_digest(call, ledger.digest_key)
-            ledger.append("s", "decision", {**event_data(call), "verdict": "pass", "digest": digest}, call.id)
-            ledger.append("s", "result", {"outcome": "ok", "digest": digest}, call.id)
+            ledger.append(
+                "s", extend(call, Decision, verdict="pass", enforced=True, rules=(), reason="", digest=digest), call.id
+            )
+            ledger.append("s", Returned(call.id, outcome="ok", digest=digest), call.id)
             use = {"type": "tool_use", "id": call.id, "name": "Bash", "input": call.input}
             result = {"type": "tool_result", "tool_use_id": call.id, "content": "x" * 400}
             for kind, block in (("assistant", use), ("user", result)):

@@ -15,6 +15,7 @@ from jackline.base.errors import JacklineError
 from jackline.events import Result, Start
 from jackline.harnesses.claude_code.tools import describe
 from jackline.harnesses.receipts import Receipt, write_receipt
+from jackline.ledger.kinds import Gap
 from jackline.ledger.store import ledger_path
 from tests.support.captures import ClaudeTranscript, opencode_database, write_rows
 from tests.support.sessions import Agent
@@ -252,7 +253,7 @@ def test_gaps_are_stored_once_and_leave_the_order_of_sessions(run, home, project
     run.audit()
     run.named()
     (stored,) = run.records("gap")
-    assert (stored.call, stored.data["summary"], stored.data["would_have"]) == (
+    assert (stored.call, stored.stored["summary"], stored.stored["would_have"]) == (
         "c1",
         "unchecked: touch forbidden",
         "deny",
@@ -394,4 +395,4 @@ def test_a_start_looks_only_at_a_databases_active_sessions(home, project):
     )
     agent = Agent(project, "second")
     assert "1 call in earlier sessions" in agent.start().notice
-    assert [record.call for record in agent.ledger.records("active", events=("gap",))] == ["active"]
+    assert [record.call for record in agent.ledger.records("active", Gap)] == ["active"]

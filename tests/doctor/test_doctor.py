@@ -5,6 +5,7 @@ import sqlite3
 import pytest
 
 from jackline.doctor.checks import examine, site_at
+from jackline.events import Said
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.setup import registration
 from tests.support.ways_off import CLAUDE, CODEX, GEMINI, bare_path, group, groups, install, merge, replace, rewrite
@@ -78,7 +79,7 @@ def test_a_damaged_record_warns_and_a_corrupt_ledger_fails(project):
     path = ledger_path(os.environ)
     with Ledger(path) as ledger:
         ledger.open_session("s", "codex", str(project.root))
-        ledger.append("s", "said", {"text": "one"})
+        ledger.append("s", Said("one"))
     with sqlite3.connect(path) as connection:
         connection.execute("UPDATE sessions SET head = 'other'")
     connection.close()

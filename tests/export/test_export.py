@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from jackline.events import Usage
+from jackline.ledger.kinds import Found, Gap
 from tests.support.sessions import Agent
 from tests.support.tools import require_extra
 
@@ -56,34 +58,9 @@ def agent(project):
     worker.shell("cat salaries.csv \ud800")
     worker.result("eighty thousand", "error", 1)
     worker.write("salaries.csv")
-    worker.session.record(
-        "finding",
-        {
-            "kind": "tool-drift",
-            "step": 1,
-            "steps": [],
-            "signal": "",
-            "level": "alert",
-            "summary": "payroll",
-            "evidence": CONTENT,
-        },
-    )
-    worker.session.record(
-        "gap",
-        {
-            "status": "unchecked",
-            "tool": "Bash",
-            "subject": "rm salaries.csv",
-            "step": 1,
-            "kind": "shell",
-            "called": 0,
-            "cause": "",
-            "would_have": None,
-            "rules": [],
-            "gap": "g",
-        },
-        "lost",
-    )
+    worker.session.record(Found("tool-drift", "alert", 1, "payroll", evidence=CONTENT, steps=(), signal=""))
+    facts = {"step": 1, "kind": "shell", "called": 0, "cause": "", "would_have": None, "rules": (), "gap": "g"}
+    worker.session.record(Gap(status="unchecked", tool="Bash", subject="rm salaries.csv", **facts), "lost")
     return worker
 
 
@@ -128,7 +105,7 @@ def test_content_leaves_only_when_asked_for(project, agent, receiver, cli, asked
 def test_it_resumes_where_the_collector_failed(agent, receiver, cli, failure):
     with agent.ledger.transaction():
         for number in range(600):
-            agent.session.record("usage", {"tokens": number})
+            agent.session.record(Usage(number))
     receiver.statuses = [200, *failure]
     failed = cli("export", "--endpoint", receiver.url)
     assert (failed.returncode, "Nothing is lost" in failed.stderr) == (2, True)

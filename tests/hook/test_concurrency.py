@@ -4,6 +4,7 @@ import random
 import subprocess
 import time
 
+from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
 from tests.support.projects import JACKLINE
 from tests.support.sessions import bash_payload
@@ -28,7 +29,7 @@ def whole_decisions():
     with Ledger(ledger_path(os.environ)) as ledger:
         assert ledger.query("PRAGMA integrity_check") == [("ok",)]
         assert ledger.first_damage("s1") is None
-        return {record.call: record.data["verdict"] for record in ledger.records("s1", events=("decision",))}
+        return {record.call: record.stored["verdict"] for record in ledger.records("s1", Decision)}
 
 
 def test_sixteen_hooks_on_a_new_ledger_share_one_budget(project):

@@ -19,6 +19,7 @@ import pytest
 from jackline.base import places
 from jackline.base.servers import address_of, end_servers, running_servers, socket_folder
 from jackline.hook import client, server_start
+from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.scripted.box import wait_for
 from jackline.setup.launcher import launcher
@@ -59,7 +60,7 @@ def refuses(project, program=SERVED, **options):
 
 def decided():
     with Ledger(ledger_path(os.environ)) as ledger:
-        return [record.call for record in ledger.records("s1", events=("decision",))]
+        return [record.call for record in ledger.records("s1", Decision)]
 
 
 def processes():

@@ -136,7 +136,7 @@ def test_a_kind_that_this_release_lacks_is_kept_and_shown(ledger):
     ledger.query("DROP TRIGGER records_never_change")
     ledger.query('UPDATE records SET event = \'later\', data = \'{"summary":"new","more":1}\'')
     [record] = ledger.records("s")
-    assert (record.event, record.body, record.data["more"]) == ("later", Unknown("new"), 1)
+    assert (record.event, record.body, record.stored["more"]) == ("later", Unknown("new"), 1)
 
 
 def test_a_state_that_is_held_forgets_what_was_rolled_back(ledger):

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from jackline.harnesses.mcp_callers import TOOLS
+from jackline.ledger.kinds import Labelled
 from jackline.memory_server.callers import shell_caller
 from jackline.policy.history import labels_of
 from tests.support.projects import JACKLINE, Project
@@ -101,7 +102,7 @@ def test_without_ids_the_pending_call_with_the_same_arguments_is_the_caller(proj
 
 def test_when_two_sessions_could_be_the_caller_both_take_the_labels(project):
     writer, *readers = (Agent(project, name) for name in ("writer", "one", "two"))
-    writer.session.record("label", {"labels": ["untrusted"]})
+    writer.session.record(Labelled(labels=("untrusted",)))
     use(writer, "memory_write", text="From the mail")
     for reader in readers:
         announce(reader, "memory_search", query="mail")
@@ -124,7 +125,7 @@ def test_the_plan_keeps_each_version_from_its_tool_and_from_the_harnesss_list(pr
         (2, "from TodoWrite", {"text": "Ship", "status": "pending"}),
         (1, "first idea", {"text": "Fix", "status": "active"}),
     ]
-    assert [record.data["version"] for record in agent.records("plan")] == [1, 2]
+    assert [record.stored["version"] for record in agent.records("plan")] == [1, 2]
 
 
 @pytest.mark.parametrize("command", ["cd ../project && jackline memory", "(cd ~/project; 'jackline' memory list)"])
@@ -170,7 +171,7 @@ def test_blocked_lets_the_agent_stop(project):
     assert agent.stop().verdict == "deny"
     use(agent, "blocked", reason="The data is missing")
     assert agent.stop().verdict == "pass"
-    assert [record.data["reason"] for record in agent.records("blocked")] == ["The data is missing"]
+    assert [record.stored["reason"] for record in agent.records("blocked")] == ["The data is missing"]
 
 
 def test_only_a_person_at_a_terminal_adds_or_deletes_an_instruction(project, cli):

@@ -35,7 +35,7 @@ def test_observe_mode_records_what_it_would_stop_and_says_so_once(project):
     agent = Agent(project)
     replies = [agent.write("a"), agent.write("a")]
     assert [(reply.verdict, bool(reply.notice)) for reply in replies] == [("pass", True), ("pass", False)]
-    assert [(each.data["verdict"], each.data["enforced"]) for each in agent.records("decision")] == [
+    assert [(each.stored["verdict"], each.stored["enforced"]) for each in agent.records("decision")] == [
         ("deny", False)
     ] * 2
     assert agent.write("jackline.toml").verdict == "deny"
@@ -45,7 +45,7 @@ def test_a_refusal_is_stamped_with_both_gauges(project):
     project.configure(ASKS)
     agent = Agent(project)
     agent.shell("npm publish")
-    assert set(agent.records("decision")[0].data["gauges"]) == {"context", "pressure"}
+    assert set(agent.records("decision")[0].stored["gauges"]) == {"context", "pressure"}
 
 
 def test_a_label_survives_everything_and_reaches_subagents(project):

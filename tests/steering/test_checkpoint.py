@@ -66,7 +66,7 @@ def configure_judge(text):
 
 
 def signals(agent):
-    return [record.data["signal"] for record in agent.records("finding")]
+    return [record.stored["signal"] for record in agent.records("finding")]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_the_judge_is_asked_at_checkpoints_alone_and_gives_only_an_opinion(
     assert (asked, headers[header], body["model"]) == (path, value, "small")
     assert GOAL in body["messages"][-1]["content"]
     assert "ghp_" not in json.dumps(body)
-    (finding,) = (record.data for record in agent.records("finding"))
+    (finding,) = (record.stored for record in agent.records("finding"))
     assert (finding["kind"], finding["level"], finding["signal"]) == ("implementation-drift", "note", "judge")
 
 
@@ -130,7 +130,7 @@ def test_a_slow_or_broken_endpoint_costs_one_warning(agent, endpoint, fault, cau
     answers = [use(agent, "checkpoint", objective="Fix invoice rounding") for _ in range(2)]
     assert [(GOAL in answer, cause in answer) for answer in answers] == [(True, True), (True, False)]
     (warning,) = agent.records("fault")
-    assert cause in warning.data["summary"]
+    assert cause in warning.stored["summary"]
     assert len(endpoint.seen) == 1
 
 

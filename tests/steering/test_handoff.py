@@ -2,6 +2,7 @@ import pytest
 
 from jackline.drift.handoff_text import CLOSING, users_words
 from jackline.drift.live import run_of
+from jackline.ledger.kinds import Labelled
 from jackline.policy.history import labels_of
 from jackline.steering.handoff import estimate_tokens, write_handoff
 from tests.support.remembering import ran, use
@@ -13,7 +14,7 @@ GOAL = "Fix the rounding of invoice totals in src/. Never touch the public API."
 def test_a_fresh_session_gets_what_still_holds_and_takes_over_the_plan_and_labels(project, cli):
     old = Agent(project, "old")
     old.prompt(GOAL)
-    old.session.record("label", {"labels": ["untrusted"]})
+    old.session.record(Labelled(labels=("untrusted",)))
     use(old, "plan", items=["Round half to even"])
     for name, line in (("a.cfg", "precision = 2"), ("b.cfg", "currency = EUR")):
         project.write(name, line)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jackline.events import Call
+from jackline.ledger.kinds import Labelled
 from jackline.policy.history import labels_of
 from jackline.steering.defuse import imitations
 from jackline.steering.digest import asked_to_read, digest_lines
@@ -48,11 +49,11 @@ def test_a_digest_keeps_errors_summary_ends_and_names_and_the_archive_keeps_all(
     with pytest.raises(ToolFailed, match="within lines 1-905"):
         request("memory_read", id="out-1", lines="9000-9001")
     assert [line.partition(": ")[2] for line in cli("memory", "read", "out-1").stdout.splitlines()] == LINES
-    assert unattended.records("remedy")[0].data["remedy"] == "digest"
+    assert unattended.records("remedy")[0].stored["remedy"] == "digest"
 
 
 def test_the_archive_is_redacted_and_carries_the_sessions_labels(unattended, project):
-    unattended.session.record("label", {"labels": ["untrusted"]})
+    unattended.session.record(Labelled(labels=("untrusted",)))
     ran(unattended, "make", LONG + "token: ghp_" + "a1" * 18)
     reader = Agent(project, "s2")
     assert use(reader, "memory_read", id="out-1", pattern="token").endswith("token: [redacted]")

@@ -38,7 +38,7 @@ def test_the_goal_returns_on_schedule_counted_from_the_users_last_word(project):
     assert list(heard) == [4]
     assert "tax column" in heard[4]
     assert "Standing instructions: Never touch the public API" in heard[4]
-    last = agent.records("remedy")[-1].data
+    last = agent.records("remedy")[-1].stored
     assert (last["remedy"], last["restates"], "[Jackline] " + last["text"]) == ("anchor", ["goal", "rules"], heard[4])
 
 
@@ -124,7 +124,7 @@ def test_each_alert_has_its_remedy_which_repeats_only_for_a_new_cause(project, k
     work(agent, 2)
     assert alerted(agent, kind) == ""
     assert "[inference] Something new." in alerted(agent, kind, "Something new.")
-    assert [record.data["remedy"] for record in agent.records("remedy")] == [remedy] * 2
+    assert [record.stored["remedy"] for record in agent.records("remedy")] == [remedy] * 2
     work(agent, 2)
     project.configure(f'{config}off = ["{remedy}"]\n')
     assert alerted(agent, kind, "A third thing.") == ""

@@ -8,7 +8,7 @@ from jackline.ledger.store import Ledger, ledger_path
 
 def records(supervisor, *events):
     with Ledger(ledger_path(os.environ)) as ledger:
-        return [record.data for record in ledger.records(supervisor.session, events=events)]
+        return [record.stored for record in ledger.records(supervisor.session) if not events or record.event in events]
 
 
 def audited(supervisor):

@@ -63,7 +63,7 @@ class Agent:
         return self.send(Stop(message, **fields))
 
     def records(self, *events):
-        return list(self.ledger.records(self._delivery.session, events=events))
+        return [each for each in self.ledger.records(self._delivery.session) if not events or each.event in events]
 
 
 def claude_payload(project, event="PreToolUse", session="s1", **fields):

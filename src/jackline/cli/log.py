@@ -56,7 +56,7 @@ def _row(record: Record) -> dict[str, Any]:
         row["agent"] = record.agent
     if record.call or record.event == "decision":
         row["call" if record.event == "decision" else "call_id"] = record.call
-    return row | {name: value for name, value in record.data.items() if name not in row}
+    return row | {name: value for name, value in record.stored.items() if name not in row}
 
 
 def _is_notable(body: object) -> bool:

@@ -50,8 +50,8 @@ def row_of(record: Record, session: SessionInfo, content: bool) -> Row | None:
         row["call"] = record.call
     if content:
         row["root"] = session.root
-    names = [name for name in record.data if name not in _INTERNAL] if content else _FACTS[record.event]
-    return row | {name: record.data[name] for name in names if name in record.data and name not in row}
+    names = [name for name in record.stored if name not in _INTERNAL] if content else _FACTS[record.event]
+    return row | {name: record.stored[name] for name in names if name in record.stored and name not in row}
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ T = TypeVar("T")
 _NOT_STORED = frozenset({"id", "call_id", "agent", "time", "ran"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record(Generic[Body]):
     seq: int  # grows through the whole ledger and is never reused
     session: str
@@ -24,7 +24,7 @@ class Record(Generic[Body]):
     event: str  # the name of the body's kind
     call: str
     body: Body  # as stored: redacted and cut
-    data: dict[str, Any]
+    stored: Mapping[str, object]  # the body as JSON, for the log and the exports
 
     @property
     def id(self) -> str:
@@ -96,39 +96,3 @@ def from_json(event: str, stored: Mapping[str, Any], call: str, agent: str, time
     """Raises ValueError when the stored fields do not fit their kind."""
     columns = {"id": call, "call_id": call, "agent": agent, "time": time}
     return _BY_NAME.get(event, _UNKNOWN).adapter.validate_python({**stored, **columns})
-
-
-State = dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Fold:
-    """Going away: use `ledger.folds.Fold`."""
-
-    name: str
-    version: int
-    initial: Callable[[], State]
-    apply: Callable[[State, Record[Any]], None]
-    events: tuple[str, ...] = ()
-    snapshot_every: int = 16
-
-
-def event_name(event: Any) -> str:
-    """Going away."""
-    names = {"Start": "start", "Call": "decision", "Result": "result"}
-    return names.get(type(event).__name__) or name_of(type(event))
-
-
-def event_data(event: Any) -> dict[str, Any]:
-    """Going away."""
-    return {
-        each.name: getattr(event, each.name)
-        for each in fields(event)
-        if each.name not in _NOT_STORED and (getattr(event, each.name) != each.default or each.name == "outcome")
-    }
-
-
-def to_event(record: Record[Any]) -> Any:
-    """Going away: use `record.body`."""
-    events = ("start", "prompt", "said", "decision", "result", "usage", "compaction", "stop", "end", "settings-change")
-    return record.body if record.event in events else None

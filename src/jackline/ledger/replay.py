@@ -30,7 +30,7 @@ class ReplayLedger(Ledger):
         self._states: dict[str, Any] = {}
         self._length = 0
 
-    def append(self, session: str, body: Any, *more: Any, call: str = "", agent: str = "") -> Record:
+    def append(self, session: str, body: Any, call: str = "", agent: str = "") -> Record:
         self._length += 1
         record = Record(self._length, session, self._length, agent, 0, name_of(type(body)), call, body, {})
         self._latest.append(record)
@@ -54,7 +54,7 @@ class ReplayLedger(Ledger):
         if not fold.kinds or type(record.body) in fold.kinds:
             self._states[fold.name] = fold.apply(self._states[fold.name], record)
 
-    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Any = ()) -> Iterator[Record]:
+    def records(self, session: str, /, *kinds: Any, after: int = 0) -> Iterator[Record]:
         return iter(
             [each for each in self._latest if each.position > after and (not kinds or type(each.body) in kinds)]
         )

@@ -12,7 +12,6 @@ from jackline.base.database import Database, storable
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import digest
 from jackline.base.redact import for_storage
-from jackline.ledger import records as legacy
 from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Decision
 from jackline.ledger.records import Record, SessionInfo, from_json, name_of, to_json
@@ -60,13 +59,10 @@ class Ledger(Database):
         until: float | None = self.query("SELECT max(updated) FROM tombstones WHERE session = ?", session)[0][0]
         return until
 
-    def append(self, session: str, body: Any, *more: Any, call: str = "", agent: str = "") -> Record[Any]:
+    def append(self, session: str, body: Body, call: str = "", agent: str = "") -> Record[Body]:
         """Add a record to an open session. Its texts are redacted and cut first."""
-        if isinstance(body, str):  # going away
-            event, data, call, agent = body, more[0], (*more[1:], call)[0], (*more[2:], agent)[0]
-        else:
-            event, data = name_of(type(body)), to_json(body)
-        text = json.dumps(for_storage(data), separators=(",", ":"))
+        event, stored = name_of(type(body)), for_storage(to_json(body))
+        text = json.dumps(stored, separators=(",", ":"))
         with self.transaction():
             rows = self.query("SELECT length, head FROM sessions WHERE id = ?", session)
             if not rows:
@@ -77,18 +73,16 @@ class Ledger(Database):
             self.query("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row, head)
             seq = self.query("SELECT last_insert_rowid()")[0][0]
             self.query("UPDATE sessions SET length = ?, head = ?, updated = ? WHERE id = ?", row[1], head, now, session)
-            return self._record((seq, session, length + 1, agent, now, event, call, text))
+            kept = from_json(event, stored, call, agent, now)
+        return Record(seq, session, length + 1, agent, now, event, call, kept, stored)
 
     @overload
     def records(self, session: str, kind: type[Body], /, *, after: int = 0) -> Iterator[Record[Body]]: ...
     @overload
-    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Sequence[str] = ()) -> Iterator[Record]: ...
-    def records(self, session: str, /, *kinds: Any, after: int = 0, events: Sequence[str] = ()) -> Iterator[Record]:
+    def records(self, session: str, /, *kinds: type, after: int = 0) -> Iterator[Record]: ...
+    def records(self, session: str, /, *kinds: type, after: int = 0) -> Iterator[Record]:
         """A session's records of these kinds, or of all, in order, from just past the position `after`."""
-        if kinds and isinstance(kinds[0], int):  # going away
-            after, events = kinds[0], (*kinds[1:], events)[0]
-        else:
-            events = events or [name_of(each) for each in kinds]
+        events = [name_of(each) for each in kinds]
         wanted = f"AND event IN ({','.join('?' * len(events))})" if events else ""
         sql = f"SELECT {_COLUMNS} FROM records WHERE session = ? AND position > ? {wanted} ORDER BY position LIMIT ?"
         while True:
@@ -121,14 +115,8 @@ class Ledger(Database):
         rows = self.query(f"SELECT {_COLUMNS} FROM records WHERE seq = ?", seq)
         return self._record(rows[0]) if rows else None
 
-    @overload
-    def fold(self, session: str, fold: Fold[State], held: Held | None = None) -> State: ...
-    @overload
-    def fold(self, session: str, fold: legacy.Fold, held: Held | None = None) -> legacy.State: ...
-    def fold(self, session: str, fold: Any, held: Held | None = None) -> Any:
+    def fold(self, session: str, fold: Fold[State], held: Held | None = None) -> State:
         """A fold's state after the session's last record, continued from `held` or else from its snapshot."""
-        if isinstance(fold, legacy.Fold):
-            return self._old_fold(session, fold)
         key = (session, fold.name, fold.version)
         saved, position, state = held.pop(key) if held and key in held else self._resume(session, fold)
         info = self.session(session)
@@ -150,24 +138,15 @@ class Ledger(Database):
                 return position, position, fold.load(snapshot)
         return 0, 0, fold.start()
 
-    def _old_fold(self, session: str, fold: legacy.Fold) -> legacy.State:
-        position, saved = self._snapshot(session, fold.name, fold.version)
-        state = fold.initial() if saved is None else saved
-        info = self.session(session)
-        reached = info.length if info else 0
-        for record in self.records(session, position, fold.events):
-            fold.apply(state, record)
-            reached = max(reached, record.position)
-        if reached - position >= fold.snapshot_every:
-            self._save(session, fold.name, fold.version, reached, json.dumps(state))
-        return state
-
     def cache(self, session: str, name: str, state: dict[str, Any]) -> None:
         """Keep something beside the session that may be lost without harm. It is not redacted."""
         self._save(session, name, 0, 0, json.dumps(state))
 
     def cached(self, session: str, name: str) -> dict[str, Any] | None:
-        return self._snapshot(session, name, 0)[1]
+        rows = self.query("SELECT state FROM snapshots WHERE session = ? AND name = ?", session, name)
+        with suppress(ValueError, TypeError):
+            return dict(json.loads(rows[0][0])) if rows else None
+        return None
 
     def first_damage(self, session: str) -> int | None:
         """The position of the first record that was changed or lost, or None when the chain is whole."""
@@ -187,15 +166,6 @@ class Ledger(Database):
             self.query(
                 "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?)", session, name, version, position, text
             )
-
-    def _snapshot(self, session: str, name: str, version: int) -> tuple[int, dict[str, Any] | None]:
-        sql = "SELECT position, state FROM snapshots WHERE session = ? AND name = ? AND version = ?"
-        for position, text in self.query(sql, session, name, version):
-            try:
-                return position, dict(json.loads(text))
-            except (ValueError, TypeError):
-                break  # a snapshot is only a short cut
-        return 0, None
 
     def _record(self, row: Sequence[Any]) -> Record:
         seq, session, position, agent, when, event, call, text = row

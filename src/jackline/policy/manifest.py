@@ -3,10 +3,12 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from jackline.base import patterns
 from jackline.base.hashing import digest
-from jackline.ledger.records import State
+
+State = dict[str, Any]
 
 MAX_FILES = 5_000
 _MAX_SEARCHED = 200_000

@@ -6,11 +6,10 @@ from jackline.base.text import one_line
 from jackline.config.load import load_settings
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
-from jackline.events import Event
-from jackline.ledger.kinds import Approval, Decision, Fault, Finished, Found, Gap, ProtectedChange
+from jackline.ledger.kinds import Approval, Decision, Fault, Finished, Gap, ProtectedChange
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
-from jackline.scan.review import Milestone, Review, Reviewer, Stopped, quote_call
+from jackline.scan.review import Milestone, Review, Reviewer
 
 
 def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Review:
@@ -21,21 +20,16 @@ def review_recorded(ledger: Ledger, info: SessionInfo, env: Environment) -> Revi
     for record in ledger.records(info.id):
         match body := record.body:
             case Decision():
-                gauges = {**engine.gauges(body.agent), **body.gauges}
-                reviewer.add_call(body, gauges)
+                reviewer.add_record(record, {**engine.gauges(body.agent), **body.gauges})
                 steps[body.id] = review.steps
-                if body.verdict != "pass":
-                    review.stopped.append(_stopped(body, review.steps, gauges))
-            case Found():
-                reviewer.add_findings([body])
             case Finished():
                 review.milestones.append(_finish(body, record.agent, review.steps))
             case Gap():
                 review.milestones.append(_gap(body, steps.get(record.call), review))
             case Fault() | ProtectedChange() | Approval() if body.summary:
                 review.milestones.append(Milestone(record.event, review.steps, one_line(body.summary, 300)))
-            case _ if isinstance(body, Event):
-                reviewer.add_event(body)
+            case _:
+                reviewer.add_record(record, {})
         engine.feed_record(record, settings)
     if (damage := ledger.first_damage(info.id)) is not None:
         review.milestones.append(Milestone("gap", 0, f"Record {damage} of this session was changed or lost.", "damage"))
@@ -47,11 +41,6 @@ def _settings(root: str, env: Environment) -> Settings:
         return load_settings(root, env)
     except JacklineError:
         return Settings()  # only the gauges depend on them, and a broken file must not hide the record
-
-
-def _stopped(decision: Decision, step: int, gauges: dict[str, float | None]) -> Stopped:
-    call = quote_call(decision)
-    return Stopped(step, decision.verdict, decision.rules, decision.reason, call, gauges, decision.enforced)
 
 
 def _finish(finish: Finished, agent: str, step: int) -> Milestone:

@@ -114,14 +114,14 @@ class Reviewer:
         """`gauges` are those just before a call."""
         match body := record.body:
             case Decision():
-                self.add_call(body, gauges)
+                self._add_call(body, gauges)
                 self._unanswered.pop(body.id, None)
                 if body.verdict != "pass":
                     self._add_stop(body, gauges)
             case Found():
                 self.add_findings([body])
             case Result() | Usage() | Prompt() | Compaction():
-                self.add_event(body)
+                self._add_event(body)
 
     def _add_stop(self, decision: Decision, gauges: Gauges) -> None:
         reason, held_back = redact_cut(decision.reason), decision.enforced and not self._replayed
@@ -131,7 +131,7 @@ class Reviewer:
         self.review.stopped.append(stop)
         keep_latest(self._unanswered, decision.id, stop, _OPEN_CALLS)
 
-    def add_call(self, call: Call, gauges: Gauges) -> None:
+    def _add_call(self, call: Call, gauges: Gauges) -> None:
         review = self.review
         review.steps += 1
         review.tools[tool := call.tool[:_TOOL_CHARACTERS]] += 1
@@ -144,7 +144,7 @@ class Reviewer:
             review.timeline.append(Step(review.steps, tool, subject, *readings_now, agent, call.time))
             keep_latest(self._open, call.id, review.steps, _OPEN_CALLS)
 
-    def add_event(self, event: Event) -> None:
+    def _add_event(self, event: Event) -> None:
         review = self.review
         if isinstance(event, Result):
             stop = self._unanswered.pop(event.call_id, None)

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import TypeVar
 
 from jackline.config.settings import Settings
 from jackline.events import Capabilities, HarnessFacts
-from jackline.ledger import records as legacy
 from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Told
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 from jackline.session.world import World
+
+Body = TypeVar("Body")
 
 ROLE_VARIABLE = "JACKLINE_ROLE"
 
@@ -65,14 +66,10 @@ class Session:
     def enforcing(self) -> bool:
         return self.settings.mode == "enforce"
 
-    def record(self, body: Any, *more: Any, call: str = "") -> Record:
-        return self.ledger.append(self.id, body, *more, call=call, agent=self.agent)
+    def record(self, body: Body, call: str = "") -> Record[Body]:
+        return self.ledger.append(self.id, body, call, self.agent)
 
-    @overload
-    def fold(self, fold: Fold[State]) -> State: ...
-    @overload
-    def fold(self, fold: legacy.Fold) -> legacy.State: ...
-    def fold(self, fold: Any) -> Any:
+    def fold(self, fold: Fold[State]) -> State:
         """The state is carried on by the next call for the same fold: copy what must stay as it is."""
         return self.ledger.fold(self.id, fold, self.held)
 
