@@ -104,7 +104,7 @@ def test_content_leaves_only_when_asked_for(project, agent, receiver, cli, asked
 @pytest.mark.parametrize("failure", [[503] * 3, [401], [302]], ids=["down", "refusing", "redirecting"])
 def test_it_resumes_where_the_collector_failed(agent, receiver, cli, failure):
     with agent.ledger.transaction():
-        for number in range(600):
+        for number in range(1, 601):
             agent.session.record(Usage(number))
     receiver.statuses = [200, *failure]
     failed = cli("export", "--endpoint", receiver.url)
@@ -112,7 +112,7 @@ def test_it_resumes_where_the_collector_failed(agent, receiver, cli, failure):
     assert 0 < len(receiver.named("jackline.usage")) < 600
     for _ in range(2):
         assert cli("export", "--endpoint", receiver.url).returncode == 0
-    assert [attributes(span)["jackline.tokens"] for span in receiver.named("jackline.usage")] == list(range(600))
+    assert [attributes(span)["jackline.tokens"] for span in receiver.named("jackline.usage")] == list(range(1, 601))
 
 
 def test_a_closed_port_loses_nothing(agent, cli):
