@@ -3,10 +3,10 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from jackline.base.errors import JacklineError
@@ -20,15 +20,15 @@ Migrations = Sequence[Sequence[str | Callable[["Database"], Callable[[], None]]]
 class Database:
     """SQLite's errors leave this class as JacklineError, with the cause and the mend."""
 
-    def __init__(self, path: str, migrations: Migrations, title: str) -> None:
-        self.path, self._title, self._depth = path, title, 0
+    def __init__(self, path: str, migrations: Migrations, title: str, lock_wait: float | None = None) -> None:
+        self.path, self._title, self._lock_wait = path, title, lock_wait or LOCK_WAIT_SECONDS
         try:
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
             # Closing a descriptor drops this process's locks on the file, so never reopen one that exists.
             if not os.path.exists(path):
                 os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
             self._connection = sqlite3.connect(
-                _address(path), uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                _address(path), uri=True, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
             raise self._explained(error) from error
@@ -62,9 +62,22 @@ class Database:
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
-    def transaction(self, durable: bool = False) -> "Transaction":
-        """One writer at a time, from the first read to the commit. `durable` also survives a power cut."""
-        return Transaction(self, durable)
+    def transaction(self, durable: bool = False) -> AbstractContextManager[None]:
+        """One writer at a time, from the first read to the commit. An inner transaction is part of the outer one.
+
+        `durable` also survives a power cut.
+        """
+        return nullcontext() if self._connection.in_transaction else self._outermost(durable)
+
+    @contextmanager
+    def _outermost(self, durable: bool) -> Iterator[None]:
+        self.query(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        try:
+            self.query("BEGIN IMMEDIATE")
+            yield
+            self.query("COMMIT")
+        finally:
+            self._connection.rollback()  # of whatever was not committed
 
     def _migrate(self, migrations: Migrations) -> None:
         if not self._due(migrations):
@@ -92,7 +105,7 @@ class Database:
 
     def _switch_to_wal(self) -> None:
         # SQLite does not wait for the lock that this needs, and first hooks race to create the file.
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        deadline = time.monotonic() + self._lock_wait
         while True:
             try:
                 self.query("PRAGMA auto_vacuum = INCREMENTAL")  # takes effect only on a new file
@@ -116,30 +129,6 @@ class Database:
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
             return JacklineError(f"{subject} is corrupt ({error}). Move it aside, and Jackline starts a new one.")
         return JacklineError(f"{subject} cannot be used ({error}). Check its permissions, or set JACKLINE_HOME.")
-
-
-class Transaction:
-    """An inner transaction is part of the outer one."""
-
-    def __init__(self, database: Database, durable: bool) -> None:
-        self._database, self._durable = database, durable
-
-    def __enter__(self) -> None:
-        if not self._database._depth:
-            self._database.query(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
-            self._database.query("BEGIN IMMEDIATE")
-        self._database._depth += 1
-
-    def __exit__(self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None) -> None:
-        self._database._depth -= 1
-        if self._database._depth:
-            return
-        try:
-            if kind is None:
-                self._database.query("COMMIT")
-        finally:
-            if self._database._connection.in_transaction:
-                self._database._connection.rollback()
 
 
 def _address(path: str) -> str:

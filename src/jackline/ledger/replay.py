@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn
 
 from jackline.base.bounded import keep_latest
@@ -68,7 +68,7 @@ class ReplayLedger(Ledger):
     def sessions(self, root: str | None = None) -> list[SessionInfo]:
         return []
 
-    def transaction(self, durable: bool = False) -> Any:
+    def transaction(self, durable: bool = False) -> AbstractContextManager[None]:
         return nullcontext()
 
     def query(self, sql: str, *parameters: Any) -> NoReturn:

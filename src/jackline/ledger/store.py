@@ -28,8 +28,8 @@ def ledger_path(env: places.Environment) -> str:
 
 
 class Ledger(Database):
-    def __init__(self, path: str) -> None:
-        super().__init__(path, MIGRATIONS, "ledger")
+    def __init__(self, path: str, lock_wait: float | None = None) -> None:
+        super().__init__(path, MIGRATIONS, "ledger", lock_wait)
 
     @property
     def digest_key(self) -> bytes:
@@ -127,7 +127,7 @@ class Ledger(Database):
         if reached - saved >= fold.snapshot_every:
             self._save(session, fold.name, fold.version, reached, fold.save(state))
             saved = reached
-        if held is not None and not self._depth:  # a transaction's records may yet be rolled back
+        if held is not None and not self._connection.in_transaction:  # a transaction's records may yet be rolled back
             held[key] = saved, reached, state
         return state
 
