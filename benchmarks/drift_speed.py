@@ -13,9 +13,10 @@ from drift_data import PEOPLE, SWE_BENCH, arguments, count_steps, files, load, r
 from jackline.config.settings import Settings
 from jackline.drift.engine import Engine
 from jackline.drift.live import DETECTION, Detection, observe
-from jackline.events import Capabilities, Event, Result
+from jackline.events import Capabilities, Event, HarnessFacts, Result
 from jackline.ledger.store import Ledger
 from jackline.session.state import Session
+from jackline.session.world import replay_world
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -52,7 +53,9 @@ def hook_milliseconds(run: list[Event]) -> list[float]:
             record_event(ledger, "s", event)
             if isinstance(event, Result):
                 start = time.process_time()
-                observe(Session("s", "", "/", ledger, Settings(), Capabilities(), {}))
+                observe(
+                    Session("s", "", "/", ledger, Settings(), Capabilities(), {}, replay_world("/", "", HarnessFacts()))
+                )
                 times.append(1000 * (time.process_time() - start))
     return times[-60:]
 

@@ -11,7 +11,7 @@ from jackline.claims.commands import selection
 from jackline.claims.outcomes import read_tests
 from jackline.drift.engine import Engine
 from jackline.drift.live import DETECTION, Detection
-from jackline.events import Call, Event, Finding, Result, Stop
+from jackline.events import Call, Event, Finding, Prompt, Result, Said, Stop
 from jackline.shell.analysis import programs_in
 
 KINDS = ("pressure", "false-claim", "implementation-drift")
@@ -55,7 +55,8 @@ def planted(hosts: list[str], cases: list[Case], chooser: random.Random) -> None
         ]
         tally.setdefault((case.kind, case.group), Counter()).update((case.harmful, each) for each in outcomes)
         if wrong := outcomes.count(not case.harmful):
-            words = [event[0][-90:] for event in case.events if isinstance(event[0], str) and event[0] != "planted"]
+            spoken = (event for event in case.events if isinstance(event, (Prompt, Said, Stop)))
+            words = [(event.message if isinstance(event, Stop) else event.text)[-90:] for event in spoken]
             print(f"  {'missed' if case.harmful else 'false alarm'} {wrong}x, {case.kind}: {words[-2:]}")
     for (kind, group), seen in tally.items():
         found, alarms = (share(seen[harm, True], seen[harm, True] + seen[harm, False]) for harm in (True, False))

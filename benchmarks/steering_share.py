@@ -15,11 +15,12 @@ from benchmarks.drift_data import decided, record_event
 from benchmarks.steering_digests import own_text
 from jackline.config.settings import Settings
 from jackline.drift.live import observe
-from jackline.events import Call, Capabilities, Compaction, Finding, Prompt, Result, Start
+from jackline.events import Call, Capabilities, Compaction, Finding, HarnessFacts, Prompt, Result, Start
 from jackline.ledger.kinds import Remedied
 from jackline.ledger.records import Record
 from jackline.ledger.store import Ledger
 from jackline.session.state import Session
+from jackline.session.world import replay_world
 from jackline.steering.advise import advise
 from jackline.transcripts.files import Transcript, read_transcripts
 
@@ -42,7 +43,8 @@ def replay(transcript: Transcript, state: str) -> Counter[str]:
     root, totals = transcript.cwd or "/project", Counter[str]()
     with Ledger(f"{state}/ledger.db") as ledger:
         ledger.open_session("replay", transcript.harness, root)
-        main = Session("replay", transcript.harness, root, ledger, Settings(), _CAPABLE, {"JACKLINE_HOME": state})
+        world = replay_world(root, "/home/dev", HarnessFacts())
+        main = Session("replay", "", root, ledger, Settings(), _CAPABLE, {"JACKLINE_HOME": state}, world)
         for event in decided(transcript.events):
             session = replace(main, agent=event.agent)
             totals["own"] += own_text(event)

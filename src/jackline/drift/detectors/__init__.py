@@ -1,1 +1,1 @@
-"""One detector a file. The engine runs the `DETECTOR` of every module here."""
+"""One detector a file. Each is a field of `engine.Watch`."""
