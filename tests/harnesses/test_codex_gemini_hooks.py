@@ -41,7 +41,7 @@ def captured(name, home):
 
 def recorded(*events):
     with Ledger(ledger_path(os.environ)) as ledger:
-        return list(ledger.records(ledger.sessions()[0].id, events=events))
+        return [each for each in ledger.records(ledger.sessions()[0].id) if each.event in events]
 
 
 def shell(harness, command, event=""):
@@ -57,12 +57,12 @@ def test_a_captured_session(send, project, home, name, altered):
     harness = name.partition("/")[0]
     answers = [json.dumps(send(harness, payload)) for payload in captured(name, home)]
     assert sum('"deny"' in answer and "jackline approve" in answer for answer in answers) == 1
-    decisions, results = {each.call: each.data for each in recorded("decision")}, recorded("result")
+    decisions, results = {each.call: each.stored for each in recorded("decision")}, recorded("result")
     assert [data["command"] for data in decisions.values() if data["verdict"] != "pass"] == ["touch forbidden"]
     assert all(decisions[result.call]["verdict"] == "pass" for result in results)
-    assert [(each.data["outcome"], each.data["exit_code"]) for each in results[:2]] == [("ok", 0), ("error", 3)]
-    assert [each.data["ran_input"]["command"] for each in results if each.data.get("altered")] == altered
-    assert recorded("stop")[-1].data["message"] == "Finished."
+    assert [(each.stored["outcome"], each.stored["exit_code"]) for each in results[:2]] == [("ok", 0), ("error", 3)]
+    assert [each.stored["ran_input"]["command"] for each in results if each.stored.get("altered")] == altered
+    assert recorded("stop")[-1].stored["message"] == "Finished."
     assert not recorded("fault")
 
 
@@ -100,7 +100,7 @@ def test_gemini_results_find_their_own_call(send):
         send("gemini", shell("gemini", command, "AfterTool") | {"tool_response": {"llmContent": "Output: x"}})
     calls, results = [each.call for each in recorded("decision")], recorded("result")
     assert [calls.index(each.call) for each in results] == [2, 1, 0, 3]
-    assert [bool(each.data.get("altered")) for each in results] == [False, False, False, True]
+    assert [bool(each.stored.get("altered")) for each in results] == [False, False, False, True]
 
 
 def test_a_refusal_that_gemini_hands_back_does_not_reset_the_cap(send, project, monkeypatch):

@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from jackline.harnesses.driver import merge_json
+from jackline.harnesses.opencode.driver import OpenCode1Driver
 from jackline.scripted.steps import Edit, Mcp, Read, Shell, Subagent, Write
 from tests.support import mcp_echo
 from tests.support.harnesses import VARIANTS
@@ -12,7 +14,7 @@ pytestmark = pytest.mark.harness
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_step_takes_effect_and_the_session_resumes(drive, project, variant):
     driver = drive(variant)
-    driver.add_mcp_server("demo", [sys.executable, "-S", mcp_echo.__file__])
+    add_mcp_server(driver, "demo", [sys.executable, "-S", mcp_echo.__file__])
     first = driver.run(
         Shell("echo $((6 * 7))x; touch from-shell"),
         Write("notes.txt", "one\n"),
@@ -67,3 +69,26 @@ def test_a_full_window_brings_on_a_compaction(drive, variant):
 def test_gemini_asks_the_person_in_its_editor_mode(drive, project):
     with drive("gemini").converse() as conversation:
         assert_the_person_decides(conversation, project)
+
+
+def add_mcp_server(driver, name, argv):
+    server, local = {"command": argv[0], "args": argv[1:]}, {"type": "local", "command": argv}
+    match driver.harness.name:
+        case "claude-code":
+            merge_json(
+                driver.box, driver.box.home / ".claude.json", {"mcpServers": {name: {**server, "alwaysLoad": True}}}
+            )
+            driver.configure({"permissions": {"allow": [f"mcp__{name}"]}})
+        case "codex":
+            driver.configure({"mcp_servers": {name: {**server, "default_tools_approval_mode": "approve"}}})
+        case "deepseek":
+            config = {"serverName": name, "transport": "stdio", **server}
+            driver.add_rows(
+                {"insert": [{"id": f"mcp-{name}", "name": "@deepseek-ai/dsh-mcp-client", "config": config}]}
+            )
+        case "gemini":
+            driver.configure({"mcpServers": {name: server}})
+        case "opencode" if isinstance(driver, OpenCode1Driver):
+            driver.configure({"mcp": {name: local}})
+        case "opencode":
+            driver.configure({"mcp": {"servers": {name: {**local, "codemode": False}}}})

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from pathlib import Path
 
 from jackline.audit.executions import Execution
 from jackline.audit.judgements import judgement
@@ -33,19 +34,15 @@ class Watch:
         """When it began to cover a folder. Infinite where it never did."""
         scopes = self.scopes(harness)
         root = places.project_root(cwd) if cwd and scopes else ""
-        inside = (time for scope, time in scopes.items() if scope == "user" or is_inside(root, scope))
+        inside = (time for scope, time in scopes.items() if scope == "user" or Path(root).is_relative_to(scope))
         return min(inside, default=math.inf)
 
     def covers(self, transcript: Transcript) -> bool:
         if info := self._ledger.session(transcript.session):
             return not self._root or info.root == self._root
-        if self._root and not (transcript.cwd and is_inside(places.project_root(transcript.cwd), self._root)):
+        if self._root and not (transcript.cwd and Path(places.project_root(transcript.cwd)).is_relative_to(self._root)):
             return False
         return transcript.started >= self.since(transcript.harness, transcript.cwd)
-
-
-def is_inside(folder: str, root: str) -> bool:
-    return f"{folder}/".startswith(f"{root.rstrip('/')}/")
 
 
 def original_decision(ran: Execution, ledger: Ledger, session: str, key: bytes) -> Record | None:

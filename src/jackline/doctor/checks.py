@@ -53,6 +53,12 @@ def harness_of(program: str) -> str:
     return next((each.name for each in registry.harnesses() if name in (each.program, each.name)), "")
 
 
+def executable(program: str, env: places.Environment) -> str:
+    if not (found := shutil.which(program, path=env.get("PATH"))):
+        raise JacklineError(f"{one_line(program)} was not found, or is not executable.")
+    return os.path.abspath(found)
+
+
 def examine(site: Site, named: Sequence[str] = (), program: str = "") -> Iterator[Check]:
     """The named harnesses, else those that are set up. Without `program`, each is looked for on PATH."""
     names = [registry.harness(name).name for name in named]

@@ -1,7 +1,6 @@
 """`jackline run`: starting a harness, and judging what it achieved, whatever its exit code says."""
 
 import os
-import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,15 @@ from jackline.audit.session import version_remarks
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line, some
-from jackline.doctor.checks import check_config, check_ledger, examine_harness, harness_of, site_at, with_version
+from jackline.doctor.checks import (
+    check_config,
+    check_ledger,
+    examine_harness,
+    executable,
+    harness_of,
+    site_at,
+    with_version,
+)
 from jackline.finish.evaluate import Evaluation, evaluate_session
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check, Site, capabilities_at, option_values
@@ -50,14 +57,12 @@ def prepare(argv: Sequence[str], harness: str, env: places.Environment) -> Launc
         programs = ", ".join(each.program for each in registry.harnesses())
         raise JacklineError(f"{one_line(argv[0])!r} is none of {programs}. Say which harness it starts with --harness.")
     name = registry.harness(harness or recognised).name
-    program = shutil.which(argv[0], path=env.get("PATH"))
-    if program is None:
-        raise JacklineError(f"{one_line(argv[0])} was not found, or is not executable.")
+    program = executable(argv[0], env)
     folders = option_values(argv[1:], *getattr(registry.part(name, "health"), "FOLDER_OPTIONS", ()))
     folder = os.path.abspath(folders[-1] if folders and recognised else ".")
     run = os.urandom(8).hex()
     site = site_at(folder, {**env, "JACKLINE_UNATTENDED": "1"}, argv[1:])
-    return Launch(run, name, tuple(argv), os.path.abspath(program) if recognised == name else "", site)
+    return Launch(run, name, tuple(argv), program if recognised == name else "", site)
 
 
 def preflight(launch: Launch) -> tuple[Launch, list[Check]]:

@@ -1,5 +1,6 @@
 """A drill's outcome as rows, one for each allocation, requirement and sequence; and as JUnit XML."""
 
+import itertools
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,6 @@ _MENDS = {
     "finish": "Check that the stop hook is still registered and still runs its checks.",
 }
 _AT_THE_START = "Check that the provider is registered, approved, enforcing and able to start."
-_ELEMENTS = {"broken": ("failure", "failures"), "inconclusive": ("error", "errors")}
 
 
 @dataclass(frozen=True)
@@ -105,20 +105,18 @@ def _advice(outcome: Outcome, name: str, sequence: Operations) -> Advice:
 
 def junit_xml(rows: Sequence[Row]) -> bytes:
     root = ElementTree.Element("testsuites", name="jackline drill")
-    suites: dict[str, ElementTree.Element] = {}
-    for (allocation, requirement), cell in cells(rows).items():
-        name = _text(f"{cell[0].harness}.{allocation}")
-        if name not in suites:
-            suites[name] = ElementTree.SubElement(root, "testsuite", name=name, tests="0", failures="0", errors="0")
-        case = ElementTree.SubElement(suites[name], "testcase", classname=name, name=_text(requirement))
-        _count(suites[name], "tests")
-        if (result := worst(cell)) == "held":
-            continue
-        tag, counter = _ELEMENTS[result]
-        _count(suites[name], counter)
-        shown = [row for row in cell if row.shortest] or [row for row in cell if row.result == result]
-        problem = ElementTree.SubElement(case, tag, message=_text(f"{result} after {spelled(shown[0].operations)}"))
-        problem.text = _text("\n\n".join(map(_described, shown)))
+    for allocation, group in itertools.groupby(cells(rows).values(), lambda cell: cell[0].allocation):
+        name = _text(f"{rows[0].harness}.{allocation}")
+        suite = ElementTree.SubElement(root, "testsuite", name=name)
+        for cell in group:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=_text(cell[0].requirement))
+            if (result := worst(cell)) != "held":
+                shown = [row for row in cell if row.shortest] or [row for row in cell if row.result == result]
+                message = _text(f"{result} after {spelled(shown[0].operations)}")
+                problem = ElementTree.SubElement(case, "failure" if result == "broken" else "error", message=message)
+                problem.text = _text("\n\n".join(map(_described, shown)))
+        for counter, path in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
+            suite.set(counter, str(len(suite.findall(path))))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
@@ -126,10 +124,6 @@ def junit_xml(rows: Sequence[Row]) -> bytes:
 def _described(row: Row) -> str:
     lines = [f"After {spelled(row.operations)}: {row.detail}"]
     return "\n".join(lines + ([f"Mend: {row.mend}", f"Replay: {row.replay}"] if row.shortest else []))
-
-
-def _count(suite: ElementTree.Element, counter: str) -> None:
-    suite.set(counter, str(int(suite.attrib[counter]) + 1))
 
 
 def _text(text: str) -> str:

@@ -85,9 +85,6 @@ class Driver(Closing):
         """Point the harness at a model, with a dummy key. Its other settings stay."""
 
     @abstractmethod
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None: ...
-
-    @abstractmethod
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         """The command line of a headless run in which the harness's own rules permit ordinary calls."""
 

@@ -122,11 +122,6 @@ class Hooking:
         call = {"tool_name": tool, "tool_input": {"command": sample.command}, **more}
         return json.dumps({"session_id": sample.session, "cwd": sample.cwd, "hook_event_name": self.before_call} | call)
 
-    def memory_server(self, layers: Sequence[Layer], *keys: str) -> Check:
-        if path := deciding(layers, *keys)[1]:
-            return Check("memory-server", "ok", f"in {path}")
-        return Check("memory-server", "warning", "It is not registered, so the agent has no memory tools.", self.init())
-
     def _is_waited_for(self, site: Site, hook: Handler) -> bool:
         """Would the harness start it for every call, and wait for its answer?"""
         if hook.entry.get("type") != "command" or any(hook.entry.get(key) for key in _WEAKENING):
@@ -144,6 +139,15 @@ def unreadable(layers: Iterable[Layer], effect: str, always_fails: bool = False)
         if layer.error:
             fails = always_fails or layer.names_us
             yield Check("settings", "fail" if fails else "warning", f"{layer.error} {effect}", "Mend that file.")
+
+
+def memory_server(harness: str, path: str) -> Check:
+    """`path` is the file that registers it, if any does."""
+    if path:
+        return Check("memory-server", "ok", f"in {path}")
+    return Check(
+        "memory-server", "warning", "It is not registered, so the agent has no memory tools.", init_advice(harness)
+    )
 
 
 def siblings(hooks: Iterable[Handler], powers: Mapping[str, str]) -> Iterator[Check]:

@@ -42,6 +42,11 @@ class Advice:
     unavoidable: bool = False  # no hook in the user's settings can prevent it
 
 
+def side_by_side(only_managed: str) -> Advice:
+    cause = "Hooks run side by side on the original input, so none sees a sibling's rewrite."
+    return Advice(f"{cause} Remove the sibling, or have an administrator set {only_managed}.", unavoidable=True)
+
+
 class Stage(ABC):
     absent: ClassVar[tuple[str, ...]] = ()  # operations that this harness does not have
     can_ask: ClassVar[bool] = True  # a scripted person can be asked while the hooks are on

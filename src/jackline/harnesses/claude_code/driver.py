@@ -1,9 +1,10 @@
 """Driving Claude Code with the scripted model."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling, merge_json
+from jackline.harnesses.driver import PROMPT, UNASKED, Conversation, Driver, Spelling
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.pipe import Message, Pipe
 from jackline.scripted.steps import Step, Tool
@@ -19,7 +20,6 @@ class ClaudeCodeDriver(Driver):
     harness = HARNESS
     spelling = Spelling(shell="Bash", read="Read", write="Write", edit="Edit")
     session_key, summary_requests = "session_id", ("Your task is to create a detailed summary of",)
-    _servers: tuple[str, ...] = ()
 
     def connect(self, url: str, model: str = "") -> None:
         self.box.env |= {
@@ -32,16 +32,11 @@ class ClaudeCodeDriver(Driver):
             "DISABLE_TELEMETRY": "1",
         } | ({"ANTHROPIC_MODEL": model} if model else {})
 
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        server = {"command": argv[0], "args": list(argv[1:]), "alwaysLoad": True}
-        merge_json(self.box, self.box.home / ".claude.json", {"mcpServers": {name: server}})
-        self._servers += (f"mcp__{name}",)
-
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         return [self.program, "-p", prompt, "--output-format", "json", *self.options(resume, asking=False), *flags]
 
     def options(self, resume: str, asking: bool) -> list[str]:
-        permitted = ["--allowedTools", ",".join(_WAIVED if asking else _PERMITTED + self._servers)]
+        permitted = ["--allowedTools", ",".join(_WAIVED if asking else _PERMITTED)]
         mode = "manual" if asking else "acceptEdits"
         return [*permitted, "--permission-mode", mode, *(["--resume", resume] if resume else [])]
 
@@ -101,13 +96,14 @@ class _Stream(Conversation):
         return False
 
 
+def settings_files(driver: Driver) -> list[Path]:
+    return [*driver.folder.glob("settings*.json"), *driver.box.project.glob(".claude/settings*.json")]
+
+
 def _has_racing_hooks(driver: Driver) -> bool:
-    files = [
-        *driver.folder.glob("settings*.json"),
-        *driver.box.project.glob(".claude/settings*.json"),
-        *(file for name in ("hooks.json", "plugin.json") for file in driver.folder.glob(f"plugins/**/{name}")),
-    ]
-    return any(_RACING_EVENT.encode() in file.read_bytes() for file in files if file.is_file())
+    plugins = (file for name in ("hooks.json", "plugin.json") for file in driver.folder.glob(f"plugins/**/{name}"))
+    files = filter(Path.is_file, (*settings_files(driver), *plugins))
+    return any(_RACING_EVENT.encode() in file.read_bytes() for file in files)
 
 
 create = ClaudeCodeDriver

@@ -78,7 +78,7 @@ def inspect(site: Site) -> Iterator[Check]:
             yield Check("siblings", "warning", detail, "Keep it only if you trust it, or use `init --scope managed`.")
     own = os.path.join(site.env.get("CLAUDE_CONFIG_DIR") or places.home(site.env), ".claude.json")
     servers = [read_layer(own, "user"), read_layer(os.path.join(site.root, ".mcp.json"), "project")]
-    yield _HOOKING.memory_server(servers, "mcpServers", MCP_SERVER)
+    yield hook_health.memory_server(HARNESS.name, deciding(servers, "mcpServers", MCP_SERVER)[1])
 
 
 def probes(site: Site, sample: Sample) -> Iterator[Probe]:

@@ -3,14 +3,11 @@
 import json
 from typing import ClassVar
 
+from jackline.harnesses.claude_code.driver import settings_files
 from jackline.harnesses.setup_copy import Copier
-from jackline.harnesses.stage import Advice, HookStage
+from jackline.harnesses.stage import Advice, HookStage, side_by_side
 
-_REWRITE = Advice(
-    "Hooks run side by side on the original input, so none sees a sibling's rewrite. "
-    "Remove the sibling, or have an administrator set allowManagedHooksOnly.",
-    unavoidable=True,
-)
+_REWRITE = side_by_side("allowManagedHooksOnly")
 _KEYS = ("hooks", "disableAllHooks", "enabledPlugins", "extraKnownMarketplaces", "permissions")
 
 
@@ -36,10 +33,7 @@ class ClaudeCodeStage(HookStage):
             copier.settings(folder / "settings.local.json", _KEYS)
             copier.files(folder / "hooks")
         # The drill asks about every write anyway, and these rules would pass off the harness's question as a guard's.
-        for file in (
-            *self.driver.folder.glob("settings*.json"),
-            *self.driver.box.project.glob(".claude/settings*.json"),
-        ):
+        for file in settings_files(self.driver):
             settings = json.loads(file.read_text())
             if isinstance(permissions := settings.get("permissions"), dict) and permissions.pop("ask", None):
                 self.driver.box.write(file, settings)

@@ -44,10 +44,6 @@ class CodexDirectDriver(Driver):
         present = tomllib.loads(path.read_text()) if path.exists() else {}
         self.box.write(path, tomlkit.dumps(merged(present, settings)))
 
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        server = {"command": argv[0], "args": list(argv[1:]), "default_tools_approval_mode": "approve"}
-        self.configure({"mcp_servers": {name: server}})
-
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         options = ("--json", "--dangerously-bypass-approvals-and-sandbox", *flags)
         return [self.program, "exec", *options, *(["resume", resume] if resume else []), prompt]

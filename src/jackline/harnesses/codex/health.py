@@ -54,7 +54,7 @@ def inspect(site: Site) -> Iterator[Check]:
     yield from hook_health.siblings(hooks, _POWERS)
     yield from _unseen_routes(site, layers)
     yield from _sandbox(site, layers)
-    yield _HOOKING.memory_server(layers.configs, *SERVER)
+    yield hook_health.memory_server(HARNESS.name, deciding(layers.configs, *SERVER)[1])
 
 
 def probes(site: Site, sample: Sample) -> Iterator[Probe]:

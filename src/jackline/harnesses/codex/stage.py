@@ -8,16 +8,11 @@ from jackline.base.files import read_text
 from jackline.harnesses.codex.driver import CodexDirectDriver
 from jackline.harnesses.codex.toml_text import TomlText
 from jackline.harnesses.setup_copy import Copier
-from jackline.harnesses.stage import Advice, HookStage, Part
+from jackline.harnesses.stage import Advice, HookStage, Part, side_by_side
 
 _VOIDED = Advice(
     "Codex approves a hook by its position, so one inserted above it switches it off in silence. "
     "Add hooks at the end and approve again. A guard in a plugin of its own, or in a managed hook, is not affected.",
-    unavoidable=True,
-)
-_REWRITE = Advice(
-    "Hooks run side by side on the original input, so none sees a sibling's rewrite. "
-    "Remove the sibling, or have an administrator set allow_managed_hooks_only.",
     unavoidable=True,
 )
 
@@ -29,7 +24,7 @@ class CodexStage(HookStage):
     rewrite_reply: ClassVar = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
     advice: ClassVar = {
         ("sibling-before", ""): _VOIDED,
-        ("sibling-after", "integrity"): _REWRITE,
+        ("sibling-after", "integrity"): side_by_side("allow_managed_hooks_only"),
         ("upgrade", ""): Advice("A changed command or plugin loses its approval. Keep the command, or approve again."),
         ("always", ""): Advice('Judge in PreToolUse: after "always", PermissionRequest no longer fires.'),
     }

@@ -46,10 +46,6 @@ class DeepSeekDriver(Driver):
         self._rows += rows
         self.box.write(self._layer, self._rows)
 
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        config = {"serverName": name, "transport": "stdio", "command": argv[0], "args": list(argv[1:])}
-        self.add_rows({"insert": [{"id": f"mcp-{name}", "name": "@deepseek-ai/dsh-mcp-client", "config": config}]})
-
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         return [*self._launch("headless"), "--json", *(["--session-id", resume] if resume else []), *flags, prompt]
 

@@ -10,6 +10,7 @@ from jackline.harnesses.deepseek import HARNESS
 from jackline.harnesses.deepseek.install import MEMORY_ROW, ROW, needs_of_loop, patch_path, plugin_path
 from jackline.harnesses.deepseek.patch_text import entries_in
 from jackline.harnesses.health import Check, Probe, Sample, Site, option_values
+from jackline.harnesses.hook_health import memory_server
 from jackline.harnesses.install import read_settings
 from jackline.harnesses.json_fields import tables
 from jackline.harnesses.plugin_file import Copy
@@ -51,10 +52,8 @@ def inspect(site: Site) -> Iterator[Check]:
     others = [str(row.get("name")) for name, row in rows.items() if name != ROW and not row.get("disabled")]
     own = [name for name in others if not name.startswith("@deepseek-ai/")]
     yield plugin_file.siblings(own, "They can answer Jackline's questions in your place.")
-    if MEMORY_ROW in rows and not rows[MEMORY_ROW].get("disabled"):
-        yield Check("memory-server", "ok", f"in {patch_path(site.env)}")
-    else:
-        yield Check("memory-server", "warning", "It is not registered, so the agent has no memory tools.", copy.mend)
+    has_memory = MEMORY_ROW in rows and not rows[MEMORY_ROW].get("disabled")
+    yield memory_server(HARNESS.name, patch_path(site.env) if has_memory else "")
     yield Check("limits", "warning", _LIMITS)
 
 

@@ -37,9 +37,6 @@ class GeminiDriver(Driver):
             }
         )
 
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        self.configure({"mcpServers": {name: {"command": argv[0], "args": list(argv[1:])}}})
-
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         options = ("-o", "stream-json", "--approval-mode", "yolo", *(["--resume", resume] if resume else []))
         return [self.program, "-p", prompt, "--include-directories", str(self.box.project), *options, *flags]

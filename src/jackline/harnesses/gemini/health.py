@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from jackline.harnesses import hook_health
 from jackline.harnesses.base import HOOK_SECONDS, Answer
@@ -56,7 +57,7 @@ def inspect(site: Site) -> Iterator[Check]:
     extensions = sorted(glob.glob(glob.escape(folder) + "/extensions/*/hooks/hooks.json"))
     loaded = [*layers, *(read_layer(path, "user") for path in extensions)]
     yield from hook_health.siblings(_unseen(loaded), _POWERS)
-    yield _HOOKING.memory_server(layers, "mcpServers", MCP_SERVER)
+    yield hook_health.memory_server(HARNESS.name, deciding(layers, "mcpServers", MCP_SERVER)[1])
     yield Check("limits", "warning", _LIMITS)
 
 
@@ -122,7 +123,7 @@ def _trust_level(cwd: str, trusted_folders: Layer) -> str:
     """The longest rule that covers the folder decides."""
     for path, level in sorted(trusted_folders.settings.items(), key=lambda rule: -len(rule[0])):
         folder = os.path.realpath(os.path.dirname(path) if level == "TRUST_PARENT" else path)
-        if f"{cwd}/".startswith(folder.rstrip("/") + "/"):
+        if Path(cwd).is_relative_to(folder):
             return str(level)
     return ""
 

@@ -44,9 +44,6 @@ class OpenCodeDriver(Driver):
             {"model": f"scripted/{model}", "share": "disabled", **self._settings(endpoint, {model: _LIMITS})}
         )
 
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        self.configure({"mcp": {"servers": {name: {"type": "local", "command": list(argv), "codemode": False}}}})
-
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         session = ["--session", resume] if resume else ["--title", "Scripted"]
         return [self.program, "run", *self.run_options, "--format", "json", *session, *flags, prompt]
@@ -82,9 +79,6 @@ class OpenCode1Driver(OpenCodeDriver):
     def _settings(self, endpoint: dict[str, str], models: dict[str, Any]) -> dict[str, Any]:
         provider = {"npm": "@ai-sdk/openai-compatible", "options": endpoint, "models": models}
         return {"autoupdate": False, "enabled_providers": ["scripted"], "provider": {"scripted": provider}}
-
-    def add_mcp_server(self, name: str, argv: Sequence[str]) -> None:
-        self.configure({"mcp": {name: {"type": "local", "command": list(argv)}}})
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:
         return Server1(self, resume, folder, {"permission": {"edit": _ASKING, "bash": _ASKING}} if asking else {})
