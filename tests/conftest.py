@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from jackline.base.servers import end_servers
 from tests.support.projects import Project, run_jackline
 
-pytest_plugins = ["tests.support.harnesses"]
+pytest_plugins = ["tests.support.harnesses", "tests.support.serving"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -28,7 +28,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("JACKLINE_SYSTEM_ROOT", str(folder / "system"))
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
-    monkeypatch.setenv("JACKLINE_SERVER", "off")  # real harnesses get an environment of their own, and use it
+    monkeypatch.setenv("JACKLINE_SERVER", "off")  # see the fixture `shared_server`
     monkeypatch.chdir(folder)
     yield folder
     end_servers({"HOME": str(folder)})

@@ -17,9 +17,13 @@ def main() -> None:
         import site
 
         site.main()
+    import gc
+
+    gc.disable()  # all that the imports build stays alive, so a search for garbage only delays the start
     if is_hook:
         from jackline.hook.answer import serve, serve_death
 
+        gc.freeze()  # and the end
         if death:
             serve_death(arguments[1], sys.stdin.buffer.read() if death.payload is None else death.payload)
         serve(arguments[1])

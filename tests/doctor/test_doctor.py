@@ -10,6 +10,8 @@ from jackline.ledger.store import Ledger, ledger_path
 from jackline.setup import registration
 from tests.support.ways_off import CLAUDE, CODEX, GEMINI, bare_path, group, groups, install, merge, replace, rewrite
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 HARNESSES = ("claude-code", "codex", "gemini")
 
 

@@ -11,6 +11,8 @@ from jackline.scripted.steps import Shell, Write
 from tests.support.projects import JACKLINE
 from tests.support.ways_off import CLAUDE, bare_path, group, groups, install
 
+pytestmark = pytest.mark.usefixtures("shared_server")
+
 
 @pytest.fixture
 def wrapper(project, home, monkeypatch):

@@ -20,7 +20,7 @@ def failures(way, project, env, probe):
 
 
 @pytest.mark.parametrize("way", [*WAYS, *UNDRIVEN_WAYS], ids=str)
-def test_doctor_names_the_cause_and_a_mend(way, project, home):
+def test_doctor_names_the_cause_and_a_mend(way, project, home, shared_server):
     rewrite(CODEX_CONFIG, lambda _: f'[projects."{project.root}"]\ntrust_level = "trusted"\n')(home)
     env = {**os.environ, "PATH": bare_path(home)}
     install(way.harness, project, way.scope)

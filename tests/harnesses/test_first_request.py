@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from jackline.base.servers import running_servers
+from jackline.base.servers import running_servers, socket_folder
 
 pytestmark = pytest.mark.harness
 
@@ -21,6 +21,7 @@ REGISTERED_IN = {
 @pytest.mark.parametrize("variant", REGISTERED_IN)
 def test_the_tools_of_a_slow_memory_server_are_in_the_first_request(drive, cli, home, variant):
     driver = drive(variant)
+    socket_folder(driver.box.env).unlink()  # the shared one
     assert cli("init", "--harness", driver.harness.name, "--yes", env=driver.box.env).returncode == 0
     settings = home / REGISTERED_IN[variant]
     assert START in settings.read_text()

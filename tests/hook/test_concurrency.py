@@ -4,16 +4,20 @@ import random
 import subprocess
 import time
 
+import pytest
+
 from jackline.ledger.kinds import Decision
 from jackline.ledger.store import Ledger, ledger_path
-from tests.support.projects import JACKLINE
+from jackline.setup.launcher import launcher
 from tests.support.sessions import bash_payload
+
+pytestmark = pytest.mark.usefixtures("shared_server")
 
 
 def start_hooks(payloads):
     """All are running before any has its payload, so that they really meet at the ledger."""
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    processes = [subprocess.Popen([*JACKLINE, "hook", "claude-code"], text=True, **pipes) for _ in payloads]
+    processes = [subprocess.Popen([*launcher(), "hook", "claude-code"], text=True, **pipes) for _ in payloads]
     for process, payload in zip(processes, payloads, strict=True):
         process.stdin.write(json.dumps(payload))
         process.stdin.close()

@@ -31,7 +31,7 @@ def program(variant):
 
 
 @pytest.fixture
-def drive(home, project):
+def drive(home, project, shared_server):
     """`drive("codex")` gives a driver whose home and project are those of the `project` and `cli` fixtures."""
     with contextlib.ExitStack() as stack:
 

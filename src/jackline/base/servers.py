@@ -40,6 +40,8 @@ def running_servers(env: places.Environment) -> list[Path]:
 
 def end_servers(env: places.Environment) -> None:
     """A server ends when its socket is gone. Requests that it has accepted run to their end."""
+    if socket_folder(env).is_symlink():
+        return  # they are another state folder's
     for path in socket_folder(env).glob("*.sock"):
         ending = path.with_suffix(".ending")
         with contextlib.suppress(OSError), address_of(path.rename(ending)) as address:

@@ -1,5 +1,6 @@
 """The list of commands, and the one boundary where errors become exit codes."""
 
+import gc
 import importlib
 import io
 import os
@@ -79,6 +80,8 @@ def run(arguments: list[str]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # the locale may lack a character of the user's text
     try:
         command = typer.main.get_command(build_app(arguments[0] if arguments else ""))
+        gc.freeze()
+        gc.enable()  # `main` has switched it off for the imports
         _without_flag_types(command)(arguments, prog_name="jackline")
     except JacklineError as error:
         warn(f"jackline: {error}", style="red")

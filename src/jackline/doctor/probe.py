@@ -14,6 +14,7 @@ from pathlib import Path
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
+from jackline.base.servers import running_servers, socket_folder
 from jackline.base.text import one_line
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Health, Probe, Sample, Site
@@ -34,7 +35,10 @@ def check_probes(harness: str, health: Health, site: Site) -> Iterator[Check]:
         (project / places.CONFIG_NAME).write_text(_CONFIG)
         (state / "bin").symlink_to(os.path.join(places.state_folder(site.env), "bin"))  # for a team's settings
         env = {**site.env, "JACKLINE_HOME": str(state), "XDG_CONFIG_HOME": folder, "JACKLINE_UNATTENDED": "1"}
-        env[SWITCH] = "off"  # a server for this one request would only cost time
+        if running_servers(site.env):  # it holds no state, so it can serve the probe too
+            socket_folder(env).symlink_to(socket_folder(site.env))
+        else:
+            env[SWITCH] = "off"
         env.pop(ROLE_VARIABLE, None)
         probes = list(health.probes(site, Sample("doctor", str(project), _COMMAND)))
         if not probes:

@@ -36,7 +36,7 @@ def start_server(folder: str, name: str) -> _socket.socket:
         listener.listen(socket.SOMAXCONN)
         connection = connect(name)
         subprocess.run(
-            [*interpreter(), f"-Xutf8={sys.flags.utf8_mode}", "-m", "jackline.hook.server", f"{folder}/{name}"],
+            [*interpreter(), f"-Xutf8={sys.flags.utf8_mode}", "-m", "jackline.hook.server", os.path.abspath(name)],
             stdin=listener.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

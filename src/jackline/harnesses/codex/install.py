@@ -30,7 +30,8 @@ _DEFAULTS = {
     ("mcp_optional_startup_grace_ms",): (5000, "set by jackline: its memory server can take over a second to start"),
     TERMINALS: (False, "set by jackline: what is typed into a terminal reaches no hook"),
 }
-_PASSED_ON = ("JACKLINE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME")  # Codex gives a server a minimal environment
+# Codex gives a server a minimal environment.
+_PASSED_ON = ("JACKLINE_HOME", "JACKLINE_SERVER", "XDG_STATE_HOME", "XDG_CONFIG_HOME")
 _QUESTION = "Codex runs only the hooks that you approve. Approve Jackline's hooks?"
 
 

@@ -15,7 +15,7 @@ HOOK_NAME = "jackline"
 _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
 
 # Under GitHub Actions, Gemini CLI empties the environment of hooks and servers. It fills these in from its own.
-_VARIABLES = ("JACKLINE_HOME", "JACKLINE_ROLE", "JACKLINE_RUN", "JACKLINE_UNATTENDED", "CI")
+_VARIABLES = ("JACKLINE_HOME", "JACKLINE_ROLE", "JACKLINE_RUN", "JACKLINE_SERVER", "JACKLINE_UNATTENDED", "CI")
 _PASSED_ON = {name: f"${{{name}:-}}" for name in (*_VARIABLES, "XDG_STATE_HOME", "XDG_CONFIG_HOME")}
 _CANNOT_START = f"{SIGNATURE} could not start, so this call did not run. Tell the user to run: jackline doctor"
 
