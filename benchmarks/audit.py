@@ -12,7 +12,7 @@ import sys
 import tempfile
 from datetime import UTC, datetime
 
-from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.claude_code import describe
 from jackline.ledger.kinds import Decision, Returned, extend, input_digest
 from jackline.ledger.store import Ledger, ledger_path
 

@@ -35,7 +35,7 @@ BEFORE, AFTER = ("PreToolUse", "BeforeTool"), ("PostToolUse", "AfterTool")
 
 def record_calls(ledger, harness, payloads):
     """The decisions that the hook would store, without a process for each payload."""
-    describe = registry.part(harness, "tools").describe
+    describe = registry.part(harness).describe
     for payload in payloads:
         if payload["hook_event_name"] in BEFORE + AFTER:
             delivery = Delivery(payload["session_id"], (), payload["cwd"], agent=payload.get("agent_id", ""))

@@ -13,7 +13,7 @@ from jackline.audit import automatic
 from jackline.audit.audits import audit_files, audit_session, audit_stored
 from jackline.base.errors import JacklineError
 from jackline.events import Result, Start
-from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.claude_code import describe
 from jackline.harnesses.receipts import Receipt, write_receipt
 from jackline.ledger.kinds import Gap
 from jackline.ledger.store import ledger_path

@@ -67,7 +67,7 @@ CALLS = [
 
 @pytest.mark.parametrize(("harness", "tool", "given", "meaning"), CALLS)
 def test_a_call_is_described(harness, tool, given, meaning):
-    call = registry.part(harness, "tools").describe("c1", tool, given, "/p")
+    call = registry.part(harness).describe("c1", tool, given, "/p")
     assert {name: getattr(call, name) for name in meaning} == meaning
 
 
@@ -88,7 +88,7 @@ def test_a_call_is_described(harness, tool, given, meaning):
 )
 def test_a_malformed_shell_or_edit_call_is_an_error(harness, tool, given):
     with pytest.raises(JacklineError, match=f"The {tool} call has no"):
-        registry.part(harness, "tools").describe("c1", tool, given, "/p")
+        registry.part(harness).describe("c1", tool, given, "/p")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import itertools
 import anyio
 from mcp import Client
 
-from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.claude_code import describe
 from jackline.memory_server.server import build_server
 
 _numbers = itertools.count(1)

@@ -134,7 +134,7 @@ def _as_it_ran(found: AuditedCall, judged: Judgement, harness: str, ran: Executi
         return found
     if judged.ran_input is not None and harness in registry.names():
         try:
-            call = registry.part(harness, "tools").describe("", judged.call.tool, judged.ran_input, judged.call.cwd)
+            call = registry.part(harness).describe("", judged.call.tool, judged.ran_input, judged.call.cwd)
         except JacklineError:
             return replace(found, input_known=False)
         return replace(found, call=replace(call, id=found.call.id, agent=found.call.agent, time=found.call.time))

@@ -1,9 +1,8 @@
 """What a harness's folder provides.
 
-__init__.py  HARNESS, the facts below
-tools.py     describe(call_id, tool, tool_input, cwd) -> Call
+__init__.py  HARNESS, the facts below; TOOLS, and a `tool_calls.Describe` named `describe`
 hooks.py     the `Hooks` protocol
-install.py   plan_install(target) and plan_uninstall(target), each a list of `installing.Change`
+install.py   plan_install(target) and plan_uninstall(target), each a list of `install.Change`
 """
 
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""What a tool call means in neutral terms. Each harness's `tools.py` maps its tool names to these functions.
+"""What a tool call means in neutral terms. Each harness's `TOOLS` maps its tool names to these functions.
 
 Harnesses spell the same argument in several ways. Every spelling that is present counts, so that a
 second spelling cannot hide the one that the harness uses.

@@ -27,7 +27,7 @@ def _find(call: Call) -> Call:
 
 
 TOOLS: dict[str, means.Meaning] = {
-    **{tool: meaning for name in registry.names() for tool, meaning in registry.part(name, "tools").TOOLS.items()},
+    **{tool: meaning for name in registry.names() for tool, meaning in registry.part(name).TOOLS.items()},
     **dict.fromkeys(("execute_bash", "terminal", "run_command", "execute_command", "run_shell", "run_bash"), _terminal),
     **dict.fromkeys(("str_replace_editor", "str_replace_based_edit_tool", "file_editor", "text_editor"), means.editor),
     **dict.fromkeys(("edit_file", "create_file", "write_to_file", "replace_in_file", "str_replace"), means.edit),

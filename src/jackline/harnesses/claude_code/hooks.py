@@ -10,8 +10,7 @@ from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Delivery, End, Event, Reply, Result, SettingsChange, Stop, Usage
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field
-from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.claude_code import HARNESS, describe
 from jackline.harnesses.claude_code.transcript import ending, read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.install import has_our_handler, read_settings

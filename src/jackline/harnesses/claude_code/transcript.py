@@ -7,8 +7,7 @@ from dataclasses import replace
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
-from jackline.harnesses.claude_code import HARNESS
-from jackline.harnesses.claude_code.tools import describe
+from jackline.harnesses.claude_code import HARNESS, describe
 from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader

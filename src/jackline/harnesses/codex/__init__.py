@@ -1,11 +1,14 @@
-"""Codex CLI, and where it keeps its settings, spelled as it spells them in its approvals."""
+"""Codex CLI: its facts, its tools as hooks and models name them, and its folders as its approvals spell them."""
 
 import os
+from dataclasses import replace
 
 from jackline.base import places
 from jackline.base.places import home
-from jackline.events import Capabilities
+from jackline.events import Call, Capabilities
+from jackline.harnesses import tool_calls as means
 from jackline.harnesses.base import Harness
+from jackline.harnesses.json_fields import strings
 
 HARNESS = Harness(
     name="codex",
@@ -46,3 +49,30 @@ def project_hook_files(folder: str) -> list[str]:
         chain.append(os.path.dirname(chain[-1]))
     top, main = chain[-1], places.main_checkout(chain[-1])
     return [os.path.join(main + each.removeprefix(top), ".codex", "hooks.json") for each in chain]
+
+
+def _shell(call: Call) -> Call:
+    described, words = means.shell(call), call.input.get("command")
+    if isinstance(words, list) and words[0] in ("apply_patch", "applypatch"):
+        return means.patch(replace(call, cwd=described.cwd))
+    return described
+
+
+def _stdin(call: Call) -> Call:
+    """With no characters, the call only polls."""
+    return replace(call, kind="stdin", command="".join(strings(call.input, "chars")))
+
+
+TOOLS: dict[str, means.Meaning] = {
+    **dict.fromkeys(("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec"), _shell),
+    **dict.fromkeys(("view_image", "read_file"), means.read),
+    **dict.fromkeys(("spawn_agent", "collaborationspawn_agent"), means.agent),
+    **dict.fromkeys(("exec", "js_repl"), means.code),
+    "apply_patch": means.patch,
+    "write_stdin": _stdin,
+    "grep_files": means.search,
+    "list_dir": means.listing,
+    "web_search": means.web,
+    "update_plan": means.todo_list,
+}
+describe = means.describer(TOOLS)

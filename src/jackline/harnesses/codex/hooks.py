@@ -13,10 +13,9 @@ from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Call, Capabilities, Compaction, Delivery, End, Event, Reply, Result, Stop
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field, with_warning
-from jackline.harnesses.codex import HARNESS
+from jackline.harnesses.codex import HARNESS, describe
 from jackline.harnesses.codex.approval import has_lapsed
 from jackline.harnesses.codex.results import ending, outcome_of
-from jackline.harnesses.codex.tools import describe
 from jackline.harnesses.codex.transcript import read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.json_fields import exit_code, string, table, text_of

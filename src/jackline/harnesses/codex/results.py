@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from jackline.events import Call, Outcome, Result
-from jackline.harnesses.codex.tools import describe
+from jackline.harnesses.codex import describe
 from jackline.harnesses.json_fields import Row, arguments, exit_code, string, table, text_of
 from jackline.harnesses.tool_calls import command_text, file_of_url
 

@@ -7,9 +7,8 @@ from dataclasses import replace
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Prompt, Result, Start, Usage
-from jackline.harnesses.codex import HARNESS
+from jackline.harnesses.codex import HARNESS, describe
 from jackline.harnesses.codex.results import ending, execution, typed_in
-from jackline.harnesses.codex.tools import describe
 from jackline.harnesses.json_fields import Row, arguments, seconds, string, table, text_of, value_at, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader

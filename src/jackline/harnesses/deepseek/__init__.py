@@ -1,7 +1,8 @@
-"""DeepSeek Harness."""
+"""DeepSeek Harness: its facts and its tools."""
 
 from jackline.base.places import home
 from jackline.events import Capabilities
+from jackline.harnesses import tool_calls as means
 from jackline.harnesses.base import Harness
 
 HARNESS = Harness(
@@ -24,3 +25,18 @@ HARNESS = Harness(
     guarded=("{folder}/cordis.patch.yml", "{folder}/profiles/**", "{folder}/plugins/**"),
     watched=("{folder}/cordis.patch.yml", "{folder}/plugins/jackline.mjs"),
 )
+
+TOOLS: dict[str, means.Meaning] = {
+    **dict.fromkeys(("bash", "pwsh"), means.shell),
+    **dict.fromkeys(("read", "read_image"), means.read),
+    **dict.fromkeys(("write", "edit"), means.edit),
+    **dict.fromkeys(("web_fetch", "web_search"), means.web),
+    **dict.fromkeys(("subagent", "subagent_fork"), means.agent),
+    **dict.fromkeys(("run_code", "workflow"), means.code),
+    "grep": means.search,
+    "glob": means.listing,
+    "todo_write": means.todo_list,
+    "exit_plan_mode": means.plan_for_approval,
+    "str_replace_editor": means.editor,
+}
+describe = means.describer(TOOLS)

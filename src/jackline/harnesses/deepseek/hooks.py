@@ -4,8 +4,7 @@ from jackline.base.places import Environment
 from jackline.events import Delivery, Reply
 from jackline.harnesses import bridge
 from jackline.harnesses.base import Answer, Payload
-from jackline.harnesses.deepseek import HARNESS
-from jackline.harnesses.deepseek.tools import describe
+from jackline.harnesses.deepseek import HARNESS, describe
 
 guards_call, refuse, catch_up = bridge.guards_call, bridge.refuse, bridge.catch_up
 

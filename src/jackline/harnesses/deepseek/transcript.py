@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
-from jackline.harnesses.deepseek import HARNESS
-from jackline.harnesses.deepseek.tools import describe
+from jackline.harnesses.deepseek import HARNESS, describe
 from jackline.harnesses.json_fields import Row, arguments, seconds, string, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import Files, Reader, signed

@@ -1,8 +1,12 @@
-"""Gemini CLI."""
+"""Gemini CLI: its facts, and its tools under today's names and earlier ones."""
+
+from dataclasses import replace
 
 from jackline.base.places import home
-from jackline.events import Capabilities
+from jackline.events import Call, Capabilities
+from jackline.harnesses import tool_calls as means
 from jackline.harnesses.base import Harness
+from jackline.harnesses.json_fields import strings
 
 HARNESS = Harness(
     name="gemini",
@@ -23,3 +27,22 @@ HARNESS = Harness(
     watched=("{folder}/settings.json", ".gemini/settings.json"),
     scratch=("{folder}/tmp/*/plans/**", "{folder}/tmp/*/*/plans/**", "{folder}/tmp/*/memory/**", "{folder}/GEMINI.md"),
 )
+
+
+def _read_many(call: Call) -> Call:
+    return replace(call, kind="read", reads=strings(call.input, "paths", "include"))
+
+
+TOOLS: dict[str, means.Meaning] = {
+    **dict.fromkeys(("write_file", "replace", "edit"), means.edit),
+    **dict.fromkeys(("grep_search", "search_file_content"), means.search),
+    **dict.fromkeys(("glob", "list_directory"), means.listing),
+    **dict.fromkeys(("web_fetch", "google_web_search"), means.web),
+    **dict.fromkeys(("invoke_agent", "delegate_to_agent", "codebase_investigator"), means.agent),
+    "run_shell_command": means.shell,
+    "read_file": means.read,
+    "read_many_files": _read_many,
+    "write_todos": means.todo_list,
+    "exit_plan_mode": means.plan_for_approval,
+}
+describe = means.describer(TOOLS, is_mcp=lambda tool: tool.startswith("mcp_") or "__" in tool)

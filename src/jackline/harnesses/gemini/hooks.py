@@ -8,8 +8,7 @@ from jackline.base.places import Environment
 from jackline.events import SIGNATURE, Call, Delivery, End, Event, Prompt, Reply, Result, Said, Stop
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field
-from jackline.harnesses.gemini import pairing
-from jackline.harnesses.gemini.tools import describe
+from jackline.harnesses.gemini import describe, pairing
 from jackline.harnesses.gemini.transcript import ending, read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.json_fields import string, table, text_of

@@ -8,8 +8,7 @@ from typing import Any
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Event, Outcome, Result, Start, Usage
-from jackline.harnesses.gemini import HARNESS
-from jackline.harnesses.gemini.tools import describe
+from jackline.harnesses.gemini import HARNESS, describe
 from jackline.harnesses.json_fields import Row, seconds, string, strings, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader

@@ -1,9 +1,10 @@
-"""OpenCode 2.x and 1.x."""
+"""OpenCode 2.x and 1.x: their facts and their tools."""
 
 from dataclasses import replace
 
 from jackline.base.places import xdg_folder
 from jackline.events import Capabilities
+from jackline.harnesses import tool_calls as means
 from jackline.harnesses.base import Harness
 
 HARNESS = Harness(
@@ -43,6 +44,21 @@ HARNESS = Harness(
     watched=("{folder}/plugins/jackline.js", ".opencode/plugins/jackline.js"),
     scratch=("{home}/.local/share/opencode/plans/**", "{home}/.opencode/plan/**"),
 )
+
+TOOLS: dict[str, means.Meaning] = {
+    **dict.fromkeys(("shell", "bash"), means.shell),
+    **dict.fromkeys(("read", "lsp"), means.read),
+    **dict.fromkeys(("write", "edit", "multiedit"), means.edit),
+    **dict.fromkeys(("patch", "apply_patch"), means.patch),
+    **dict.fromkeys(("glob", "list"), means.listing),
+    **dict.fromkeys(("webfetch", "websearch", "codesearch"), means.web),
+    **dict.fromkeys(("subagent", "task"), means.agent),
+    **dict.fromkeys(("plan_enter", "plan_exit"), means.plan_for_approval),
+    "grep": means.search,
+    "execute": means.code,
+    "todowrite": means.todo_list,
+}
+describe = means.describer(TOOLS, is_mcp=lambda tool: "_" in tool)  # an MCP tool is named `server_tool`
 
 
 def capabilities_of(major: object) -> Capabilities:

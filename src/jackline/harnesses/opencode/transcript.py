@@ -10,7 +10,7 @@ from typing import Any
 from jackline.base.places import Environment, xdg_folder
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
 from jackline.harnesses.json_fields import Row, exit_code, seconds, string, table, tables, text_of, whole
-from jackline.harnesses.opencode.tools import describe
+from jackline.harnesses.opencode import describe
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import Files, Reader, signed
 
