@@ -1,11 +1,11 @@
-import json
-
 import pytest
+from pydantic import TypeAdapter
 
-from jackline.claims.evidence import new_evidence, note
+from jackline.claims.evidence import Evidence
 from jackline.claims.judge import Facts, describe, judge
 from jackline.events import Call, Prompt, Result
 
+SAVED = TypeAdapter(Evidence)
 FAILED = "FAILED tests/test_io.py::test_read - assert 1 == 2\n=== 1 failed, 4 passed in 0.12s ==="
 PASSED = "=== 5 passed in 0.10s ==="
 COMMITTED = "[main 1a2b3c4] Fix\n 1 file changed"
@@ -22,11 +22,11 @@ def edit(path="/p/src/io.py", outcome="ok", output=""):
 
 
 def recorded(*steps):
-    evidence = new_evidence()
+    evidence = Evidence()
     for step in steps:
         for event in step:
-            note(evidence, event)
-            evidence = json.loads(json.dumps(evidence))
+            evidence.note(event)
+            evidence = SAVED.validate_json(SAVED.dump_json(evidence))
     return evidence
 
 
@@ -194,9 +194,9 @@ def test_what_the_live_gate_knows_decides(message, steps, facts, expected):
 
 
 def test_the_evidence_stays_bounded_and_forgetting_accuses_nobody():
-    evidence = new_evidence()
+    evidence = Evidence()
     for number in range(2000):
         for event in [*edit(f"/p/file{number}.py"), *RED, Call(f"lost{number}", "Bash", {}, "shell", command="ls")]:
-            note(evidence, event)
-    assert len(json.dumps(evidence)) < 12_000
+            evidence.note(event)
+    assert len(SAVED.dump_json(evidence)) < 12_000
     assert [each.status for each in judge("Created file0.py.", evidence)] == ["unverified"]

@@ -1,7 +1,6 @@
 """Holding the closing message's claims against the ledger, the checks and the repository."""
 
 import os
-from dataclasses import dataclass, field
 
 from jackline.base import places
 from jackline.base.git import git
@@ -22,19 +21,14 @@ from jackline.session.state import Session
 _STATUS: dict[str, Status] = {"supported": "met", "contradicted": "unmet", "unverified": "skipped"}
 
 
-@dataclass(slots=True)
-class _Shown:
-    evidence: Evidence = field(default_factory=evidence.new_evidence)
-
-
-def _note(shown: _Shown, record: Record) -> _Shown:
-    evidence.note(shown.evidence, event := record.body)
+def _note(shown: Evidence, record: Record) -> Evidence:
+    shown.note(event := record.body)
     if isinstance(event, Decision) and not event.may_run:
-        evidence.note(shown.evidence, Result(event.id, event.reason, "refused"))
+        shown.note(Result(event.id, event.reason, "refused"))
     return shown
 
 
-_SHOWN = Fold("evidence", evidence.VERSION, _Shown, _note, [Prompt, Decision, Returned])
+_SHOWN = Fold("evidence", evidence.VERSION, Evidence, _note, [Prompt, Decision, Returned])
 
 
 def judge_claims(session: Session, message: str, work: Work, found: list[Condition]) -> list[Condition]:
@@ -47,7 +41,7 @@ def judge_claims(session: Session, message: str, work: Work, found: list[Conditi
         _unpushed(work.root) if "pushed" in kinds else None,
         lambda path: _exists(session, work, path),
     )
-    judgements = judge(message, session.fold(_SHOWN).evidence, facts)
+    judgements = judge(message, session.fold(_SHOWN), facts)
     return [Condition("claims", _STATUS[each.status], describe(each).removesuffix(".")) for each in judgements]
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from jackline.claims import evidence
 from jackline.claims.evidence import Evidence
 from jackline.claims.judge import judge
 from jackline.drift.detector import Detector
@@ -21,17 +20,17 @@ _SUBJECTS = {
 class FalseClaim(Detector):
     kind = "false-claim"
 
-    evidence: Evidence = field(default_factory=evidence.new_evidence)
+    evidence: Evidence = field(default_factory=Evidence)
     reported: list[str] = field(default_factory=list)  # of the latest stop, which a harness may repeat
 
     def on_prompt(self, prompt: Prompt) -> None:
-        evidence.note(self.evidence, prompt)
+        self.evidence.note(prompt)
 
     def on_call(self, call: Call) -> None:
-        evidence.note(self.evidence, call, self.run.step)
+        self.evidence.note(call, self.run.step)
 
     def on_step(self, step: Step) -> None:
-        evidence.note(self.evidence, step.result)
+        self.evidence.note(step.result)
 
     def on_stop(self, stop: Stop) -> None:
         known, self.reported = self.reported, []
