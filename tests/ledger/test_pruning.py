@@ -1,6 +1,7 @@
 import os
 import time
 
+from jackline.events import Said
 from jackline.harnesses.claude_code.stand_in import StandIn
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.scripted.steps import Shell
@@ -15,7 +16,7 @@ def fill(idle_days):
         for days in idle_days:
             ledger.open_session(f"idle-{days}", "test", "/project")
             for _ in range(40):
-                ledger.append(f"idle-{days}", "said", {"text": "x" * 25_000})
+                ledger.append(f"idle-{days}", Said("x" * 25_000))
             ledger.query("UPDATE sessions SET updated = ? WHERE id = ?", time.time() - days * DAY, f"idle-{days}")
 
 

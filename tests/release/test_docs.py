@@ -38,7 +38,7 @@ def anchors(page):
 def test_a_config_example_is_valid(text):
     settings = settings_from_text(text)
     check_examples(settings)
-    assert settings.files[0].values
+    assert settings.files[0].table
 
 
 @pytest.mark.parametrize("code", blocks("python"))

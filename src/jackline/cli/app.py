@@ -14,13 +14,26 @@ import typer
 from jackline.base.errors import JacklineError
 from jackline.cli.output import warn
 
-# Each is the module of that name in this package, with a function `command` or a Typer `app`.
+# Each is a function NAME_command or a Typer NAME_app, in the module of that name or in one of `_SHARED_MODULES`.
 COMMANDS = {
     "Set up": ("demo", "init", "uninstall", "trust", "doctor", "schema"),
     "Rules and the definition of done": ("check", "approve", "task", "done", "blocked", "run"),
     "The record": ("sessions", "log", "audit", "report", "export", "prune"),
     "Drift and memory": ("scan", "lint", "handoff", "memory"),
     "Harnesses": ("drill", "hook", "mcp"),
+}
+_SHARED_MODULES = {
+    "setup": ("init", "uninstall", "trust", "schema"),
+    "doctor": ("run",),
+    "done": ("task", "blocked"),
+    "sessions": ("log", "report", "approve"),
+    "export": ("prune",),
+    "memory": ("handoff",),
+}
+_CONTEXT_SETTINGS = {
+    "check": {"allow_interspersed_args": False},  # the flag in `jackline check git push --force` is git's
+    "run": {"allow_interspersed_args": False},
+    "blocked": {"ignore_unknown_options": True},  # a reason may quote a flag
 }
 
 
@@ -55,12 +68,14 @@ def build_app(only: str = "") -> typer.Typer:
         for name in names:
             if known and name != only:
                 continue
-            module = importlib.import_module(f"jackline.cli.{name}")
-            if hasattr(module, "app"):
-                app.add_typer(module.app, name=name, rich_help_panel=panel)
+            word = name.replace("-", "_")
+            holder = next((module for module, held in _SHARED_MODULES.items() if name in held), word)
+            members = vars(importlib.import_module(f"jackline.cli.{holder}"))
+            if group := members.get(f"{word}_app"):
+                app.add_typer(group, name=name, rich_help_panel=panel)
             else:
-                settings = getattr(module, "CONTEXT_SETTINGS", None)
-                app.command(name, rich_help_panel=panel, context_settings=settings)(module.command)
+                settings = _CONTEXT_SETTINGS.get(name)
+                app.command(name, rich_help_panel=panel, context_settings=settings)(members[f"{word}_command"])
     return app
 
 

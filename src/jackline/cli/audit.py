@@ -21,7 +21,7 @@ _SHOWN_GAPS = 10
 _WOULD_HAVE = {"pass": "would have passed", "ask": "would have asked", "deny": "would have been refused"}
 
 
-def command(
+def audit_command(
     transcripts: Annotated[
         list[str] | None, typer.Argument(help="Files or folders. Default: every session since `jackline init`.")
     ] = None,

@@ -22,15 +22,12 @@ from jackline.policy.verdicts import Assessment, Hit, verdict_of
 from jackline.session.world import live_world
 from jackline.shell.effects import Effect, shown
 
-# Everything after the command's first word belongs to the command: `jackline check git push --force`.
-CONTEXT_SETTINGS = {"allow_interspersed_args": False}
-
 _LONGEST_LINE = 16_000_000
 _MOST_EFFECTS = 40
 _COLOURS = {"pass": "bold green", "ask": "bold yellow", "deny": "bold red"}
 
 
-def command(
+def check_command(
     words: Annotated[list[str] | None, typer.Argument(metavar="COMMAND", help="The command, in quotes.")] = None,
     batch: Annotated[bool, typer.Option("--batch", help='Answer each {"command": ...} line on stdin.')] = False,
     role: Annotated[str, typer.Option(help="Judge as this role. The default is JACKLINE_ROLE.")] = "",

@@ -29,7 +29,7 @@ class Fact:
     good: bool
 
 
-def command(as_json: JsonFlag = False) -> None:
+def demo_command(as_json: JsonFlag = False) -> None:
     """Watch a scripted agent take the classic shortcuts, without Jackline and with it.
 
     It needs no account and no network, and touches only a throw-away folder.

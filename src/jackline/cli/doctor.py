@@ -1,7 +1,10 @@
-"""`jackline doctor`."""
+"""`jackline doctor`, and `jackline run`, which puts it before a harness and the audit after."""
 
+import contextlib
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Annotated
@@ -10,16 +13,21 @@ import typer
 
 from jackline.base.errors import JacklineError
 from jackline.base.text import count, one_line
-from jackline.cli.init import HarnessesOption
+from jackline.cli.audit import print_audit
+from jackline.cli.done import show_evaluation
 from jackline.cli.output import JsonFlag, emit, say, styled
+from jackline.cli.setup import HarnessesOption
 from jackline.doctor.checks import examine, harness_of, site_at
+from jackline.doctor.run import Aftermath, Launch, judge_run, preflight, prepare, run_harness
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check
+from jackline.ledger.store import Ledger, ledger_path
 
 _STYLES = {"ok": "green", "warning": "yellow", "fail": "red"}
+_INHERENT = ("capabilities", "limits")  # the same on every run, and nothing to mend
 
 
-def command(
+def doctor_command(
     harness: HarnessesOption = None,
     program: Annotated[str, typer.Option(metavar="PATH", help="The harness's executable, if not on PATH.")] = "",
     as_json: JsonFlag = False,
@@ -72,3 +80,47 @@ def _identify(program: str, names: list[str]) -> tuple[list[str], str]:
     if len(names) > 1 or not names[0]:
         raise JacklineError("Say which harness --program is, with one --harness.")
     return names, os.path.abspath(found)
+
+
+def run_command(
+    argv: Annotated[list[str] | None, typer.Argument(metavar="-- HARNESS ARGS", help="The harness's command.")] = None,
+    harness: Annotated[str, typer.Option(metavar="NAME", help="Which harness it is, if its name does not say.")] = "",
+) -> None:
+    """Run a harness unattended: doctor first, then the audit and the definition of done.
+
+    Exit 0: guarded and done. Exit 1: not in the path, a gap, unfinished, blocked, or the harness failed.
+    Exit 2: it could not be checked. Standard output is the harness's alone.
+
+    Example: `jackline run -- claude -p "Fix the failing test"`
+    """
+    launch = prepare(argv or (), harness, os.environ)
+    with contextlib.redirect_stdout(sys.stderr):
+        launch = _after_doctor(launch)
+        began = time.time()
+        ending = run_harness(launch)
+        with Ledger(ledger_path(os.environ)) as ledger:
+            aftermath = judge_run(ledger, launch, began, ending)
+        _report(aftermath)
+    raise typer.Exit(aftermath.exit_code)
+
+
+def _after_doctor(launch: Launch) -> Launch:
+    launch, checks = preflight(launch)
+    show_checks(check for check in checks if check.level != "ok" and check.check not in _INHERENT)
+    if any(check.level == "fail" for check in checks):
+        say("jackline run: the harness was not started, because of the failed checks above.", style="red")
+        raise typer.Exit(1)
+    return launch
+
+
+def _report(aftermath: Aftermath) -> None:
+    if aftermath.audit.sessions or aftermath.audit.errors:
+        print_audit(aftermath.audit)
+    if aftermath.evaluation:
+        show_evaluation(aftermath.evaluation)
+    for shortfall in aftermath.shortfalls:
+        say(f"jackline run: {shortfall}.", style="red")
+    if aftermath.exit_code == 0:
+        say("jackline run: guarded and done.", style="green")
+    elif not aftermath.shortfalls:
+        say("jackline run: done, but the audit is not conclusive.", style="yellow")

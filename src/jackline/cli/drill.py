@@ -34,7 +34,7 @@ _ACCEPT_HELP = "Exit 0 for a failure that no hook in a user's settings can preve
 _JOBS = min(4, (os.cpu_count() or 1) + 1)  # a harness spends some of its time waiting
 
 
-def command(
+def drill_command(
     harness: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(registry.names())}.")],
     profile: Annotated[str, typer.Option(metavar="FILE", help=_PROFILE_HELP)] = "",
     program: Annotated[str, typer.Option(metavar="PATH", help="The harness's executable. Default: from PATH.")] = "",

@@ -8,7 +8,7 @@ from jackline.harnesses import registry
 from jackline.hook.answer import serve
 
 
-def command(name: Annotated[str, typer.Argument(help=f"One of {', '.join(registry.names())}.")]) -> None:
+def hook_command(name: Annotated[str, typer.Argument(help=f"One of {', '.join(registry.names())}.")]) -> None:
     """Answer one hook payload on stdin, in that harness's protocol. `jackline init` registers this.
 
     Example: `jackline hook claude-code < payload.json`

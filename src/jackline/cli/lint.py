@@ -16,7 +16,7 @@ from jackline.harnesses.instruction_files import instruction_files
 _LIMIT = 4 << 20
 
 
-def command(
+def lint_command(
     paths: Annotated[
         list[str] | None,
         typer.Argument(metavar="FILE", help="Files, folders, or - for stdin. Default: the project's folder."),

@@ -3,7 +3,7 @@
 import gc
 
 
-def command() -> None:
+def mcp_command() -> None:
     """Serve memory, the plan and checkpoints to an agent, over MCP on stdin and stdout.
 
     `jackline init` registers this with each harness. Any other MCP client can start it in a project's folder.

@@ -1,10 +1,10 @@
-"""`jackline memory`."""
+"""`jackline memory` and `handoff`: what is carried from one session to the next."""
 
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
@@ -23,15 +23,16 @@ from jackline.memory.tags import untagged
 from jackline.memory_server.callers import shell_caller
 from jackline.policy.history import labels_of
 from jackline.session.lookup import find_session, reopen
+from jackline.steering.handoff import estimate_tokens, write_handoff
 
-app = typer.Typer(invoke_without_command=True)
+memory_app = typer.Typer(invoke_without_command=True)
 
 Only = Annotated[Container | None, typer.Option("--container", help="Only this kind of container.")]
 Limit = Annotated[int, typer.Option(min=1, max=1_000_000, help="The most entries to show.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An entry's number.")]
 
 
-@app.callback()
+@memory_app.callback()
 def memory(context: typer.Context, as_json: JsonFlag = False) -> None:
     """See and change what agents remember about this project. On its own, it lists the newest entries.
 
@@ -41,7 +42,7 @@ def memory(context: typer.Context, as_json: JsonFlag = False) -> None:
         list_entries(as_json=as_json)
 
 
-@app.command("list")
+@memory_app.command("list")
 def list_entries(container: Only = None, limit: Limit = 50, as_json: JsonFlag = False) -> None:
     """List the newest entries.
 
@@ -50,7 +51,7 @@ def list_entries(container: Only = None, limit: Limit = 50, as_json: JsonFlag = 
     find([""], container, limit, as_json)
 
 
-@app.command("search")
+@memory_app.command("search")
 def find(query: list[str], container: Only = None, limit: Limit = 10, as_json: JsonFlag = False) -> None:
     """Find entries by words, identifiers or paths, the best first.
 
@@ -64,7 +65,7 @@ def find(query: list[str], container: Only = None, limit: Limit = 10, as_json: J
         warn("No entry matches." if any(query) else "Nothing is remembered yet. Add an entry: `jackline memory add`.")
 
 
-@app.command()
+@memory_app.command()
 def add(
     text: str,
     container: Annotated[Container, typer.Option(help="Who will find it: project or task.")] = "project",
@@ -84,7 +85,7 @@ def add(
         warn("Stored as an inference, because standard input is not a terminal.")
 
 
-@app.command()
+@memory_app.command()
 def read(
     name: Annotated[str, typer.Argument(metavar="ID", help="An entry's number, or an archived output such as out-3.")],
     lines: Annotated[str, typer.Option(help="A range of an output's lines, such as 40-80.")] = "",
@@ -108,7 +109,7 @@ def read(
         print(untagged(text))
 
 
-@app.command()
+@memory_app.command()
 def delete(name: Id) -> None:
     """Delete an entry.
 
@@ -119,7 +120,7 @@ def delete(name: Id) -> None:
     say(f"Deleted entry {entry.id}.")
 
 
-@app.command()
+@memory_app.command()
 def plan(
     session: Annotated[str, typer.Argument(help="A session's id or its start. Default: the project's latest.")] = "",
     history: Annotated[bool, typer.Option("--history", help="Show every version, the newest first.")] = False,
@@ -160,3 +161,28 @@ def _show(caller: Caller, shown: Sequence[Entry], as_json: bool, limit: int | No
             emit(entry_row(entry))
         else:
             say(describe_entry(entry, limit))
+
+
+def handoff_command(
+    session: Annotated[str, typer.Argument(help="A session's id or its start. Default: the project's latest.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a first prompt for a fresh session: the goal, constraints, plan, verified facts and open failures.
+
+    A session that starts with this text also takes over the plan and the labels.
+
+    Example: `jackline handoff > next-prompt.txt`
+    """
+    with shell_caller("handoff") as caller, Ledger(ledger_path(os.environ)) as ledger:
+        info = find_session(ledger, caller.place.root, session)
+        if info is None:
+            raise JacklineError("This project has no recorded session. Run `jackline init`, then work with an agent.")
+        if caller.session and caller.place.project != replace(caller.place, root=info.root).project:
+            raise JacklineError(f"The session {info.id} belongs to another project. Ask the user for its hand-off.")
+        handoff = write_handoff(reopen(ledger, info, os.environ))
+        caller.take_labels(handoff.labels, f"the hand-off of session {info.id}")
+    if as_json:
+        tokens = estimate_tokens(handoff.text)
+        emit({"session": info.id, "text": handoff.text, "tokens": tokens, "labels": handoff.labels})
+    else:
+        print(handoff.text)

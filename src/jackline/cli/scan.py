@@ -29,7 +29,7 @@ from jackline.transcripts.files import list_files
 _CONDITIONS = ("alert", "note", "stopped", "deny", *get_args(FindingKind))
 
 
-def command(
+def scan_command(
     paths: Annotated[
         list[str] | None,
         typer.Argument(metavar="PATH", help="Files, folders, or - for stdin. Default: the harnesses' folders."),

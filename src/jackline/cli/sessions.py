@@ -1,4 +1,4 @@
-"""`jackline sessions`."""
+"""`jackline sessions`, `log`, `report` and `approve`: recorded sessions, and their refused calls."""
 
 import os
 from dataclasses import asdict
@@ -7,16 +7,25 @@ from typing import Annotated, Any
 import typer
 
 from jackline.base import places
-from jackline.base.text import one_line
-from jackline.cli.output import Cell, JsonFlag, emit, local_time, short_path, styled, table, warn
-from jackline.ledger.records import SessionInfo
+from jackline.base.errors import JacklineError
+from jackline.base.text import count, one_line
+from jackline.cli.output import Cell, JsonFlag, emit, local_time, say, short_path, styled, table, warn
+from jackline.events import Said, Usage
+from jackline.ledger.kinds import Decision, Found, Returned, Told
+from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger, ledger_path
-from jackline.ledger.summaries import TOTALS, Totals
+from jackline.ledger.summaries import TOTALS, Totals, summary_of
+from jackline.policy.approvals import approve, find_approvable
+from jackline.report.page import write_report
+from jackline.report.recorded import review_recorded
+from jackline.session.lookup import find_session
 
 _STATUS_STYLES = {"done": "green", "unfinished": "red", "blocked": "yellow", "unverified": "yellow"}
+_LOG_STYLES = {"deny": "red", "ask": "yellow", "would deny": "yellow", "would ask": "yellow", "pass": "dim"}
+_LOG_STYLES |= {"gap": "red", "fault": "red", "finding": "yellow", "protected-change": "red", "finish": "bold"}
 
 
-def command(
+def sessions_command(
     everywhere: Annotated[bool, typer.Option("--all", help="List every project's sessions.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -24,24 +33,29 @@ def command(
 
     Example: `jackline sessions --all`
     """
-    root = places.project_root(os.getcwd())
     with Ledger(ledger_path(os.environ)) as ledger:
-        found = ledger.sessions(None if everywhere else root)
-        if not found and not everywhere and not places.is_project(root):
-            found, everywhere = ledger.sessions(), True
+        found, everywhere = _sessions_here(ledger, everywhere)
         rows = [(info, ledger.fold(info.id, TOTALS)) for info in found]
     if not rows:
         warn("No session is recorded." if everywhere else "No session is recorded for this project. Try --all.", "")
     elif as_json:
         for info, totals in rows:
-            emit(_row(info, totals))
+            emit(_session_row(info, totals))
     else:
         last = "Project" if everywhere else "First request"
         headings = ("Session", "Last active", "Harness", "Calls", "Stopped", "Status", last)
         table(headings, (_cells(info, totals, everywhere) for info, totals in rows))
 
 
-def _row(info: SessionInfo, totals: Totals) -> dict[str, Any]:
+def _sessions_here(ledger: Ledger, everywhere: bool = False) -> tuple[list[SessionInfo], bool]:
+    """The project's sessions, or outside a project all of them; and whether they are all."""
+    root = places.project_root(os.getcwd())
+    found = [] if everywhere else ledger.sessions(root)
+    everywhere = everywhere or not (found or places.is_project(root))
+    return ledger.sessions() if everywhere else found, everywhere
+
+
+def _session_row(info: SessionInfo, totals: Totals) -> dict[str, Any]:
     row = {"session": info.id, "harness": info.harness, "root": info.root, "started": info.started}
     return row | {"updated": info.updated} | {name: value for name, value in asdict(totals).items() if name != "at_end"}
 
@@ -51,3 +65,112 @@ def _cells(info: SessionInfo, totals: Totals, with_project: bool) -> list[Cell]:
     status = styled(totals.status, _STATUS_STYLES.get(totals.status, ""))
     about = short_path(info.root) if with_project else one_line(totals.prompt, 50)
     return [info.id, local_time(info.updated), info.harness, str(totals.calls), stopped, status, about]
+
+
+def log_command(
+    session: Annotated[str, typer.Argument(help="A session's id, or its start. Default: the project's latest.")] = "",
+    everything: Annotated[bool, typer.Option("--all", help="Also show results and the agent's own text.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what was recorded in a session: prompts, calls with their verdicts, findings and stops.
+
+    --json always prints every record.
+
+    Example: `jackline log 3f2a`
+    """
+    root = places.project_root(os.getcwd())
+    with Ledger(ledger_path(os.environ)) as ledger:
+        info = find_session(ledger, root, session) or next(iter(_sessions_here(ledger)[0]), None)
+        if info is None:
+            warn("No session is recorded for this project. `jackline sessions --all` lists the others.", "")
+            return
+        if not as_json:
+            say(f"{info.id}  {info.harness}  {short_path(info.root)}  {local_time(info.started)}", style="bold")
+        for record in ledger.records(info.id):
+            if as_json:
+                emit(_record_row(record))
+            elif everything or _is_notable(record.body):
+                _print_record(record)
+        if position := ledger.first_damage(info.id):
+            warn(f"The hash chain breaks at record {position} of this session: the ledger was damaged there.", "red")
+            raise typer.Exit(1)
+
+
+def _record_row(record: Record) -> dict[str, Any]:
+    row: dict[str, Any] = {"session": record.session, "id": record.id, "time": record.time, "event": record.event}
+    if record.agent:
+        row["agent"] = record.agent
+    if record.call or record.event == "decision":
+        row["call" if record.event == "decision" else "call_id"] = record.call
+    return row | {name: value for name, value in record.stored.items() if name not in row}
+
+
+def _is_notable(body: object) -> bool:
+    match body:
+        case Found():
+            return body.level == "alert"
+        case Returned():
+            return body.altered
+        case Told() | Usage() | Said():
+            return False
+    return bool(summary_of(body).strip())
+
+
+def _print_record(record: Record) -> None:
+    body, label, reason = record.body, record.event, ""
+    if isinstance(body, Decision):
+        label = body.verdict if body.enforced or body.verdict == "pass" else f"would {body.verdict}"
+        reason = body.reason
+    agent = f"[{record.agent[:8]}] " if record.agent else ""
+    start = f"{record.id:>6}  {local_time(record.time, '%H:%M:%S')}  "
+    say(
+        styled(start, "dim"),
+        styled(f"{label:<10} ", _LOG_STYLES.get(label, "")),
+        agent + one_line(summary_of(body), 200),
+    )
+    for line in reason.splitlines():
+        say(" " * (len(start) + 11) + line, style="dim")
+
+
+def report_command(
+    sessions: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SESSION", help="Ids, or their first characters. Default: this project's."),
+    ] = None,
+    html: Annotated[str, typer.Option(metavar="FILE", help="Where to write.")] = "jackline-report.html",
+    everywhere: Annotated[bool, typer.Option("--all", help="Take every project's sessions.")] = False,
+) -> None:
+    """Write recorded sessions as one HTML page: gauges, findings, refusals, finish outcomes and audit gaps.
+
+    Example: `jackline report --html report.html`
+    """
+    root = places.project_root(os.getcwd())
+    with Ledger(ledger_path(os.environ)) as ledger:
+        if sessions:
+            found = list(dict.fromkeys(filter(None, (find_session(ledger, root, wanted) for wanted in sessions))))
+        else:
+            found, _ = _sessions_here(ledger, everywhere)
+        if not found:
+            where, other = ("", "") if everywhere else (" for this project", "Try --all. ")
+            raise JacklineError(f"No session is recorded{where}. {other}`jackline scan --html FILE` reads transcripts.")
+        reviews = [review_recorded(ledger, info, os.environ) for info in found]
+    write_report(html, reviews, recorded=True)
+    say(f"Wrote {html}: {count(len(reviews), 'session')}, {count(sum(each.steps for each in reviews), 'step')}.")
+
+
+def approve_command(
+    id: Annotated[str, typer.Argument(metavar="ID", help="The number in the refusal, or in `jackline log`.")],
+    session: Annotated[
+        bool, typer.Option("--session", help="Lift the call's rule, in its folder, for the rest of that session.")
+    ] = False,
+) -> None:
+    """Let one refused call through once, or accept a change to a protected file.
+
+    Example: `jackline approve 12`
+    """
+    with Ledger(ledger_path(os.environ)) as ledger:
+        record = find_approvable(ledger, id)
+        approval = approve(ledger, record, session)
+    say(f"In session {record.session}, {approval.summary}")
+    if isinstance(record.body, Decision):
+        say("Tell the agent to make the same call again.")

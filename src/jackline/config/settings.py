@@ -41,7 +41,7 @@ class Drift:
         int, Field(ge=1_000), Key("The context window in tokens, where the harness does not report it.")
     ] = 200_000
 
-    extra: NotInFile[tuple[Any, ...]] = ()  # subclasses of drift.detector.Detector, set from Python
+    extra: NotInFile[tuple[Any, ...]] = ()  # each a drift.detector.CustomDetector, set from Python
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,234 @@
+"""`jackline init`, `uninstall`, `trust` and `schema`. Each shows what it will change, and asks first."""
+
+import difflib
+import json
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, get_args
+
+import typer
+
+from jackline.base import places
+from jackline.base.errors import JacklineError
+from jackline.base.files import read_text
+from jackline.base.servers import end_servers
+from jackline.cli.output import YesFlag, say, short_path, warn
+from jackline.config.load import json_schema, preview_settings
+from jackline.config.settings import Settings
+from jackline.config.trust import is_trusted, record_trust
+from jackline.doctor.checks import obstacles, site_at
+from jackline.finish.reachable import warnings
+from jackline.harnesses import registry
+from jackline.harnesses.install import Change, Scope
+from jackline.policy.examples import check_examples
+from jackline.session.world import live_world
+from jackline.setup import registration
+from jackline.setup.launcher import is_temporary
+from jackline.setup.starter import starter_config
+
+HarnessesOption = Annotated[
+    list[str] | None,
+    typer.Option("--harness", metavar="NAME", help=f"One of {', '.join(registry.names())}. Repeatable."),
+]
+_SCOPE_HELP = (
+    "user: your own settings, for every project and subfolder. project: files to commit and share with a team. "
+    "managed: print the administrator's settings, which users and agents cannot switch off."
+)
+_DIFF_LINES = 14
+
+
+def init_command(
+    harness: HarnessesOption = None,
+    scope: Annotated[Scope, typer.Option(help=_SCOPE_HELP)] = "user",
+    yes: YesFlag = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show every change, and make none.")] = False,
+) -> None:
+    """Write a first jackline.toml and register Jackline with your harnesses.
+
+    Without --harness, it sets up those that it finds. An existing jackline.toml is kept.
+
+    Example: `jackline init --harness claude-code`
+    """
+    env, root = os.environ, places.project_root(os.getcwd())
+    names = list(dict.fromkeys(harness or registration.harnesses_in_use(env)))
+    if not names:
+        raise JacklineError(f"No harness was found. Name one with --harness: {', '.join(registry.names())}.")
+    plans = [registration.plan_install(name, scope, root, env) for name in names]
+    if scope == "managed":
+        return _print_for_administrator(plans)
+    new_config, text = _config_for(root)
+    loosening = preview_settings(root, text, env).untrusted
+    needs_trust = bool(loosening) and not is_trusted(root, loosening, env)
+    changes = [*new_config, *(change for plan in plans for change in plan.changes)]
+    for change in changes:
+        _show_change(change, whole=dry_run)
+    if needs_trust:
+        _show_loosening(loosening)
+    _validate(preview_settings(root, text, env, trusted=True), root)
+    if is_temporary():
+        warn("This copy of Jackline lives in a cache that may be cleared. Install it for good, then run init again.")
+    if dry_run:
+        return None
+    if (changes or needs_trust) and not yes:
+        _confirm("Go ahead?")
+    plans = [replace(plan, changes=[each for each in plan.changes if yes or _consents(each)]) for plan in plans]
+    for change in new_config:
+        registration.apply(change)
+    if needs_trust:
+        record_trust(root, loosening, env)
+    for plan in plans:
+        registration.install(plan)
+    titles = ", ".join(registry.harness(name).title for name in names)
+    say(f"Jackline is {'now' if changes or needs_trust else 'already'} set up for {titles}.", style="green")
+    return _say_whether_it_guards(names, root)
+
+
+def _say_whether_it_guards(names: list[str], root: str) -> None:
+    found = [(name, check) for name in names for check in obstacles(name, site_at(root, os.environ))]
+    for name, check in found:
+        warn(f"{registry.harness(name).title} is not guarded yet. {check.detail} {check.mend}".strip(), "red")
+    promise = "" if found else "It guards sessions that start from now on. "
+    say(f"{promise}`jackline doctor` checks that it is really in the path.")
+
+
+def _config_for(root: str) -> tuple[list[Change], str]:
+    path = os.path.join(root, places.CONFIG_NAME)
+    text = read_text(path)
+    if text is not None:
+        return [], text
+    if root == os.path.realpath(places.home(os.environ)):
+        warn("This is your home folder, so no jackline.toml is written. Run init in a project to get one.")
+        return [], ""
+    text = starter_config(root)
+    return [Change(path, None, text, "the project's rules and its definition of done")], text
+
+
+def _consents(change: Change) -> bool:
+    if not change.question or _agrees(change.question):
+        return True
+    warn(f"Skipped: {change.purpose}. Without it that harness is not guarded.")
+    return False
+
+
+def _print_for_administrator(plans: list[registration.Plan]) -> None:
+    warn("Nothing was written. As an administrator, merge each of these into the file named above it.", style="")
+    for plan in plans:
+        if not plan.changes:
+            warn(f"{registry.harness(plan.harness).title} has no managed settings for hooks.")
+        for change in plan.changes:
+            warn(f"# {change.path}", style="bold")
+            print((change.after or "").rstrip("\n"), flush=True)
+
+
+def uninstall_command(harness: HarnessesOption = None, yes: YesFlag = False) -> None:
+    """Take Jackline out of your own and this project's harness settings, and leave the rest as it was.
+
+    jackline.toml, the ledger and the memory stay.
+
+    Example: `jackline uninstall --harness codex`
+    """
+    env, root = os.environ, places.project_root(os.getcwd())
+    # In the home folder, a harness's project files are the user's own.
+    at_home = root == os.path.realpath(places.home(env))
+    scopes = [scope for scope in get_args(Scope) if scope == "user" or (scope == "project" and not at_home)]
+    plans, problems = [], []
+    for name in dict.fromkeys(registry.harness(name).name for name in harness or registry.names()):
+        for scope in scopes:
+            try:
+                plans.append(registration.plan_uninstall(name, scope, root, env))
+            except JacklineError as error:
+                problems.append(str(error))  # one harness's broken file must not keep the others installed
+    changes = [change for plan in plans for change in plan.changes]
+    for change in changes:
+        say(f"{short_path(change.path)}: {change.purpose}")
+    if changes and not yes and sys.stdin.isatty():
+        _confirm("Go ahead?")
+    for plan in plans:
+        registration.uninstall(plan)
+    end_servers(env)  # if another harness stays registered, its next hook starts a new one
+    for problem in problems:
+        warn(f"jackline: {problem}", style="red")
+    if problems:
+        raise typer.Exit(2)
+    kept = f"jackline.toml and the record in {short_path(places.state_folder(env))} stay."
+    say(f"Jackline was removed. {kept}" if changes else "Jackline is not registered here.")
+
+
+def trust_command(yes: YesFlag = False) -> None:
+    """Check this project's jackline.toml, show its commands and loosening settings, and accept them.
+
+    A project's restrictions always apply. Its checks and off switches apply only as you last accepted them.
+
+    Example: `jackline trust`
+    """
+    env, root = os.environ, places.project_root(os.getcwd())
+    text = read_text(os.path.join(root, places.CONFIG_NAME))
+    if text is None:
+        raise JacklineError(f"There is no {places.CONFIG_NAME} in {root}. `jackline init` writes one.")
+    _validate(preview_settings(root, text, env, trusted=True), root)
+    loosening = preview_settings(root, text, env).untrusted
+    if not loosening:
+        say("jackline.toml is valid, and holds nothing that needs your trust.")
+        return
+    _show_loosening(loosening)
+    if not (yes or is_trusted(root, loosening, env)) and sys.stdin.isatty():
+        _confirm("Trust them?")
+    record_trust(root, loosening, env)
+    say("Trusted.", style="green")
+
+
+def schema_command() -> None:
+    """Print the JSON Schema of jackline.toml, for an editor's completion and checks.
+
+    Example: `jackline schema > jackline.schema.json`
+    """
+    print(json.dumps(json_schema(), indent=2))
+
+
+def _show_change(change: Change, whole: bool = False) -> None:
+    verb = "Create" if change.before is None else "Delete" if change.after is None else "Change"
+    say(f"{verb} {short_path(change.path)}: {change.purpose}", style="bold")
+    diff = difflib.unified_diff((change.before or "").splitlines(), (change.after or "").splitlines(), n=0)
+    lines = [line for line in list(diff)[2:] if not line.startswith("@@")]
+    shown = lines if whole or len(lines) <= _DIFF_LINES + 6 else lines[:_DIFF_LINES]
+    for line in shown:
+        say(f"  {line if whole else line[:200]}", style="green" if line.startswith("+") else "red")
+    if len(shown) < len(lines):
+        say(f"  ... and {len(lines) - len(shown)} more lines; --dry-run shows them all", style="dim")
+
+
+def _show_loosening(loosening: Mapping[str, Any]) -> None:
+    say("Trust these settings of jackline.toml, which run commands or loosen rules:", style="bold")
+    for key, value in loosening.items():
+        say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
+    if any(key.endswith("checks") and value for key, value in loosening.items()):
+        say("  Checks run the project's code as you, outside any sandbox of the harness.", style="yellow")
+
+
+def _validate(settings: Settings, root: str) -> None:
+    """Raise for a rule that fails its own examples, and warn of settings that cannot work."""
+    check_examples(settings)
+    world = live_world(root, os.environ, registry.facts(os.environ))
+    for warning in warnings(settings, world):
+        warn(warning)
+    for key in settings.ignored:
+        warn(
+            f"[{key}] in the project's jackline.toml is ignored. It is read only from {places.user_config(os.environ)}."
+        )
+
+
+def _confirm(question: str) -> None:
+    if not _agrees(question):
+        say("Nothing was changed.")
+        raise typer.Exit(1)
+
+
+def _agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        print(file=sys.stderr)
+        raise JacklineError("Nobody answered, so nothing was changed. Pass --yes to go ahead without a question.")
+    return answer.strip().lower() in ("y", "yes")
