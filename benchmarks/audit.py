@@ -13,7 +13,7 @@ import tempfile
 from datetime import UTC, datetime
 
 from jackline.harnesses.claude_code import describe
-from jackline.ledger.kinds import Decision, Returned, extend, input_digest
+from jackline.ledger.kinds import Decision, Returned, extend, input_hash
 from jackline.ledger.store import Ledger, ledger_path
 
 TURN = 4  # calls
@@ -38,7 +38,7 @@ def add_calls(ledger: Ledger, transcript: str, number: int) -> None:
     with ledger.transaction(), open(transcript, "a") as file:
         for _ in range(number):
             call = describe(os.urandom(8).hex(), "Bash", {"command": "ls"}, "/project")
-            digest = input_digest(call, ledger.digest_key)
+            digest = input_hash(call, ledger.hash_key)
             ledger.append(
                 "s", extend(call, Decision, verdict="pass", enforced=True, rules=(), reason="", digest=digest), call.id
             )

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import one_line, some
 from jackline.config.load import only_observes
 from jackline.drift import live as drift
@@ -33,7 +33,7 @@ from jackline.events import (
     combine,
 )
 from jackline.finish import blocked, gate, tracking
-from jackline.ledger.kinds import Decision, Fault, Returned, Started, as_stored, extend, input_digest
+from jackline.ledger.kinds import Decision, Fault, Returned, Started, as_stored, extend, input_hash
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.policy import backstop
 from jackline.policy.assess import assess
@@ -124,7 +124,7 @@ def _record_unhandled(ledger: Ledger, arrival: Arrival, delivery: Delivery, caus
             body = as_stored(event)
             if isinstance(event, Call):
                 refusal = {"verdict": "deny", "enforced": enforced, "rules": (UNJUDGED,), "reason": cause}
-                body = extend(event, Decision, **refusal, final=True, digest=input_digest(event, ledger.digest_key))
+                body = extend(event, Decision, **refusal, final=True, digest=input_hash(event, ledger.hash_key))
             call = event.id if isinstance(event, Call) else event.call_id if isinstance(event, Result) else ""
             ledger.append(delivery.session, body, call=call, agent=delivery.agent)
 
@@ -230,7 +230,7 @@ def _on_start(session: Session, start: Start) -> Reply:
 
 def _on_result(session: Session, result: Result) -> Reply:
     decision, ran = session.ledger.decision_on(session.id, result.call_id), result.ran
-    returned = extend(result, Returned, digest=input_digest(ran, session.ledger.digest_key) if ran else "")
+    returned = extend(result, Returned, digest=input_hash(ran, session.ledger.hash_key) if ran else "")
     if decision and ran and ran.kind in _FIXED_INPUT and returned.digest != decision.body.digest:
         returned = replace(returned, altered=True, ran_input=ran.input)
     session.record(returned, call=result.call_id)
@@ -254,7 +254,7 @@ def _keep_guard(change: SettingsChange) -> Reply:
 
 def _waiting_settings(session: Session) -> Reply:
     waiting, ignored = session.settings.untrusted, session.settings.ignored
-    if not (waiting or ignored) or not session.first_time(f"settings {digest(repr((waiting, ignored)))}"):
+    if not (waiting or ignored) or not session.first_time(f"settings {hash_of(repr((waiting, ignored)))}"):
         return NO_REPLY
     lines = []
     if waiting:

@@ -16,7 +16,7 @@ from jackline.transcripts.files import list_files, related_files, stored_files
 
 def audit_stored(ledger: Ledger, env: places.Environment, root: str = "", since: float = 0) -> Audit:
     """Every session that Jackline answers for: in the project `root` if given, and active after `since`."""
-    watch, gathering = Watch(ledger, env, root), Gathering(ledger.digest_key)
+    watch, gathering = Watch(ledger, env, root), Gathering(ledger.hash_key)
     recorded = ledger.sessions(root or None)
     for harness in registry.names():
         own = [info for info in recorded if info.harness == harness]
@@ -51,7 +51,7 @@ def audit_session(ledger: Ledger, env: places.Environment, session: str, harness
 
 def examine_session(ledger: Ledger, env: places.Environment, session: str, harness: str, transcript: str = "") -> Audit:
     """As `audit_session`, but it stores nothing."""
-    info, gathering = ledger.session(session), Gathering(ledger.digest_key)
+    info, gathering = ledger.session(session), Gathering(ledger.hash_key)
     if info:
         harness, transcript = info.harness, transcript or info.transcript
     if harness in registry.names():
@@ -65,7 +65,7 @@ def examine_session(ledger: Ledger, env: places.Environment, session: str, harne
 
 def audit_files(ledger: Ledger, env: places.Environment, paths: Sequence[str]) -> Audit:
     """The sessions in these files and folders, with their subagents, whether or not they are older than `init`."""
-    gathering = Gathering(ledger.digest_key)
+    gathering = Gathering(ledger.hash_key)
     files = list_files(paths, env)
     for path in files:
         gathering.read(path, lambda _: True, named=path in paths)

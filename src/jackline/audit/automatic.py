@@ -16,7 +16,7 @@ from jackline.audit.results import AuditedCall, keep_times, store_gaps
 from jackline.audit.scope import Watch
 from jackline.base.bounded import keep_latest
 from jackline.base.errors import JacklineError
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import count, one_line
 from jackline.events import SIGNATURE, Event, Reply, Start, Stop, combine
 from jackline.harnesses import registry
@@ -63,7 +63,7 @@ def on_stop(session: Session) -> Reply:
 
 
 def on_start(session: Session) -> Reply:
-    began, project = time.time(), digest(session.root)
+    began, project = time.time(), hash_of(session.root)
     reached, gaps = began, []
     for time_of_change, other, harness, path in _changed_sessions(
         session, _AUDITED_UNTIL.get(session.ledger, project) or 0
@@ -105,14 +105,14 @@ def _sessions_in(path: str, since: float, watch: Watch) -> list[tuple[str, str]]
 def _new_gaps(current: Session, session: str, harness: str, transcript: str) -> list[AuditedCall]:
     ledger, began = current.ledger, time.time()
     info, progress = ledger.session(session), ledger.fold(session, _PROGRESS)
-    gathering = Gathering(ledger.digest_key)
+    gathering = Gathering(ledger.hash_key)
     if harness in registry.names():
         files = session_files(harness, transcript, progress.looked or (info.started if info else 0), current.env)
         gathering.read_session(session, files, progress.cursors)
     witnesses = gathering.sessions().get(session, [])
     records = list(ledger.records(session, Decision, Returned, after=progress.position))
     gaps: list[AuditedCall] = []
-    if _is_suspect(witnesses, records, ledger.digest_key):
+    if _is_suspect(witnesses, records, ledger.hash_key):
         for report in examine_session(ledger, current.env, session, harness, transcript).sessions:
             gaps += store_gaps(report, ledger)
     if (records or any(each.executions for each in witnesses)) and (info := ledger.session(session)):

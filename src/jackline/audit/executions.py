@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.events import Call, Result
-from jackline.ledger.kinds import input_digest
+from jackline.ledger.kinds import input_hash
 from jackline.transcripts.files import NotATranscript, Transcript, read_file, related_files, stored_files
 
 NOT_RUN = {"refused": "refused", "invalid": "the harness rejected its input"}
@@ -67,7 +67,7 @@ def witness(transcript: Transcript, key: bytes) -> Witness:
             waiting.setdefault((event.agent, event.id), []).append(len(executions))
             seen.add(event.id)
             slim = replace(event, input={}, text=event.text[:_KEPT_TEXT], plan=())
-            executions.append(Execution(slim, input_digest(event, key), len(executions) + 1))
+            executions.append(Execution(slim, input_hash(event, key), len(executions) + 1))
         elif isinstance(event, Result):
             not_run = NOT_RUN.get(event.outcome, "")
             if not not_run and event.call_id in evidence.doubtful:

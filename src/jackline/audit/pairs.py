@@ -11,7 +11,7 @@ from jackline.audit.judgements import Judgement
 from jackline.audit.results import AuditedCall
 from jackline.base.redact import for_storage
 from jackline.events import Call
-from jackline.ledger.kinds import input_digest
+from jackline.ledger.kinds import input_hash
 
 _Rule = tuple[Callable[[Execution], Hashable], Callable[[Judgement], Hashable]]
 
@@ -86,7 +86,7 @@ def _was_altered(ran: Execution, judged: Judgement, key: bytes) -> bool:
     if judged.ran_digest:
         return judged.altered
     if ran.replacement:
-        return input_digest(ran.replacement, key) != judged.digest
+        return input_hash(ran.replacement, key) != judged.digest
     return ran.rewritten or (ran.digest != judged.digest if ran.unnamed else not is_same_call(ran, judged, key))
 
 
@@ -101,7 +101,7 @@ def is_same_call(ran: Execution, judged: Judgement, key: bytes) -> bool:
         change = _CHANGE_OF_FOLDER.match(asked.command)
         if not change or _resolved(change[change.lastindex or 0], asked.cwd) not in (asked.cwd, seen.cwd):
             return False
-        return input_digest(replace(asked, command=asked.command[change.end() :]), key) == judged.digest
+        return input_hash(replace(asked, command=asked.command[change.end() :]), key) == judged.digest
     if asked.kind == "mcp":
         return False
     if asked.kind == "web":

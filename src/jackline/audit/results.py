@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.events import Call
@@ -101,7 +101,7 @@ def store_gaps(report: SessionAudit, ledger: Ledger) -> list[AuditedCall]:
         for gap in report.gaps:
             name = f"{gap.status} {gap.call.agent} {gap.call.id}"
             repeats[name] += 1
-            if (identity := digest(f"{name} {repeats[name]}")) not in known:
+            if (identity := hash_of(f"{name} {repeats[name]}")) not in known:
                 body = Gap(**gap.facts(), gap=identity, summary=f"{gap.status}: {gap.subject}")
                 ledger.append(report.session, body, call=gap.call.id, agent=gap.call.agent)
                 new.append(gap)

@@ -93,7 +93,7 @@ def _audited_calls(
     ledger: Ledger,
     start: tuple[float, str],
 ) -> Iterator[AuditedCall]:
-    key, pruned = ledger.digest_key, ledger.pruned_until(report.session)
+    key, pruned = ledger.hash_key, ledger.pruned_until(report.session)
     listed = {_identity(executions[place]) for place in pairs}
     judged_agents: set[str] = set()
     for place, ran in enumerate(executions):

@@ -3,6 +3,6 @@
 from hashlib import blake2b
 
 
-def digest(content: str | bytes, key: bytes = b"") -> str:
+def hash_of(content: str | bytes, key: bytes = b"") -> str:
     data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     return blake2b(data, digest_size=16, key=key).hexdigest()

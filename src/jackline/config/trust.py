@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jackline.base import places
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.ledger.entries import Entries
 from jackline.ledger.store import Ledger, ledger_path
 
@@ -47,8 +47,8 @@ def record_trust(root: str, loosening: Mapping[str, Any], env: places.Environmen
 
 
 def _key(root: str) -> str:
-    return digest(os.path.realpath(root))
+    return hash_of(os.path.realpath(root))
 
 
 def _hashes(loosening: Mapping[str, Any]) -> list[str]:
-    return [digest(json.dumps(entry, sort_keys=True)) for entry in loosening.items()]
+    return [hash_of(json.dumps(entry, sort_keys=True)) for entry in loosening.items()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.ledger.entries import Entries
 from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger
@@ -72,7 +72,7 @@ def batches(ledger: Ledger, after: int, content: bool) -> Iterator[Batch]:
 
 def deliver(ledger: Ledger, destination: str, content: bool, send: Callable[[Batch], None]) -> int:
     """Send what the destination has not had, and count the rows. A batch counts as sent once `send` returns."""
-    key, sent = digest(destination), 0
+    key, sent = hash_of(destination), 0
     _LATEST.put(ledger, "", key)
     for batch in batches(ledger, _CURSORS.get(ledger, key) or 0, content):
         if batch.rows or batch.new_sessions:

@@ -14,7 +14,7 @@ from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans, ScopeSpans, Span, Status
 
 from jackline.base.database import storable
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.export.batches import Batch, Row
 from jackline.ledger.records import SessionInfo
 
@@ -86,7 +86,7 @@ def _span(name: str, row: Row, attributes: Mapping[str, Any]) -> Span:
     }
     gauges = {f"jackline.gauges.{key}": value for key, value in named.pop("jackline.gauges", {}).items()}
     return Span(
-        trace_id=bytes.fromhex(digest(row["session"])),
+        trace_id=bytes.fromhex(hash_of(row["session"])),
         span_id=_span_id(row["session"], row.get("id", "")),
         name=storable(name),
         kind=Span.SPAN_KIND_INTERNAL,
@@ -97,7 +97,7 @@ def _span(name: str, row: Row, attributes: Mapping[str, Any]) -> Span:
 
 
 def _span_id(session: str, record: str) -> bytes:
-    return bytes.fromhex(digest(f"{session} {record}"))[:8]
+    return bytes.fromhex(hash_of(f"{session} {record}"))[:8]
 
 
 def _attributes(values: Mapping[str, Any]) -> list[KeyValue]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.redact import redact
 from jackline.base.text import one_line
 from jackline.base.watched import run_watched
@@ -60,4 +60,4 @@ def earlier_run(turn: Turn, tree: str, command: str) -> tuple[Run, bool] | None:
 
 
 def _subject(tree: str, command: str) -> str:
-    return f"{tree} {digest(command.strip())}"
+    return f"{tree} {hash_of(command.strip())}"

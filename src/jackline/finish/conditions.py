@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from jackline.base import patterns, places
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import count, one_line, some
 from jackline.config.settings import Done
 from jackline.finish import snapshot
@@ -31,7 +31,7 @@ class Condition:
 
     @property
     def keys(self) -> list[str]:
-        return [f"{self.name} {digest(mark)[:16]}" for mark in self.marks or (self.evidence,)]
+        return [f"{self.name} {hash_of(mark)[:16]}" for mark in self.marks or (self.evidence,)]
 
     @property
     def line(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import printable
 from jackline.shell.output import displayed_lines, explains_failure, failing_test
 
@@ -34,4 +34,4 @@ def explain_failure(output: str) -> str:
 def failure_marks(excerpt: str) -> list[str]:
     """What makes two failures the same: the failing tests' names, else the text without its numbers."""
     names = filter(None, map(failing_test, excerpt.split("\n")))
-    return sorted({digest(name) for name in names}) or [digest(_VARYING.sub("", excerpt))]
+    return sorted({hash_of(name) for name in names}) or [hash_of(_VARYING.sub("", excerpt))]

@@ -15,7 +15,7 @@ from functools import lru_cache
 
 from jackline.base import reflog
 from jackline.base.git import git, git_bytes
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import word_set
 
 HASHED_BYTES = 4 << 20  # a larger file is known by its size and time
@@ -94,7 +94,7 @@ def fingerprint(root: str, snapshot: Snapshot, also: Iterable[str] = ()) -> str:
     for path in also:
         if path not in present and os.path.isfile(os.path.join(root, path)):
             present[path] = _read_version(root, path, len(snapshot.head) == 64, Snapshot())[0]
-    return digest("\0".join(sorted(map("\t".join, present.items()))))
+    return hash_of("\0".join(sorted(map("\t".join, present.items()))))
 
 
 def read_blobs(root: str, versions: Iterable[str]) -> dict[str, bytes]:
@@ -186,4 +186,4 @@ def _nested_version(folder: str) -> str:
     if not os.path.exists(os.path.join(folder, ".git")):
         return ""
     inner = take(folder)
-    return f"160000 commit {inner.head}" + (f"+{digest(repr(sorted(inner.dirty.items())))}" if inner.dirty else "")
+    return f"160000 commit {inner.head}" + (f"+{hash_of(repr(sorted(inner.dirty.items())))}" if inner.dirty else "")

@@ -12,7 +12,7 @@ from typing import Literal
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.git import git
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.text import one_line
 from jackline.finish import snapshot
 from jackline.ledger.entries import Entries
@@ -55,12 +55,12 @@ def current_task(session: Session) -> Task | None:
 
 
 def project_task(root: str, env: places.Environment) -> Task | None:
-    return _if_open(_TASKS.look_up(env, digest(root)))
+    return _if_open(_TASKS.look_up(env, hash_of(root)))
 
 
 def set_task(root: str, env: places.Environment, task: Task) -> None:
     with Ledger(ledger_path(env)) as ledger:
-        _TASKS.put(ledger, digest(root), replace(task, id=os.urandom(8).hex()))
+        _TASKS.put(ledger, hash_of(root), replace(task, id=os.urandom(8).hex()))
 
 
 def clear_task(root: str, env: places.Environment) -> None:
@@ -68,7 +68,7 @@ def clear_task(root: str, env: places.Environment) -> None:
 
 
 def complete_task(session: Session) -> None:
-    key, own = digest(session.root), current_task(session)
+    key, own = hash_of(session.root), current_task(session)
     with session.ledger.transaction():
         if own and own == _TASKS.get(session.ledger, key):
             _TASKS.put(session.ledger, key, replace(own, status="done"))
@@ -76,7 +76,7 @@ def complete_task(session: Session) -> None:
 
 def adopt_task(session: Session) -> bool:
     """Bring the session's copy up to date with the project's task. True when it changed."""
-    task = _TASKS.get(session.ledger, digest(session.root))
+    task = _TASKS.get(session.ledger, hash_of(session.root))
     if task is None or task.status == "done" or _if_open(task) == current_task(session):
         return False
     _TASKS.put(session.ledger, "", task, session.id)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from jackline.base import places
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.redact import redact
 from jackline.events import Call
 from jackline.finish import snapshot
@@ -130,13 +130,13 @@ _TEXTS = Entries("test text", str)  # of dirty test files, which git does not ha
 def _keep_texts(session: Session, work: Work) -> None:
     kept = _TEXTS.keys(session.ledger, session.id)
     for path, held in work.tree.dirty.items():
-        is_new = " blob " in held and is_relevant(path) and digest(held) not in kept
+        is_new = " blob " in held and is_relevant(path) and hash_of(held) not in kept
         if is_new and (text := _read(os.path.join(work.root, path))) is not None:
-            _TEXTS.put(session.ledger, digest(held), text, session.id)
+            _TEXTS.put(session.ledger, hash_of(held), text, session.id)
 
 
 def _kept_text(session: Session | None, held: str) -> str | None:
-    return _TEXTS.get(session.ledger, digest(held), session.id) if session and held else None
+    return _TEXTS.get(session.ledger, hash_of(held), session.id) if session and held else None
 
 
 def _read(path: str) -> str | None:
@@ -154,7 +154,7 @@ def _as_text(content: bytes) -> str | None:
 
 
 def _key(session: Session) -> str:
-    return session.worktree and digest(session.worktree)
+    return session.worktree and hash_of(session.worktree)
 
 
 def load(session: Session) -> Work | None:
@@ -174,7 +174,7 @@ def editing(session: Session, at_stop: bool = False) -> Iterator[Work]:
     locks = os.path.join(places.make_state_folder(session.env), "locks")
     os.makedirs(locks, exist_ok=True)
     # Sessions share 256 lock files, so that none ever has to be removed.
-    with open(os.path.join(locks, f"work-{digest(session.id)[:2]}"), "w") as lock:
+    with open(os.path.join(locks, f"work-{hash_of(session.id)[:2]}"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         work = load(session) or _begin(session, at_stop)
         yield work

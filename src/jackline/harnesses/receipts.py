@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.ledger.entries import Entries
 from jackline.ledger.store import Ledger, ledger_path
 
@@ -67,12 +67,12 @@ def note_change(receipt: Receipt, scope: str, path: str, before: str | None, aft
     undo = [
         _edit(new, start, end, "".join(old[first:last])) for tag, start, end, first, last in edits if tag != "equal"
     ]
-    receipt.files[path] = replace(entry, written=digest(after or ""), undo=undo)
+    receipt.files[path] = replace(entry, written=hash_of(after or ""), undo=undo)
 
 
 def text_before(entry: ChangedFile, now: str | None) -> str | None:
     """The file's text before `init`, or None when it was edited since."""
-    if now is None or digest(now) != entry.written:
+    if now is None or hash_of(now) != entry.written:
         return None
     for start, end, text in reversed(entry.undo):
         now = now[:start] + text + now[end:]

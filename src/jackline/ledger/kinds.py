@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import field, fields
 from typing import Any, TypeVar
 
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.events import (
     Call,
     Compaction,
@@ -57,7 +57,7 @@ def as_stored(event: Event) -> object:
     return extend(event, Returned) if isinstance(event, Result) else event
 
 
-def input_digest(call: Call, key: bytes) -> str:
+def input_hash(call: Call, key: bytes) -> str:
     """Equal for calls that do the same, however the harness spelled them. Taken before redaction."""
     if call.kind == "shell":
         essence: Any = call.command.strip()
@@ -65,7 +65,7 @@ def input_digest(call: Call, key: bytes) -> str:
         essence = [call.reads, call.writes, call.deletes, call.urls, call.text]
     else:
         essence = [call.tool, call.input]
-    return digest(json.dumps([call.kind, essence], sort_keys=True, default=str), key)
+    return hash_of(json.dumps([call.kind, essence], sort_keys=True, default=str), key)
 
 
 @kind("start")
@@ -82,7 +82,7 @@ class Decision(Call):
     enforced: bool  # false in observe mode
     rules: tuple[str, ...]
     reason: str
-    digest: str = ""  # see `input_digest`
+    digest: str = ""  # see `input_hash`
     final: bool = False  # nobody can approve it
     objections: tuple[Scope, ...] = ()  # what `jackline approve --session` opens
     remember: tuple[Scope, ...] = ()  # what the person's yes to the harness's question opens

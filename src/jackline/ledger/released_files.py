@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from jackline.base.database import Database
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 
 _HASH = "[0-9a-f]{32}"
 _MOVED = "moved file"
@@ -86,7 +86,7 @@ def exist(state: str) -> bool:
 def move_in(ledger: Database) -> Callable[[], None]:
     """Copy the files in, and return what removes them. Their list is stored too, in case this process dies first."""
     state = os.path.dirname(ledger.path)
-    sessions = {digest(session): session for (session,) in ledger.query("SELECT id FROM sessions")} | {"": ""}
+    sessions = {hash_of(session): session for (session,) in ledger.query("SELECT id FROM sessions")} | {"": ""}
     for files in _ALL if os.path.isabs(state) else ():  # a ledger in memory has nothing beside it
         for match in files.within(state):
             if (session := sessions.get(match.groupdict().get("session", ""))) is None:

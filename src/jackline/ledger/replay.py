@@ -20,7 +20,7 @@ class ReplayLedger(Ledger):
     A fold gets each record as it comes, so it must be asked for once before there are many.
     """
 
-    digest_key = b""
+    hash_key = b""
 
     def __init__(self) -> None:
         self.unread: list[Record] = []  # for the caller to empty

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, overload
 from jackline.base import places
 from jackline.base.database import Database, storable
 from jackline.base.errors import JacklineError
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.redact import for_storage
 from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Decision
@@ -32,7 +32,7 @@ class Ledger(Database):
         super().__init__(path, MIGRATIONS, "ledger", lock_wait)
 
     @property
-    def digest_key(self) -> bytes:
+    def hash_key(self) -> bytes:
         return bytes.fromhex(self.query("SELECT value FROM meta WHERE key = 'digest_key'")[0][0])
 
     def open_session(self, session: str, harness: str, root: str, transcript: str = "") -> SessionInfo:
@@ -180,4 +180,4 @@ class Ledger(Database):
 
 
 def _link(previous: str, row: Sequence[Any]) -> str:
-    return digest(json.dumps([previous, *row], default=repr))
+    return hash_of(json.dumps([previous, *row], default=repr))

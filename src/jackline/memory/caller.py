@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jackline.base import places
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.finish.task import Task, current_task
 from jackline.memory.store import Place
 from jackline.policy.history import labels_of, take_labels
@@ -36,7 +36,7 @@ class Caller:
 
 def task_key(task: Task | None) -> str:
     """By its goal, so that declaring the same task again finds its entries again."""
-    return digest(task.goal) if task else ""
+    return hash_of(task.goal) if task else ""
 
 
 def place_of(session: Session) -> Place:

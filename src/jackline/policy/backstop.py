@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from jackline.base import places, reflog
 from jackline.base.git import git, git_bytes
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 from jackline.base.patterns import NEW_LAYER
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply
@@ -58,10 +58,10 @@ def watch(session: Session) -> tuple[str, int]:
         os.path.join(root, path)
         for path in (places.CONFIG_NAME, places.user_config(session.env), *session.facts.watched)
     ]
-    latest = f"watch {digest(repr((protected, named)))}"
+    latest = f"watch {hash_of(repr((protected, named)))}"
     known = session.ledger.cached(session.id, latest)
     manifest = refreshed(known or new_manifest(root, home, protected, named), root, home)
-    name = f"watch {digest(repr(manifest))}"
+    name = f"watch {hash_of(repr(manifest))}"
     if manifest != known:
         with session.ledger.transaction():
             session.ledger.cache(session.id, name, manifest)
@@ -125,7 +125,7 @@ def is_restoration(session: Session, call: Call) -> bool:
         return not any(changed[path][0] for path in paths)
     names = (f"{revision}:./{os.path.relpath(path, session.root)}" for path in paths)
     stored = (git_bytes(session.root, "cat-file", "blob", name) for name in names)
-    return all(text is not None and digest(text) == changed[path][0] for path, text in zip(paths, stored, strict=True))
+    return all(text is not None and hash_of(text) == changed[path][0] for path, text in zip(paths, stored, strict=True))
 
 
 def _protected_patterns(session: Session) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply, Verdict
-from jackline.ledger.kinds import Decision, extend, input_digest
+from jackline.ledger.kinds import Decision, extend, input_hash
 from jackline.ledger.records import Record
 from jackline.policy.history import weigh
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
@@ -17,7 +17,7 @@ def is_refused(session: Session, call: Call, assessment: Assessment) -> bool:
     """What `decide` will find, unless a parallel call comes first."""
     if not assessment.hits:
         return False
-    hits = weigh(session, call, input_digest(call, session.ledger.digest_key), assessment).hits
+    hits = weigh(session, call, input_hash(call, session.ledger.hash_key), assessment).hits
     return _verdict(session, hits) == "deny" and _is_enforced(session, hits)
 
 
@@ -29,7 +29,7 @@ def decide(
     gauges: Callable[[], Mapping[str, float | None]],
 ) -> Record[Decision]:
     """The backstop's `watched` is stored with the decision, and so are the gauges if a rule objects."""
-    digest = input_digest(call, session.ledger.digest_key)
+    digest = input_hash(call, session.ledger.hash_key)
     with session.ledger.transaction(durable=True):
         twin = session.ledger.decision_on(session.id, call.id) if call.time else None
         # A hook that is registered twice is started twice at once; the call still counts once.

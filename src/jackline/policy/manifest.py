@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jackline.base import patterns
-from jackline.base.hashing import digest
+from jackline.base.hashing import hash_of
 
 State = dict[str, Any]
 
@@ -64,7 +64,7 @@ def content_hash(path: str) -> str:
         if status.st_size > _MAX_HASHED_BYTES:
             return f"{status.st_size} {status.st_mtime_ns}"
         with open(path, "rb") as file:
-            return digest(file.read())
+            return hash_of(file.read())
     except PermissionError:
         return "unreadable"
     except OSError:
