@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import sys
 import time
 from collections.abc import Iterable
@@ -12,12 +11,12 @@ from typing import Annotated
 import typer
 
 from jackline.base.errors import JacklineError
-from jackline.base.text import count, one_line
+from jackline.base.text import count
 from jackline.cli.audit import print_audit
 from jackline.cli.done import show_evaluation
 from jackline.cli.output import JsonFlag, emit, say, styled
 from jackline.cli.setup import HarnessesOption
-from jackline.doctor.checks import examine, harness_of, site_at
+from jackline.doctor.checks import examine, executable, harness_of, site_at
 from jackline.doctor.run import Aftermath, Launch, judge_run, preflight, prepare, run_harness
 from jackline.harnesses import registry
 from jackline.harnesses.health import Check
@@ -40,7 +39,9 @@ def doctor_command(
     """
     names = list(dict.fromkeys(harness or ()))
     if program:
-        names, program = _identify(program, names)
+        names, program = names or [harness_of(program)], executable(program, os.environ)
+        if len(names) > 1 or not names[0]:
+            raise JacklineError("Say which harness --program is, with one --harness.")
     checks = list(examine(site_at(os.getcwd(), os.environ), names, program))
     if as_json:
         for check in checks:
@@ -70,16 +71,6 @@ def _conclude(checks: list[Check]) -> None:
     else:
         remark = f", with {count(warned, 'warning')}" if warned else ""
         say(f"Jackline is in the path{remark}.", style="green")
-
-
-def _identify(program: str, names: list[str]) -> tuple[list[str], str]:
-    found = shutil.which(program)
-    if found is None:
-        raise JacklineError(f"{one_line(program)} was not found, or is not executable.")
-    names = names or [harness_of(program)]
-    if len(names) > 1 or not names[0]:
-        raise JacklineError("Say which harness --program is, with one --harness.")
-    return names, os.path.abspath(found)
 
 
 def run_command(
