@@ -62,7 +62,7 @@ def test_a_call_is_refused_when_python_gives_no_proper_answer(judge, hook, secon
     assert cause in refusal
 
 
-def test_only_a_persons_yes_lets_an_asked_call_run(judge, project, cli):
+def test_only_a_persons_yes_lets_an_asked_call_run(judge, project, cli, shared_server):
     project.configure('[[rules]]\nname = "careful"\nrun = "touch"\nverdict = "ask"')
     hook = [*JACKLINE, "hook", "opencode"]
     assert judge(hook, person="async () => true") is None

@@ -12,6 +12,8 @@ import sys
 import pytest
 
 from jackline.ledger.store import Ledger, ledger_path
+from tests.support.forked import run_forked
+from tests.support.projects import Output
 from tests.support.sessions import bash_payload, claude_payload, run_hook
 
 _IMPORTS = """
@@ -40,8 +42,9 @@ def patched_hook(patch):
     return [sys.executable, "-c", f"{_IMPORTS}\n{patch}\nhook.serve('claude-code')"]
 
 
-def run_patched(patch, payload, **options):
-    return subprocess.run(patched_hook(patch), input=json.dumps(payload), capture_output=True, text=True, **options)
+def run_patched(patch, payload):
+    arguments = ["hook", "claude-code"]
+    return Output(arguments, *run_forked(arguments, ".", json.dumps(payload), dict(os.environ), 120, _IMPORTS + patch))
 
 
 @pytest.mark.parametrize(
@@ -124,9 +127,11 @@ def test_a_full_disk(project):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))
 
     Ledger(ledger_path(os.environ)).close()
-    done = run_patched(
-        "pass",
-        bash_payload(project, "ls"),
+    done = subprocess.run(
+        patched_hook("pass"),
+        input=json.dumps(bash_payload(project, "ls")),
+        capture_output=True,
+        text=True,
         preexec_fn=limit_file_size,
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
     )

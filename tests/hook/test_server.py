@@ -68,7 +68,7 @@ def processes():
     found = {}
     for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if bytes(socket_folder(os.environ)) in (folder / "cmdline").read_bytes():
+            if bytes(socket_folder(os.environ).resolve()) in (folder / "cmdline").read_bytes():
                 found[int(folder.name)] = int((folder / "stat").read_text().rpartition(")")[2].split()[1])
     return found
 
@@ -138,7 +138,7 @@ def test_the_server_holds_nothing_and_is_its_owners_alone(project):
     [launcher(), (sys.executable, "-I", "-m", "jackline"), (str(Path(sys.executable).with_name("jackline")),)],
     ids=["registered", "registered-by-0.1.0", "typed"],
 )
-def test_every_way_to_start_a_hook_uses_the_same_server(project, program):
+def test_every_way_to_start_a_hook_uses_the_same_server(project, program, shared_server):
     assert refuses(project)
     before = servers()
     with start(program) as hook:
@@ -147,7 +147,7 @@ def test_every_way_to_start_a_hook_uses_the_same_server(project, program):
         assert "belongs to Jackline" in hook.communicate(json.dumps(bash_payload(project, FORBIDDEN)))[0]
 
 
-def test_the_client_loads_no_module_of_the_library(project):
+def test_the_client_loads_no_module_of_the_library(project, shared_server):
     assert refuses(project)
     report = "import posix, sys; posix._exit = lambda code: sys.exit(' '.join(sys.modules)); "
     with start(tuple(word.replace("import posix, sys; ", report) for word in SERVED)) as hook:
@@ -157,7 +157,7 @@ def test_the_client_loads_no_module_of_the_library(project):
     assert set(loaded.split()) - set(bare.split()) == {"_socket", "jackline", "jackline.hook", "jackline.hook.client"}
 
 
-def test_each_client_has_its_own_environment_folder_and_umask(project, home):
+def test_each_client_has_its_own_environment_folder_and_umask(project, home, shared_server):
     project.configure('mode = "observe"\n[roles.reviewer]\nwritable = []')
     call = bash_payload(project, "touch a")
     assert "reviewer" in ask(call | {"session_id": "s2"}, env=os.environ | {"JACKLINE_ROLE": "reviewer"})
@@ -183,7 +183,7 @@ def test_a_killed_server_leaves_a_stale_socket_that_the_next_hook_replaces(proje
     assert len(servers() - {first}) == 1
 
 
-def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project):
+def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project, shared_server):
     assert refuses(project)
     (server,) = servers()
     impatient = "from jackline.hook import client; client.WAIT_SECONDS = 0.1; from jackline.__main__"
@@ -196,7 +196,7 @@ def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project):
     assert (servers(), len(decided())) == ({server}, 3)
 
 
-def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project, cli):
+def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project, cli, shared_server):
     Agent(project).start()
     with start(launcher()) as hook:
         os.kill(worker_of(hook), signal.SIGKILL)
@@ -211,7 +211,7 @@ def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_aga
         assert "interrupted" in hook.stdout.read() + hook.stderr.read()
 
 
-def test_a_check_runs_below_the_hook_and_a_worker_that_dies_does_not_refuse_the_stop(project, home):
+def test_a_check_runs_below_the_hook_and_a_worker_that_dies_does_not_refuse_the_stop(project, home, shared_server):
     stop = stop_with_check(project, f"echo $PPID > {home}/parent; until [ -e {home}/go ]; do sleep 0.02; done")
     with start(launcher()) as hook:
         worker = worker_of(hook)
@@ -226,7 +226,7 @@ def test_a_check_runs_below_the_hook_and_a_worker_that_dies_does_not_refuse_the_
     assert (int((home / "parent").read_text()), hook.returncode) == (hook.pid, 0)
 
 
-def test_a_checks_result_comes_back_and_a_killed_hook_takes_its_worker_along(project):
+def test_a_checks_result_comes_back_and_a_killed_hook_takes_its_worker_along(project, shared_server):
     assert "3 failed" in ask(stop_with_check(project, "echo $((1 + 2)) failed; exit 1"))
     with start() as hook:
         worker = worker_of(hook)
@@ -235,7 +235,7 @@ def test_a_checks_result_comes_back_and_a_killed_hook_takes_its_worker_along(pro
         assert hook.stdout.read() == ""
 
 
-def test_a_client_that_cannot_write_to_the_state_folder_is_not_served(project, home):
+def test_a_client_that_cannot_write_to_the_state_folder_is_not_served(project, home, shared_server):
     assert refuses(project)
     (path,) = running_servers(os.environ)
     request = (client.server_identity(), ["hook", "claude-code"], {}, str(home), 0o022)
@@ -289,7 +289,7 @@ def test_two_installs_have_two_servers_and_an_upgrade_applies_at_once(project, h
     assert first < servers()
 
 
-def test_a_registration_outlives_a_move_of_the_package(project, home):
+def test_a_registration_outlives_a_move_of_the_package(project, home, shared_server):
     assert refuses(project, (*launcher()[:-1], str(home / "python3.0/site-packages/jackline")))
 
 

@@ -32,10 +32,11 @@ _context.set_forkserver_preload(
 )
 
 
-def run_forked(arguments, cwd, stdin, env, timeout):
+def run_forked(arguments, cwd, stdin, env, timeout, patch=""):
+    """`patch` is code that runs first."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "stdin").write_text(stdin)
-        process = _context.Process(target=_main, args=(arguments, os.fspath(cwd), env, folder))
+        process = _context.Process(target=_main, args=(arguments, os.fspath(cwd), env, folder, patch))
         process.start()
         process.join(timeout)
         if process.is_alive():
@@ -45,7 +46,7 @@ def run_forked(arguments, cwd, stdin, env, timeout):
         return process.exitcode, Path(folder, "stdout").read_text(), Path(folder, "stderr").read_text()
 
 
-def _main(arguments, cwd, env, folder):
+def _main(arguments, cwd, env, folder, patch):
     from jackline.__main__ import main
 
     gc.freeze()
@@ -58,4 +59,5 @@ def _main(arguments, cwd, env, folder):
     time.tzset()
     tempfile.tempdir = None
     sys.argv = ["jackline", *arguments]
+    exec(patch, {})
     main()

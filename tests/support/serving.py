@@ -22,6 +22,6 @@ def shared_server(home, _server_owner, monkeypatch):
     """The test's hooks use a running server. Their state is still their own, since a server holds none."""
     if not running_servers(_server_owner):
         subprocess.run([*launcher(), "hook", "claude-code"], input=b"", capture_output=True, env=_server_owner)
-    monkeypatch.delenv("JACKLINE_SERVER")
+    monkeypatch.delenv("JACKLINE_SERVER", raising=False)
     places.make_state_folder(os.environ)
     socket_folder(os.environ).symlink_to(socket_folder(_server_owner))
