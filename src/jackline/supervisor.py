@@ -79,7 +79,8 @@ def answer(arrival: Arrival, act: Callable[[], Reply]) -> Reply:
     delivery = arrival.delivery
     enforced = not _only_observes(arrival)
     if delivery and arrival.recorded:
-        with suppress(Exception), Ledger(ledger_path(arrival.env)) as ledger:  # it may be what is broken
+        # The ledger may be what is broken, and the harness will not wait much longer.
+        with suppress(Exception), Ledger(ledger_path(arrival.env), lock_wait=1) as ledger:
             _record_unhandled(ledger, arrival, delivery, cause, enforced)
     if not arrival.call_waits:
         at_stop = delivery and any(isinstance(event, Stop) for event in delivery.events)
@@ -115,7 +116,6 @@ def _only_observes(arrival: Arrival) -> bool:
 
 def _record_unhandled(ledger: Ledger, arrival: Arrival, delivery: Delivery, cause: str, enforced: bool) -> None:
     """Keep what arrived and is not on record. A call is recorded as refused."""
-    ledger.query("PRAGMA busy_timeout = 1000")  # the harness will not wait much longer
     with ledger.transaction(durable=True):
         ledger.open_session(
             delivery.session, arrival.harness, places.project_root(delivery.folder), delivery.transcript
