@@ -33,6 +33,10 @@ PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 # As the registered command, but one that cannot do the work itself, and waits for a server on a busy machine.
 ONLY_CLIENT = "from jackline.hook import client; client.WAIT_SECONDS = 60; client.hand_over(sys.argv[1:]); sys.exit(99)"
 SERVED = tuple(word.replace("from jackline.__main__ import main; main()", ONLY_CLIENT) for word in launcher())
+IMPATIENT = tuple(
+    word.replace("; main()", "; from jackline.hook import client; client.WAIT_SECONDS = 0.1; main()")
+    for word in launcher()
+)
 
 
 @pytest.fixture(autouse=True)
@@ -183,17 +187,49 @@ def test_a_killed_server_leaves_a_stale_socket_that_the_next_hook_replaces(proje
     assert len(servers() - {first}) == 1
 
 
-def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project, shared_server):
+def test_a_request_that_no_server_accepts_is_run_once_by_the_client(project):
     assert refuses(project)
     (server,) = servers()
-    impatient = "from jackline.hook import client; client.WAIT_SECONDS = 0.1; from jackline.__main__"
     os.kill(server, signal.SIGSTOP)
     try:
-        assert refuses(project, tuple(word.replace("from jackline.__main__", impatient) for word in launcher()))
+        assert refuses(project, IMPATIENT)
     finally:
         os.kill(server, signal.SIGCONT)
     assert refuses(project)  # the server has met the abandoned request by now
     assert (servers(), len(decided())) == ({server}, 3)
+
+
+def test_a_server_that_hangs_is_replaced(project):
+    assert refuses(project)
+    (server,), (path,) = servers(), running_servers(os.environ)
+    os.utime(path, (0, 0))  # it is not one that is still starting
+    os.kill(server, signal.SIGSTOP)
+    try:
+        assert refuses(project, IMPATIENT)
+        assert refuses(project)
+    finally:
+        os.kill(server, signal.SIGCONT)
+    wait_for_end(server)
+
+
+def test_a_worker_imports_nothing_for_an_ordinary_call(project):
+    code = """
+import io, json, sys
+from jackline.hook import server
+answer, loaded = server._import_all().answer, set(sys.modules)
+for payload in sys.argv[1:]:
+    sys.stdin = io.TextIOWrapper(io.BytesIO(payload.encode()))
+    try:
+        answer.serve("claude-code")
+    except SystemExit:
+        pass
+print("imported:", *set(sys.modules) - loaded)
+"""
+    project.configure('[paths]\nreadonly = ["gen/**"]')
+    call = bash_payload(project, "grep -n total a.py | head && pytest -q")
+    result = call | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "9 passed"}}
+    done = subprocess.run([sys.executable, "-c", code, json.dumps(call), json.dumps(result)], capture_output=True)
+    assert (done.stdout + done.stderr, decided()) == (b"imported:\n", [call["tool_use_id"]])
 
 
 def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project, cli, shared_server):

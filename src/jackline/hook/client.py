@@ -14,6 +14,7 @@ import _socket
 import marshal
 import posix
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ READY, PAYLOAD, RUN, EXIT = range(4)
 WAIT_SECONDS = 6  # for a server that is still importing. A hook's deadline must fit into the harness's after that
 
 _PEER = (0, 1) if sys.platform == "darwin" else (_socket.SOL_SOCKET, getattr(_socket, "SO_PEERCRED", 0))
+_START_SECONDS = 60
 _NAME_MODULUS = (1 << 61) - 1  # a prime
 
 
@@ -72,6 +74,10 @@ def _ready_worker(arguments: list[str]) -> _socket.socket:
         connection.sendall(MCP if arguments == ["mcp"] else HOOK)
         send(connection, (identity, arguments, posix.environ, cwd, umask), (proof,))
         receive(connection)
+    except TimeoutError:
+        if time.time() - posix.stat(f"{folder}/{name}").st_mtime > _START_SECONDS:
+            posix.unlink(f"{folder}/{name}")  # it hangs, so the next hook starts another
+        raise
     finally:
         posix.close(proof)
     connection.settimeout(None)

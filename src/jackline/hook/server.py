@@ -99,7 +99,7 @@ def _import_all() -> ModuleType:
         for module in pkgutil.walk_packages([f"{client.PACKAGE}/{package}"], f"jackline.{package}."):
             if module.name.rpartition(".")[2] not in ("driver", "stage", "health", "install"):
                 _import(module.name)
-    _import("jackline.hook.worker")
+    _import("jackline.hook.worker", "encodings.utf_8_sig")
     return sys.modules["jackline.hook.worker"]
 
 
