@@ -10,21 +10,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from datetime import UTC, datetime
 
+from jackline.audit.automatic import on_stop
 from jackline.harnesses.claude_code import describe
 from jackline.ledger.kinds import Decision, Returned, extend, input_hash
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.session.lookup import reopen
 
 TURN = 4  # calls
-_OPEN = """
-import os
-from jackline.ledger.store import Ledger, ledger_path
-from jackline.session.lookup import reopen
-ledger = Ledger(ledger_path(os.environ))
-session = reopen(ledger, ledger.session("s"), os.environ)
-"""
-_AUDIT = _OPEN + "from jackline.audit.automatic import on_stop\nassert not on_stop(session).notice"
 
 
 def cpu_seconds(env: dict[str, str], *arguments: str) -> float:
@@ -32,6 +27,14 @@ def cpu_seconds(env: dict[str, str], *arguments: str) -> float:
     subprocess.run([sys.executable, *arguments], env=env, cwd=env["HOME"], check=True, stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def stop_seconds(env: dict[str, str]) -> float:
+    """With everything imported, as in a warm hook."""
+    with Ledger(ledger_path(env)) as ledger:
+        session, began = reopen(ledger, ledger.session("s"), env), time.process_time()
+        assert not on_stop(session).notice
+        return time.process_time() - began
 
 
 def add_calls(ledger: Ledger, transcript: str, number: int) -> None:
@@ -57,15 +60,15 @@ def measure(steps: int) -> None:
         with open(transcript, "w") as file:
             print(json.dumps({"type": "user", "sessionId": "s", "message": {"content": "Go."}}), file=file)
         add_calls(ledger, transcript, steps)
-        cpu_seconds(env, "-c", _AUDIT)
+        stop_seconds(env)
         bare, added = [], []
         for _ in range(15):
             add_calls(ledger, transcript, TURN)
             bare.append(cpu_seconds(env, "-c", "pass"))
-            added.append(cpu_seconds(env, "-c", _AUDIT) - cpu_seconds(env, "-c", _OPEN))
+            added.append(stop_seconds(env))
         start = statistics.median(bare)
         whole = cpu_seconds(env, "-m", "jackline", "audit")
-        print(f"| {steps:,} | {statistics.median(added) / start:.1f} | {whole / start:.0f} |")
+        print(f"| {steps:,} | {statistics.median(added) / start:.2f} | {whole / start:.0f} |")
 
 
 if __name__ == "__main__":
