@@ -1,4 +1,5 @@
 import functools
+import itertools
 import os
 
 import pytest
@@ -15,19 +16,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _KEPT = ("PATH", "LANG", "LC_ALL", "TMPDIR", "PYTEST_", "SSL_CERT_")
+_GIT_CONFIG = """\
+[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+"""
+_numbers = itertools.count()  # pytest's own numbering lists all earlier folders for each new one
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A throw-away HOME, working folder and environment, so that no test can reach this machine's set-up."""
-    folder = tmp_path_factory.mktemp("home").resolve()
+    folder = tmp_path_factory.mktemp(f"home{next(_numbers)}", numbered=False).resolve()
     for name in list(os.environ):
         if not name.startswith(_KEPT):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("JACKLINE_SYSTEM_ROOT", str(folder / "system"))
-    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+    (folder / ".gitconfig").write_text(_GIT_CONFIG)
     monkeypatch.setenv("JACKLINE_SERVER", "off")  # see the fixture `shared_server`
     monkeypatch.chdir(folder)
     yield folder
