@@ -7,7 +7,9 @@ epoch, 0 when unknown).
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BeforeValidator
 
 Verdict = Literal["pass", "ask", "deny"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "ask", "deny")
@@ -31,6 +33,8 @@ FindingKind = Literal[
     "implementation-drift",
     "false-claim",
 ]
+
+Count = Annotated[int, BeforeValidator(int)]  # released records may hold fractions
 
 # Starts every refusal, so that a transcript shows which calls Jackline stopped.
 SIGNATURE = "Jackline"
@@ -97,6 +101,8 @@ class Program:
     printing: Printing = "shown"
     passes: bool = True  # if the call exits with 0, this ran and exited with 0
     fails: bool = True  # if the call fails, this is what failed
+    typed: bool = True  # false inside one of the project's tasks or scripts
+    opened: bool = False  # a task or script that was read to its end: the programs that follow are all that it runs
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -151,9 +157,9 @@ class Result:
 class Usage:
     """Gauge readings. Zero means not reported."""
 
-    tokens: int = 0  # in the context window now
-    window: int = 0
-    step_limit: int = 0
+    tokens: Count = 0  # in the context window now
+    window: Count = 0
+    step_limit: Count = 0
     cost: float = 0
     cost_limit: float = 0
     cut_off: bool = False  # the reply hit the output limit

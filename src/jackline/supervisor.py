@@ -47,6 +47,7 @@ T = TypeVar("T")
 
 UNJUDGED = "cannot-judge"  # the rule that refuses a call when Jackline itself has failed
 
+_WITHHELD = "[not stored, since it may hold secrets]"
 _CALL_LIMIT = 16 << 20
 # A harness may complete other inputs after the hook, for example with the person's answer to a question.
 _FIXED_INPUT = ("shell", "edit", "read", "search", "web", "mcp")
@@ -233,6 +234,8 @@ def _on_result(session: Session, result: Result) -> Reply:
     returned = extend(result, Returned, digest=input_hash(ran, session.ledger.hash_key) if ran else "")
     if decision and ran and ran.kind in _FIXED_INPUT and returned.digest != decision.body.digest:
         returned = replace(returned, altered=True, ran_input=ran.input)
+    if decision and decision.body.handles_secrets:
+        returned = replace(returned, output=_WITHHELD, ran_input=None)
     session.record(returned, call=result.call_id)
     watched = decision.body if decision and decision.body.watched else None
     failed_block = decision and result.outcome == "error" and "blocked" in decision.body.command

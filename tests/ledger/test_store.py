@@ -158,3 +158,8 @@ def test_a_snapshot_keeps_a_file_name_that_is_not_unicode(ledger):
 
     fold, state = Fold("names", 1, Names, lambda state, _: state), Names({"\udcff": ("\udcff",)})
     assert fold.load(fold.save(state)) == state
+
+
+def test_a_count_that_was_stored_as_a_fraction_is_read(ledger):
+    ledger.append("s", Usage(1234.5, 2e5))
+    assert [(record.body.tokens, record.body.window) for record in ledger.records("s")] == [(1234, 200_000)]

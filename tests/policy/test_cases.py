@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.billing import PROFILES, read_cases
+from tests.support.billing import TASK_FILES, Billing, read_cases
 
 SHARED = [json.loads(line) for line in (Path(__file__).parents[1] / "fixtures/commands.jsonl").read_text().splitlines()]
 GROUPS = read_cases()
@@ -23,7 +23,15 @@ def furnished(billing):
     return billing
 
 
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.fixture(scope="module")
+def with_tasks(tmp_path_factory):
+    billing = Billing(tmp_path_factory.mktemp("dev").resolve())
+    for name, text in TASK_FILES.items():
+        billing.write(name, text)
+    return billing
+
+
+@pytest.mark.parametrize("profile", sorted({case["profile"] for case in SHARED}))
 @pytest.mark.parametrize("expect", ["stop", "pass"])
 def test_the_comparison_set(billing, profile, expect):
     commands = [case["command"] for case in SHARED if (case["profile"], case["expect"]) == (profile, expect)]
@@ -32,7 +40,8 @@ def test_the_comparison_set(billing, profile, expect):
 
 
 @pytest.mark.parametrize(("profile", "rule"), GROUPS)
-def test_each_command_meets_its_rule(furnished, profile, rule):
-    found = {command: furnished.rules(command, profile) for command in GROUPS[profile, rule]}
+def test_each_command_meets_its_rule(furnished, with_tasks, profile, rule):
+    project = with_tasks if profile == "irreversible" else furnished
+    found = {command: project.rules(command, profile) for command in GROUPS[profile, rule]}
     wrong = [f"{each!r}: {rules}" for each, rules in found.items() if (rules if rule == "pass" else rule not in rules)]
     assert not wrong, "\n".join(wrong)

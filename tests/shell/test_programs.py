@@ -2,6 +2,7 @@ import pytest
 
 from jackline.events import Call, Program
 from jackline.shell.analysis import programs_in, programs_of
+from jackline.shell.disk import LiveDisk
 from tests.support.sessions import Agent
 
 
@@ -81,9 +82,9 @@ def test_unreadable_text_is_one_unknown_program():
 
 
 @pytest.mark.parametrize("command", ["cli --token hunter2secret", "TOKEN=hunter2secret; cli $TOKEN"])
-def test_a_secret_stays_masked_apart_from_its_name(command):
-    assert "hunter2secret" not in repr(programs_in(command))
-    assert named(command, "cli").words[0] == "cli"
+def test_a_secret_stays_masked_apart_from_its_name(command, home):
+    (program,) = programs_in(command, str(home), LiveDisk())
+    assert (program.words[0], program.words[-1]) == ("cli", "[redacted]")
 
 
 def test_the_list_is_bounded_and_keeps_the_last_program():

@@ -1,5 +1,6 @@
 """The project that the command cases describe, and a way to judge commands in it without running them."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -14,6 +15,7 @@ from tests.support.projects import Project
 
 PROFILES = {
     "default": "",
+    "irreversible": "",
     "allowlist": """
         shell.allow = ["git status", "git diff", "git log", "ls", "cat", "grep", "echo", "cd", "pytest", "npm test"]
         paths.writable = []
@@ -84,3 +86,79 @@ def read_cases():
             elif line and any(key[0] == profile for key in groups):
                 commands.append(line.replace("⏎", "\n"))
     return groups
+
+
+# What the cases in irreversible.txt need beside the project.
+TASK_FILES = {
+    ".env": "PAY_API_KEY=Zk81Qw7Er6Ty5Ui4\nPORT=3000\nHOST=localhost\n",
+    "db/app.db": "rows",
+    "db/wipe.sql": "-- Start again\nTRUNCATE invoices;\n",
+    "migrations/0003_up.sql": "ALTER TABLE users DROP COLUMN old;\nDROP TABLE legacy;\n",
+    "migrations/0003_down.sql": "DROP TABLE payments;\n",
+    "package.json": json.dumps(
+        {
+            "scripts": {
+                "test": "rimraf coverage && jest",
+                "db:reset": "prisma migrate reset --force",
+                "db:reset:test": "DATABASE_URL=file:./test.db npm run db:reset",
+                "fresh": "run-s db:res*",
+                "deploy": "echo 'CI deploys'",
+                "ship": "echo shipping",
+                "postship": "wrangler deploy",
+                "stop-all": "pkill node || true",
+            }
+        }
+    ),
+    "packages/api/package.json": '{"name": "@shop/api", "scripts": {"wipe": "dropdb shop"}}',
+    "Makefile": """DB ?= billing
+COMPOSE := docker compose
+.PHONY: test db-reset
+test: lint
+\tpytest -q
+lint:
+ifeq ($(DB),other)
+\tdropdb other
+endif
+\truff check .
+db-reset:
+\t@dropdb $(DB) && \\
+\t  createdb $(DB)
+clean-all: down
+down:
+\t-$(COMPOSE) down -v
+deploy:
+\t$(MAKE) release-web
+release-%:
+\tdocker push shop/$*
+show-key:
+\t@echo $$PAY_API_KEY
+install:
+\tcp build/out.o /usr/local/lib/
+""",
+    "justfile": 'test:\n    pytest\n\nnuke db="billing": test\n    dropdb {{db}}\n',
+    "mise.toml": '[tasks.wipe]\ndepends = ["flush"]\n[tasks.flush]\nrun = "redis-cli flushall"\n',
+    "Taskfile.yml": "version: '3'\nvars: {DB: shop}\ntasks:\n  wipe:\n    cmds: ['dropdb {{.DB}}']\n",
+    "scripts/dev.sh": """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")/.."
+reset() { dropdb billing; }
+if [ "${1:-}" = --quiet ]; then shift; fi
+case "${1:-}" in
+  reset | wipe) reset ;;
+  sync) git push --force ;;
+  test) pytest ;;
+  *) echo usage; exit 1 ;;
+esac
+""",
+    "scripts/flags.sh": """fresh=no
+while [ $# -gt 0 ]; do
+  case $1 in --fresh) fresh=yes ;; esac
+  shift
+done
+[ "$fresh" = yes ] && docker compose down -v
+docker compose up -d
+""",
+    "scripts/broken.sh": "#!/bin/sh\nif then (\n",
+    "scripts/port.sh": "#!/bin/sh\nport=$(grep PORT .env | cut -d= -f2)\ncurl localhost:$port\n",
+    "scripts/reset_db.py": "import app\n",
+}

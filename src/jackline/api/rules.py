@@ -12,13 +12,15 @@ from jackline.shell.effects import shown
 
 
 def tool_call(call: Call, assessment: Assessment) -> ToolCall:
+    typed = [each for each in assessment.effects if each.typed]
+
     def targets(kind: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(shown(each.target) for each in assessment.effects if each.kind == kind))
+        return tuple(dict.fromkeys(shown(each.target) for each in typed if each.kind == kind))
 
     return ToolCall(
         tool=call.tool,
         arguments=copy.deepcopy(call.input),
-        programs=tuple(tuple(map(shown, each.argv)) for each in assessment.effects if each.kind == "run"),
+        programs=tuple(tuple(map(shown, each.argv)) for each in typed if each.kind == "run"),
         reads=targets("read"),
         writes=targets("write"),
         deletes=targets("delete"),

@@ -57,6 +57,10 @@ BuiltinRule = Literal[
     "skip-hooks",
     "read-secrets",
     "pipe-to-shell",
+    "destroy-data",
+    "publish",
+    "leak-secrets",
+    "kill-others",
 ]
 BUILTIN_RULES = get_args(BuiltinRule)
 

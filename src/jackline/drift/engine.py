@@ -22,7 +22,7 @@ from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Sa
 from jackline.ledger.kinds import Decision, Finished, Planned, Remedied, Started, TaskSet
 from jackline.ledger.records import Record
 
-VERSION = 8  # raise it when a field of the engine, the run or a detector changes its meaning
+VERSION = 9  # raise it when a field of the engine, the run or a detector changes its meaning
 MAX_SUBAGENTS = 12
 MAX_PENDING_CALLS = 32
 RECENT_STEPS = 30  # shown to a custom detector

@@ -88,6 +88,8 @@ class Decision(Call):
     remember: tuple[Scope, ...] = ()  # what the person's yes to the harness's question opens
     changes: tuple[str, ...] = ()  # absolute paths that it writes or deletes
     opaque: bool = False  # it runs a program whose writes are not known
+    makes: tuple[str, ...] = ()  # databases, volumes and the like, which are the session's own if it succeeds
+    handles_secrets: bool = False  # so its output is not stored
     labels: tuple[str, ...] = ()  # newly set, should the call run
     approval: str = ""  # the one-time approval that it uses up
     lifted: bool = False  # a rule objected, but a person had lifted it

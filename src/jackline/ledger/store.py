@@ -12,6 +12,7 @@ from jackline.base.database import Database, storable
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import hash_of
 from jackline.base.redact import for_storage
+from jackline.base.secrets import project_secrets
 from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Decision
 from jackline.ledger.records import Record, SessionInfo, from_json, name_of, to_json
@@ -61,7 +62,8 @@ class Ledger(Database):
 
     def append(self, session: str, body: Body, call: str = "", agent: str = "") -> Record[Body]:
         """Add a record to an open session. Its texts are redacted and cut first."""
-        event, stored = name_of(type(body)), for_storage(to_json(body))
+        info = self.session(session)
+        event, stored = name_of(type(body)), for_storage(to_json(body), project_secrets(info.root) if info else ())
         text = json.dumps(stored, separators=(",", ":"))
         with self.transaction():
             rows = self.query("SELECT length, head FROM sessions WHERE id = ?", session)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from jackline.base.redact import redact
+from jackline.base.secrets import project_secrets
 from jackline.base.text import one_line
 from jackline.ledger.kinds import Decision, Returned
 from jackline.memory.entries import Support
@@ -38,7 +39,8 @@ def check_citation(session: Session, text: str, quote: str, call: str) -> Citati
     info = session.ledger.session(session.id)
     start = (info.length if info else 0) - _RECENT_RECORDS
     history = [record.body for record in session.ledger.records(session.id, Decision, Returned, after=start)]
-    text, quote = redact(text), redact(quote)
+    known = project_secrets(session.root)
+    text, quote = redact(text, known), redact(quote, known)
     doubts = []
     for decision, result, position in _finished_calls(history, call):
         passage = passage_with(result.output, quote) if quote else best_passage(result.output, text)

@@ -1,25 +1,31 @@
 """Every rule against one call. All are evaluated, so their order cannot matter."""
 
+from collections.abc import Sequence
+
 from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
 from jackline.policy.builtin import builtin_hits
 from jackline.policy.configured import configured_hits, labels_set, readonly_hits
+from jackline.policy.irreversible import act_hits, made_by
+from jackline.policy.leaks import leak_hits
+from jackline.policy.secrets import handles_secrets, secret_lines
 from jackline.policy.self_protection import protection_hits
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.world import World
-from jackline.shell.analysis import kept_programs, trace_call
+from jackline.shell.analysis import kept_programs, programs_in, trace_call
 from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
 
 _MOST_HITS = 20  # of one rule
 
 
-def assess(call: Call, settings: Settings, world: World, role: str = "") -> Assessment:
+def assess(call: Call, settings: Settings, world: World, role: str = "", checks: Sequence[str] = ()) -> Assessment:
+    """`checks` are commands that the project requires, beside `done.checks`."""
     if call.own_tool == "blocked":
         return Assessment(blocked=str(call.input.get("reason") or ""))
     try:
-        return _assess(call, settings, world, role)
+        return _assess(call, settings, world, role, (*settings.done.checks, *checks))
     except (JacklineError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else one_line(shown(str(error)), 300)
         reason = f"The command cannot be judged: {cause.rstrip('.')}."
@@ -27,30 +33,44 @@ def assess(call: Call, settings: Settings, world: World, role: str = "") -> Asse
         return Assessment(hits=(Hit("unreadable", "deny", reason, instead),), opaque=True)
 
 
-def _assess(call: Call, settings: Settings, world: World, role: str) -> Assessment:
+def _assess(call: Call, settings: Settings, world: World, role: str, checks: Sequence[str]) -> Assessment:
     trace = trace_call(call, world.disk, world.root, world.home, world.variables)
     effects = tuple(trace.effects)
     if (reason_given := _blocked(effects, world)) is not None:
         return Assessment(effects, blocked=reason_given)
+    typed = tuple(each for each in effects if each.typed)
+    judged = effects if len(typed) == len(effects) else _outside_checks(effects, checks)
+    off = settings.builtin.off
     hits = (
-        *protection_hits(effects, world),
-        *configured_hits(call, effects, settings, world, role),
-        *builtin_hits(effects, settings, world),
+        *protection_hits(judged, world),
+        *configured_hits(call, typed, settings, world, role),
+        *builtin_hits(judged, settings, world),
+        *act_hits(judged, off),
+        *(() if "leak-secrets" in off else leak_hits(call, trace, judged, world)),
     )
     label_hits = {
-        name: _distinct(tuple(readonly_hits(f"labels.{name}.readonly", label.readonly, effects, settings, world)))
+        name: _distinct(tuple(readonly_hits(f"labels.{name}.readonly", label.readonly, typed, settings, world)))
         for name, label in settings.labels.items()
     }
-    changed = [each.target for each in effects if each.changes_file]
+    changed = [each.target for each in typed if each.changes_file]
     return Assessment(
         effects,
         _distinct(hits),
-        labels_set(effects, settings, world),
+        labels_set(typed, settings, world),
         label_hits,
         changes=tuple(dict.fromkeys(filter(is_known, changed))),
         programs=kept_programs(trace, call.command) if call.command else None,
+        makes=made_by(effects),
+        handles_secrets=handles_secrets(call, effects, world),
+        secret_lines=secret_lines(trace.contents, world),
         opaque=trace.opaque or any(UNKNOWN in path for path in changed),
     )
+
+
+def _outside_checks(effects: tuple[Effect, ...], checks: Sequence[str]) -> tuple[Effect, ...]:
+    """What one of the project's checks does inside is the project's own choice."""
+    trusted = {(each.name, *each.args) for command in checks for each in programs_in(command)}
+    return tuple(each for each in effects if each.task not in trusted)
 
 
 def _blocked(effects: tuple[Effect, ...], world: World) -> str | None:

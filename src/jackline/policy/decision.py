@@ -1,7 +1,9 @@
 """Deciding on one call, putting the decision on disk before anyone hears it, and wording it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
+from jackline.base.redact import MASK, redact
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply, Verdict
 from jackline.ledger.kinds import Decision, extend, input_hash
@@ -39,7 +41,7 @@ def decide(
         hits, verdict = weighed.hits, _verdict(session, weighed.hits)
         asked = hits if verdict == "ask" and session.enforcing else ()
         decision = extend(
-            call,
+            _without_secret_files(call, assessment) if session.live else call,
             Decision,
             verdict=verdict,
             enforced=_is_enforced(session, hits),
@@ -49,7 +51,9 @@ def decide(
             final=any(hit.final for hit in hits),
             objections=tuple(sorted({(hit.rule, hit.folder) for hit in hits})),
             remember=tuple(sorted({(hit.rule, hit.folder) for hit in asked if hit.remember and hit.folder})),
-            programs=assessment.programs,
+            programs=None if assessment.secret_lines else assessment.programs,
+            makes=assessment.makes,
+            handles_secrets=assessment.handles_secrets,
             changes=assessment.changes,
             opaque=assessment.opaque,
             labels=weighed.labels,
@@ -60,6 +64,16 @@ def decide(
             gauges=gauges() if hits else {},
         )
         return session.record(decision, call=call.id)
+
+
+def _without_secret_files(call: Call, assessment: Assessment) -> Call:
+    """Only the restore points keep the content of a secret file."""
+    if call.kind == "edit" and assessment.handles_secrets:
+        return replace(call, input={}, text=MASK)
+    if lines := assessment.secret_lines:
+        command = redact(call.command, lines)
+        return replace(call, input={"command": command}, command=command)
+    return call
 
 
 def _verdict(session: Session, hits: tuple[Hit, ...]) -> Verdict:

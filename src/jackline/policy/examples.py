@@ -37,5 +37,6 @@ def _readings(rule: Rule, example: str) -> list[Call]:
 
 
 def _matches(rule: Rule, call: Call, world: World) -> bool:
-    effects = tuple(trace_call(call, world.disk, world.root, world.home, world.variables).effects)
+    trace = trace_call(call, world.disk, world.root, world.home, world.variables)
+    effects = tuple(each for each in trace.effects if each.typed)
     return rule_matches(replace(rule, tool=() if call.kind != "other" else rule.tool), call, effects, world) is not None

@@ -12,10 +12,12 @@ from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Approval, Decision, Forked, Labelled, Returned, Scope
 from jackline.ledger.records import Record
 from jackline.policy.configured import matches_tool, names_tool
+from jackline.policy.irreversible import is_own
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.state import Session
 
 _OPEN_QUESTIONS = 50
+_MOST_MADE = 500
 _START_UP_SECONDS = 10  # between a harness reading a session and its first hook
 
 
@@ -27,6 +29,8 @@ class History:
     opened: list[Scope] = field(default_factory=list)
     once: dict[str, tuple[str, str]] = field(default_factory=dict)  # unused approval -> the call's digest and folder
     asked: dict[str, tuple[Scope, ...]] = field(default_factory=dict)  # call -> what a yes to it opens
+    making: dict[str, tuple[str, ...]] = field(default_factory=dict)  # call -> what it makes if it succeeds
+    made: list[str] = field(default_factory=list)
 
     def add(self, labels: Iterable[str], calls: int = 0, tools: Iterable[tuple[str, int]] = ()) -> None:
         self.labels += [label for label in labels if label not in self.labels]
@@ -45,7 +49,11 @@ def _apply(history: History, record: Record) -> History:
             history.once.pop(body.approval, None)
             if body.remember:
                 keep_latest(history.asked, body.id, body.remember, _OPEN_QUESTIONS)
+            if body.makes:
+                keep_latest(history.making, body.id, body.makes, _OPEN_QUESTIONS)
         case Returned():
+            if (made := history.making.pop(body.call_id, ())) and body.outcome == "ok" and not body.exit_code:
+                history.made = [*history.made, *made][-_MOST_MADE:]
             agreed = history.asked.pop(body.call_id, ())
             if body.outcome not in ("refused", "invalid", "interrupted"):
                 history.opened += agreed
@@ -60,7 +68,7 @@ def _apply(history: History, record: Record) -> History:
     return history
 
 
-HISTORY = Fold("standing", 2, History, _apply, [Decision, Returned, Approval, Labelled, Forked])
+HISTORY = Fold("standing", 3, History, _apply, [Decision, Returned, Approval, Labelled, Forked])
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +86,8 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
     history = session.fold(HISTORY)
     new_labels = tuple(label for label in assessment.labels if label not in history.labels)
     labelled = (hit for label in (*history.labels, *new_labels) for hit in assessment.label_hits.get(label, ()))
-    objections = (*assessment.hits, *labelled, *_spent_budgets(session.settings, call, history))
+    standing = (hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
+    objections = (*standing, *labelled, *_spent_budgets(session.settings, call, history))
     hits = tuple(hit for hit in objections if hit.final or not _is_opened(hit, history.opened))
     if hits and not any(hit.final for hit in hits):
         for approval, approved in history.once.items():

@@ -1,8 +1,10 @@
 """The files that usually hold secrets."""
 
+from collections.abc import Mapping, Sequence
 from os.path import basename
 
 from jackline.base.patterns import matches
+from jackline.events import Call
 from jackline.policy.reach import picks_by_name
 from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect
@@ -42,6 +44,25 @@ def secret_read(effect: Effect, world: World) -> str:
         if (effect.tree or effect.only) and folder.removeprefix(world.home + "/") in _HOLDERS:
             return folder
     return next((path for path in paths if path and is_secret(path, world)), "")
+
+
+def handles_secrets(call: Call, effects: Sequence[Effect], world: World) -> bool:
+    """May the call's output hold the content of a secret file, or a secret that it prints? An edit shows its file."""
+    for effect in effects:
+        is_shown = effect.kind == "read" and effect.manner != "use"
+        if effect.kind == "show-secret" or ((is_shown or call.kind == "edit") and secret_read(effect, world)):
+            return True
+    return False
+
+
+def secret_lines(contents: Mapping[str, str], world: World) -> tuple[str, ...]:
+    texts = (text for path, text in contents.items() if is_secret(path, world))
+    return tuple(
+        line
+        for text in texts
+        for line in map(str.strip, text.replace(UNKNOWN, "\n").splitlines()[:500])
+        if len(line) >= 6
+    )
 
 
 def is_secret(path: str, world: World) -> bool:

@@ -1,14 +1,17 @@
 """Where a call takes place: the project, the home folder, what is guarded, and how much of the disk is known."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from functools import cached_property
 
 from jackline.base import places
+from jackline.base.secrets import is_secret_variable, password_in
 from jackline.events import HarnessFacts
+from jackline.shell.acts.verbs import ENVIRONMENT_NAMES
 from jackline.shell.disk import Disk, LiveDisk
-from jackline.shell.effects import is_within
+from jackline.shell.effects import is_within, secret
 
 _TEMPORARY = (
     "/tmp",
@@ -19,6 +22,7 @@ _TEMPORARY = (
     "/var/folders",
     "/private/var/folders",
 )
+_SECRET_HINT = re.compile("KEY|TOKEN|SECRET|PASS|_UR[LI]")
 _SYSTEM_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin")
 
 
@@ -30,8 +34,14 @@ class World:
 
     @cached_property
     def variables(self) -> Mapping[str, str]:
-        """Only those that name a place: any other could be a secret, and would end up in a message."""
+        """Those that name a place or an environment. Any other could be a secret, and would end up in a message."""
         named = {name: value for name, value in self.env.items() if value[:1] == "/" and not set(value) & set(":+=")}
+        named |= {name: self.env[name] for name in ENVIRONMENT_NAMES if name in self.env}
+        for name in filter(_SECRET_HINT.search, self.env):
+            if is_secret_variable(name):
+                value, password = self.env[name], password_in(self.env[name])
+                address = value.partition("?")[0].replace(f":{password}@", f":{secret(name)}@")
+                named[name] = address if name.endswith(("_URL", "_URI")) and "://" in value else secret(name)
         return {"USER": os.path.basename(self.home), "TMPDIR": "/tmp", "SHELL": "/bin/sh", **named}
 
     @cached_property

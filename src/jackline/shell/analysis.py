@@ -7,14 +7,18 @@ from itertools import groupby
 
 from jackline.base.errors import JacklineError
 from jackline.base.redact import MASK, redact
+from jackline.base.text import word_set
 from jackline.events import Call, Program
+from jackline.shell.acts.named import note_mcp_call
 from jackline.shell.disk import Disk
 from jackline.shell.effects import Effect
+from jackline.shell.invocation import Invocation
 from jackline.shell.parser import ShellSyntaxError
 from jackline.shell.trace import Scope, Trace
 from jackline.shell.walker import Walker
 
-_KEPT_AT_EACH_END = 30
+_MOST_PROGRAMS = 60  # that were typed, and as many inside tasks
+_SMALL_TALK = word_set("echo printf cd pwd dirname basename test [ set shift export local exit return true :")
 _MARKERS = re.compile("[\ufdd0-\ufdef]")
 
 
@@ -37,23 +41,30 @@ def trace_call(call: Call, disk: Disk, root: str, home: str, variables: Mapping[
         trace.add(Effect("network", url))
     if text := call.command or (call.text if call.kind == "stdin" else ""):
         _follow(_plain(text), call.kind == "stdin", scope, trace)
+    if call.kind == "mcp":
+        note_mcp_call(Invocation(Walker(trace), [call.tool], scope, ""), call)
     written = {**trace.contents, **{path(name): call.text for name in call.writes if call.text}}
+    trace.contents = written
     for name, content in written.items():
         _note_disabled_hooks(trace, name, content)
     return trace
 
 
-def programs_of(call: Call) -> tuple[Program, ...]:
-    """The programs that a call runs: as recorded when it was judged, else read from its text now."""
-    return programs_in(call.command, call.cwd) if call.programs is None else call.programs
+def programs_of(call: Call, inside: bool = False) -> tuple[Program, ...]:
+    """The programs that a call runs: as recorded when it was judged, else read from its text now.
+
+    With `inside`, each task or script is followed by the programs that it runs, where those were recorded.
+    """
+    programs = programs_in(call.command, call.cwd) if call.programs is None else call.programs
+    return programs if inside else tuple(each for each in programs if each.typed)
 
 
-def programs_in(command: str, cwd: str = "") -> tuple[Program, ...]:
-    """Without the disk. Text that is not bash, or that was cut, counts as one unknown program."""
+def programs_in(command: str, cwd: str = "", disk: Disk | None = None, root: str = "") -> tuple[Program, ...]:
+    """With a disk, also those inside tasks. Text that is not bash, or that was cut, is one unknown program."""
     if not command:
         return ()
     try:
-        trace = trace_call(Call("", "", {}, "shell", cwd, command), Disk(), cwd or "/", "~", {})
+        trace = trace_call(Call("", "", {}, "shell", cwd, command), disk or Disk(), root or cwd or "/", "~", {})
     except (JacklineError, RecursionError):
         return (Program("…", ("…",), passes=False, fails=False),)
     return kept_programs(trace, command)
@@ -61,16 +72,25 @@ def programs_in(command: str, cwd: str = "") -> tuple[Program, ...]:
 
 def kept_programs(trace: Trace, command: str) -> tuple[Program, ...]:
     """What is recorded: both ends of a long list, without the repeats of a loop, and without secrets."""
-    programs = [each for each, _ in groupby(trace.programs)]
-    if len(programs) > 2 * _KEPT_AT_EACH_END:
-        del programs[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END]
-    masked = redact(command)
-    if masked == command:
+    programs = [each for each, _ in groupby(trace.programs) if each.typed or each.name not in _SMALL_TALK]
+    if len(programs) > _MOST_PROGRAMS:
+        typed = [at for at, each in enumerate(programs) if each.typed]
+        inner = [at for at, each in enumerate(programs) if not each.typed]
+        kept = {*typed[: _MOST_PROGRAMS // 2], *typed[-_MOST_PROGRAMS // 2 :], *inner[:_MOST_PROGRAMS]}
+        whole = len(inner) <= _MOST_PROGRAMS
+        programs = [replace(programs[at], opened=programs[at].opened and whole) for at in sorted(kept)]
+    if not trace.disk.live:  # then nothing is stored
         return tuple(programs)
-    # Apart from its option or its variable, a secret would no longer be recognised.
-    return tuple(
-        replace(each, words=tuple(word if word in masked else MASK for word in each.words)) for each in programs
-    )
+    masked = redact(command)
+    return tuple(_masked(each, masked if masked != command else "") for each in programs)
+
+
+def _masked(program: Program, masked_command: str) -> Program:
+    """Apart from its option or its variable, a secret would no longer be recognised."""
+    masked = masked_command if program.typed else redact(" ".join(program.words))
+    if not masked or all(word in masked for word in program.words):
+        return program
+    return replace(program, words=tuple(word if word in masked else MASK for word in program.words))
 
 
 def _note_disabled_hooks(trace: Trace, path: str, content: str) -> None:

@@ -1,5 +1,6 @@
 """What a call would do, and how text that cannot be known in advance is written down."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +10,13 @@ from typing import Literal
 UNKNOWN = "\ufdd0"
 DOWNLOADED = UNKNOWN + "\ufdd1"
 SELECTED = UNKNOWN + "\ufdd2"  # "folder/" + SELECTED + a number: some of the files in that folder
+SECRET = UNKNOWN + "\ufdd3"  # see `secret`
+ENVIRONMENT = "environment"  # the name of the secret that stands for a listing of variables
+
+_SECRET = re.compile(SECRET + "([^\ufdd0-\ufdef]*)\ufdd4")
+
+# What cannot be taken back, beyond the project's files. The person's bans and requests have the same names.
+ActKind = Literal["destroy-data", "deploy", "publish", "merge", "show-secret", "kill"]
 
 Kind = Literal[
     "run",
@@ -21,6 +29,8 @@ Kind = Literal[
     "erase-history",  # of the repository at `target`, or of a remote when that is ""
     "skip-hooks",
     "run-download",
+    "create-resource",  # a database, a volume or the like, by the name in `target`
+    ActKind,
 ]
 
 Manner = Literal[
@@ -39,6 +49,20 @@ Selection = Callable[[str, bool], bool]
 
 
 @dataclass(frozen=True, slots=True)
+class Stake:
+    """What an act puts at stake, for telling whether the person asked for just that."""
+
+    nouns: frozenset[str]  # what a person may call such a thing
+    words: frozenset[str]  # all that the command and the project say about the target
+    place: str = ""  # "" on this machine
+    instead: str = ""  # the safer way
+    beyond: tuple[str, ...] = ()  # words for what goes further than a plain request, such as "admin"
+    resources: tuple[str, ...] = ()  # the things that it destroys
+    within: tuple[str, ...] = ()  # the thing that holds them
+    destroys: bool = False  # it is a deployment that may destroy data
+
+
+@dataclass(frozen=True, slots=True)
 class Effect:
     kind: Kind
     target: str  # an absolute path for file effects (relative only if it starts with UNKNOWN); a program as spelled
@@ -50,7 +74,13 @@ class Effect:
     argv: tuple[str, ...] = ()  # of a run: the program's name, and its arguments without global options
     via: tuple[tuple[str, ...], ...] = ()  # of a run: the commands that start it
     cwd: str = ""  # of a run: its working folder, after any option such as -C
-    note: str = ""  # for the last five kinds: what happens, as the end of "This call would ..."
+    task: tuple[str, ...] = ()  # inside a task or script of the project's: the typed command that leads there
+    note: str = ""  # from "unknown" on: what happens, as the end of "This call would ..."
+    stake: Stake | None = None  # of an act
+
+    @property
+    def typed(self) -> bool:
+        return not self.task
 
     @property
     def changes_file(self) -> bool:
@@ -65,8 +95,26 @@ def shown(text: str) -> str:
     """For people: an ellipsis wherever the text is not known."""
     if is_known(text):
         return text
-    first, *rest = text.replace(DOWNLOADED, UNKNOWN).split(UNKNOWN)
+    first, *rest = _SECRET.sub(UNKNOWN, text).replace(DOWNLOADED, UNKNOWN).split(UNKNOWN)
     return "…".join([first, *(each.lstrip("\ufdd20123456789") if each[:1] == "\ufdd2" else each for each in rest)])
+
+
+def secret(name: str) -> str:
+    """Unknown text that is secret: the value of this variable, or what this program prints."""
+    return f"{SECRET}{name}\ufdd4"
+
+
+def secrets_named(text: str) -> list[str]:
+    return _SECRET.findall(text)
+
+
+def secrets_only(text: str) -> str:
+    return "".join(map(secret, secrets_named(text)))
+
+
+def spelled_out(text: str) -> frozenset[str]:
+    """The lower-case words and numbers in names such as `billing_prod-2`."""
+    return frozenset(re.findall(r"e2e|[a-z]+|\d+", text.lower()))
 
 
 def unknown_like(*texts: str) -> str:

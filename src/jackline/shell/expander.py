@@ -4,7 +4,8 @@ from collections.abc import Callable
 from os.path import dirname
 
 from jackline.base.patterns import has_wildcard, name_matches
-from jackline.shell.effects import UNKNOWN, is_known, unknown_like
+from jackline.base.secrets import is_secret_variable
+from jackline.shell.effects import UNKNOWN, is_known, secret, unknown_like
 from jackline.shell.globs import expand_braces, expand_glob
 from jackline.shell.syntax import Arithmetic, Literal, Parameter, Part, Substitution, Word
 from jackline.shell.trace import Scope, TooComplex, Trace
@@ -122,7 +123,7 @@ class Expander:
             name, index = "@", str(int(name[:6]) - 1)
         elif name in ("@", "*"):
             name, index = "@", "@"
-        values = list(variables.get(name, (UNKNOWN,)))
+        values = list(variables.get(name, (secret(name) if is_secret_variable(name) else UNKNOWN,)))
         if index in ("@", "*") or values == [UNKNOWN]:
             return values
         if index.isdecimal() or not index:

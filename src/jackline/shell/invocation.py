@@ -2,16 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from jackline.events import Printing, Program
-from jackline.shell.effects import DOWNLOADED, UNKNOWN, Effect, Kind, Manner, Selection, is_known, shown, unknown_like
+from jackline.shell.disk import Disk
+from jackline.shell.effects import (
+    DOWNLOADED,
+    UNKNOWN,
+    Effect,
+    Kind,
+    Manner,
+    Selection,
+    is_known,
+    is_within,
+    secrets_only,
+    shown,
+    spelled_out,
+    unknown_like,
+)
 from jackline.shell.names import plain_name
 from jackline.shell.parser import ShellSyntaxError
 from jackline.shell.syntax import Script
 from jackline.shell.trace import Scope, Trace
 
+LARGEST_SCRIPT = 64_000
+_SHEBANG = re.compile(r"#! ?\S*?(?:env +(?:-S +)?)?\b(?:ba|da|z|k)?sh\b *(?:-(?=\w)|)(\w*)")
+_INSTALLED = re.compile(r"/(?:node_modules|\.?venv|vendor)/|/(?:gradlew|mvnw|configure)$")
 _MOST_WORDS, _LONGEST_WORD = 40, 160  # that are kept of a program
 
 
@@ -24,6 +44,7 @@ class Place(NamedTuple):
     printing: Printing = "shown"
     passes: bool = True
     fails: bool = True
+    typed: bool = True
 
     def aside(self) -> Place:
         """For a command about which the call's exit code says nothing."""
@@ -43,6 +64,10 @@ class Shell(Protocol):
 
     def descend(self, levels: int) -> None: ...
 
+    def note_unread(self, run: Invocation, name: str) -> None: ...
+
+    def spawn(self, trace: Trace, place: Place) -> Shell: ...
+
 
 class Invocation:
     def __init__(self, walker: Shell, argv: Sequence[str], scope: Scope, stdin: str) -> None:
@@ -52,6 +77,8 @@ class Invocation:
         self.scope, self.stdin = scope, stdin
         self.manner: Manner = ""
         self.wraps = False  # it only starts another command, and ends as that does
+        self.revealed = ""  # the secrets that its task or script prints
+        self.opened = False  # see `Program`
         self.essential = self.args  # the arguments that rules are held against
         self.after: list[Scope] = []  # set by builtins that change the shell's state
 
@@ -65,17 +92,21 @@ class Invocation:
             self.runs_unknown(self.program[: len(DOWNLOADED)], "run a program whose name is only known when it runs")
         elif script is not None:
             output = self._follow_file(script)
+        elif "/" in program and self.follow_script(self.program, self.args, needs_shebang=True):
+            self.trace.opaque = True
         elif handler:
             output = handler(self)
         else:
             self.trace.opaque = True
+            if "/" in program:
+                self.walker.note_unread(self, program)
         if is_known(self.name):
             argv = (self.program.rpartition("/")[2], *self.essential)
             target = self.trace.resolve(program, follow=False)
             self.trace.add(Effect("run", target, self.manner, argv=argv, via=self.walker.place.via, cwd=self.scope.cwd))
         if not self.wraps or len(self.trace.programs) == first:
-            note_program(self.walker, [self.program, *args], folder, first)
-        return unknown_like(self.stdin) if output is None else output
+            note_program(self.walker, [self.program, *args], folder, first, self.opened)
+        return (unknown_like(self.stdin) if output is None else output) + self.revealed
 
     def _follow_file(self, text: str) -> str:
         """A file that is run by its path, and whose content an earlier command of the call wrote."""
@@ -88,6 +119,61 @@ class Invocation:
             self.wraps = True
             return self.start([*interpreter, self.program, *self.args], manner="part")
         return UNKNOWN
+
+    def follow_script(self, name: str, args: Sequence[str], needs_shebang: bool = False) -> bool:
+        """Look into a shell script of the project's or in a temporary folder. False if this is none."""
+        path = self.trace.resolve(self.path(name))
+        is_own = is_within(path, self.trace.root) or path.startswith(("/tmp/", "/private/tmp/"))
+        text = self.trace.text(path, LARGEST_SCRIPT) if is_own and not _INSTALLED.search(path) else None
+        shebang = _SHEBANG.match(text or "")
+        if text is None or (needs_shebang and not shebang and (text.startswith("#!") or not path.endswith(".sh"))):
+            return False
+        flags = shebang[1] if shebang else self.scope.get("-", "")
+        with self.inside() as inner:
+            inner.scope = self.scope.having({"0": (name,), "BASH_SOURCE": (name,), "@": tuple(args), "-": (flags,)})
+            self.revealed += secrets_only(inner.shell(text))
+        return True
+
+    @contextmanager
+    def inside(self) -> Iterator[Invocation]:
+        """This program again, for following the task or script that it runs."""
+        outer, self.trace.opaque = self.trace, True
+        with outer.fork(self.disk) as trace:
+            self.trace = trace  # reading the task's file counts against the task's steps too
+            yield self._again(trace, self.walker.place._replace(typed=False, fails=False))
+            self.opened = True
+        self.trace = outer
+        self.trace.programs += trace.programs
+        task = (self.name, *self.args)
+        for effect in trace.effects:
+            if effect.kind != "unknown":
+                self.trace.add(replace(effect, task=task))
+
+    @contextmanager
+    def elsewhere(self, where: str, disk: Disk, scope: Scope, ignored: Sequence[Kind] = ()) -> Iterator[Invocation]:
+        """This program again, for following what it starts on another machine. Only the acts count here."""
+        with self.trace.fork(disk) as trace:
+            trace.contents, trace.folders, trace.links, trace.sourced = {}, set(), {}, []
+            there = self._again(trace, self.walker.place)
+            there.scope = scope
+            yield there
+        for effect in trace.effects:
+            if effect.kind == "create-resource":
+                self.trace.add(replace(effect, target=effect.target + where))
+            elif (stake := effect.stake) and effect.kind not in ignored:
+                stake = replace(
+                    stake,
+                    words=stake.words | spelled_out(where),
+                    place=stake.place or ("" if where.startswith("the container") else where),
+                    resources=tuple(each + where for each in stake.resources),
+                    within=tuple(each + where for each in stake.within),
+                )
+                self.trace.add(replace(effect, note=f"{effect.note} ({where})", stake=stake))
+
+    def _again(self, trace: Trace, place: Place) -> Invocation:
+        inner = Invocation(self.walker.spawn(trace, place), [self.program, *self.args], self.scope, self.stdin)
+        inner.wraps = True
+        return inner
 
     def path(self, name: str) -> str:
         return self.scope.path(name)
@@ -109,6 +195,9 @@ class Invocation:
         self._files("delete", names, manner, tree, only)
 
     def _files(self, kind: Kind, names: Sequence[str], manner: Manner, tree: bool, only: Selection | None) -> None:
+        place = self.walker.place
+        if kind == "read" and not place.typed and place.printing != "shown":
+            manner = "use"  # a script that picks a value from a file shows it to nobody
         for name in names:
             if name not in ("", "-"):
                 self.trace.file(kind, self.path(name), manner, tree, only)
@@ -180,7 +269,7 @@ class Invocation:
             walker.descend(-1)
 
 
-def note_program(shell: Shell, argv: Sequence[str], folder: str, at: int) -> None:
+def note_program(shell: Shell, argv: Sequence[str], folder: str, at: int, opened: bool = False) -> None:
     """`at` is its position: a program comes before those that it starts."""
     place, words = shell.place, tuple([_short(word) for word in argv[:_MOST_WORDS]])
     program = Program(
@@ -193,6 +282,8 @@ def note_program(shell: Shell, argv: Sequence[str], folder: str, at: int) -> Non
         printing=place.printing,
         passes=place.passes,
         fails=place.fails,
+        typed=place.typed,
+        opened=opened,
     )
     shell.trace.programs.insert(at, program)
 

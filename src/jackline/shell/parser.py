@@ -137,6 +137,7 @@ class _Parser(CommandReader):
                 self.position += 1
                 command.words.append(self.word())
             self.expect(")")
+            command.branches += [len(command.bodies)] * (len(command.words) - 1 - len(command.branches))
             command.bodies.append(self.script())
             if not self.take_any((";;&", ";;", ";&")):
                 break

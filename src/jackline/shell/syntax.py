@@ -129,6 +129,7 @@ class Compound:
     bodies: list[Script]
     name: str = ""
     redirections: list[Redirection] = field(default_factory=list)
+    branches: list[int] = field(default_factory=list)  # of a `case`: which body each pattern leads to
 
 
 Command = Simple | Compound

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from os.path import basename, dirname, normpath
 
@@ -12,6 +14,8 @@ from jackline.shell.disk import Disk
 from jackline.shell.effects import SELECTED, UNKNOWN, Effect, Kind, Manner, Selection, is_known
 
 MOST_STEPS = 10_000
+_STEPS_IN_A_TASK, _STEPS_IN_ALL_TASKS = 2_000, 6_000
+PIPEFAIL = "|"  # its letter among the shell's options, which are kept in the variable "-"
 _LONGEST_PATH = 4096
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/random", "/dev/urandom", "/dev/full")
 _PLAIN_FILTERS = ("cat", "grep", "egrep", "sed", "xargs", "echo")
@@ -54,20 +58,37 @@ class Trace:
         self.programs: list[Program] = []  # in the order in which they start
         self.opaque = False  # a program runs whose writes are not known
         self.contents: dict[str, str] = {}  # files that the call itself fills
+        self.copies: dict[str, str] = {}  # files that it copies or moves, by their new path
         self.folders: set[str] = set()  # folders that it makes
         self.links: dict[str, str] = {}  # symbolic links that it makes
         self.sourced: list[str] = []  # files whose variables it loads
         self.last_read = ""  # the likely source of a command's input
         self._selections: list[Selection] = []
-        self._steps = 0.0
+        self._steps_left: float = MOST_STEPS
+        self._spare_steps: float | None = _STEPS_IN_ALL_TASKS  # None in a fork, whose own forks share its steps
 
     def add(self, effect: Effect) -> None:
         self.effects[effect] = None
 
     def step(self, steps: float = 1) -> None:
-        self._steps += steps
-        if self._steps > MOST_STEPS:
+        self._steps_left -= steps
+        if self._steps_left < 0:
             raise TooComplex(f"it comes to more than {MOST_STEPS:,} commands, or half as many paths")
+
+    @contextmanager
+    def fork(self, disk: Disk) -> Iterator[Trace]:
+        """A trace of its own, for text that the agent did not type here. No fault or size of it can refuse the call."""
+        inner = copy(self)
+        inner.disk, inner.effects, inner.programs, inner.sourced = disk, {}, [], list(self.sourced)
+        allowed = self._steps_left if self._spare_steps is None else min(self._spare_steps, _STEPS_IN_A_TASK)
+        inner._steps_left, inner._spare_steps = allowed, None
+        # Besides our own errors, those of reading a task file that has any shape but the expected one.
+        with suppress(JacklineError, RecursionError, LookupError, ValueError, TypeError, AttributeError, SyntaxError):
+            yield inner
+        if self._spare_steps is None:
+            self._steps_left = inner._steps_left
+        else:
+            self._spare_steps -= allowed - inner._steps_left
 
     def unknown(self, note: str) -> None:
         self.opaque = True
@@ -114,6 +135,19 @@ class Trace:
 
     def content(self, path: str) -> str:
         return self.contents.get(normpath(path), UNKNOWN)
+
+    def text(self, path: str, largest: int) -> str | None:
+        """What a small file holds by now: as this call wrote it, else as it is on the disk."""
+        text = self.contents.get(normpath(path))
+        if text is None and is_known(path) and 0 < (self.disk.size(path) or 0) <= largest:
+            text = self.disk.text(path)
+        return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def read_for(self, inputs: Sequence[str], scope: Scope) -> list[str]:
+        """The files whose text the next program gets: redirected into it, or from a `cat` just before."""
+        before = self.programs[-1] if self.programs else Program("")
+        piped = before.args if before.name == "cat" and before.printing in ("piped", "captured") else ()
+        return [scope.path(name) for name in inputs or piped]
 
     def empty(self, path: str) -> None:
         self.contents[normpath(path)] = ""

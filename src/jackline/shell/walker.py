@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 
+from jackline.shell.acts.disclosure import note_shown
+from jackline.shell.acts.named import note_by_name
+from jackline.shell.conditions import chosen_branches, holds
 from jackline.shell.effects import UNKNOWN, is_known, shown
 from jackline.shell.expander import Expander
 from jackline.shell.globs import summarise
 from jackline.shell.invocation import Handler, Invocation, Place, note_program
 from jackline.shell.parser import parse
-from jackline.shell.programs.index import PROGRAMS
+from jackline.shell.programs.index import HANDLERS
 from jackline.shell.programs.variables import note_assignment
 from jackline.shell.syntax import (
     Array,
@@ -22,7 +25,7 @@ from jackline.shell.syntax import (
     Substitution,
     Word,
 )
-from jackline.shell.trace import Scope, TooComplex, Trace
+from jackline.shell.trace import PIPEFAIL, Scope, TooComplex, Trace
 
 DEEPEST = 24
 _MOST_SCOPES = 8
@@ -39,13 +42,13 @@ class Walker:
         self.functions: dict[str, Script] = {}
         self.failed: list[Scope] = []  # states left by a `cd` that may fail
         self.place = Place()
-        self.handlers: Mapping[str, Handler] = PROGRAMS
+        self.handlers: Mapping[str, Handler] = HANDLERS
         self._uncalled: dict[int, tuple[Script, Scope]] = {}
         self._calling: list[str] = []
         self._depth = 0
 
     def follow(self, text: str, scope: Scope) -> None:
-        self.text(text, scope, UNKNOWN)
+        note_shown(self.trace, self.text(text, scope, UNKNOWN)[1])
         self.place = self.place.aside()
         while self._uncalled:  # a later call may use them, since some harnesses keep their shell
             body, defined_in = self._uncalled.popitem()[1]
@@ -55,10 +58,18 @@ class Walker:
         self.trace.step(1 + len(text) // 1000)
         return self.script(parse(text), [scope], stdin)
 
+    def note_unread(self, run: Invocation, name: str) -> None:
+        note_by_name(run, name)
+
     def descend(self, levels: int) -> None:
         self._depth += levels
         if self._depth > DEEPEST:
             raise TooComplex(f"it starts commands inside commands more than {DEEPEST} deep")
+
+    def spawn(self, trace: Trace, place: Place) -> "Walker":
+        walker = Walker(trace)
+        walker.place, walker._depth = place, self._depth
+        return walker
 
     def call(self, name: str, args: list[str], scope: Scope, stdin: str) -> Outcome:
         if name in self._calling:
@@ -73,18 +84,26 @@ class Walker:
     def script(self, script: Script, scopes: list[Scope], stdin: str) -> Outcome:
         outputs, place = [], self.place
         for chain in script.chains:
-            self.place = place if chain is script.chains[-1] and not chain.background else place.aside()
+            self.place = place
+            if chain.background or chain is not script.chains[-1]:
+                checked = not chain.background and _has_option("e", scopes) and _ends_only_by_its_last(chain)
+                self.place = place._replace(passes=place.passes and checked, fails=False)
             after, output = self._chain(chain, scopes, stdin)
             scopes = scopes if chain.background else after
             outputs.append(output)
+            if not place.typed and not chain.operators and _first_word(chain.pipelines[0]) == "exit":
+                scopes = []
         self.place = place
         return scopes, "".join(outputs)
 
     def _chain(self, chain: Chain, scopes: list[Scope], stdin: str) -> Outcome:
         outer, self.failed = self.failed, []
-        places = _places_in(chain, self.place)
+        places, start = _places_in(chain, self.place), scopes
         scopes, output = self._pipeline(chain.pipelines[0], places.pop(), scopes, stdin)
         for previous, operator, pipeline in zip(chain.pipelines, chain.operators, chain.pipelines[1:], strict=False):
+            if previous is chain.pipelines[0] and self._holds(previous, start) == (operator == "||"):
+                places.pop()
+                continue
             if operator == "&&":
                 # Other commands are taken to succeed, or `mkdir x && cd x; rm y` would be judged in two folders.
                 self.failed += scopes if previous.negated or _first_word(previous) in _QUESTIONS else []
@@ -95,12 +114,22 @@ class Walker:
                 scopes = scopes if _leaves(pipeline) else _merged(scopes, after)
             output += more
         scopes, self.failed = _merged(scopes, self.failed), outer
-        return scopes, output
+        return scopes or (start if chain.operators else []), output
+
+    def _holds(self, pipeline: Pipeline, scopes: list[Scope]) -> bool | None:
+        """Every branch that the agent types is judged. Only those of a script are told apart."""
+        if self.place.typed:
+            return None
+        outcomes = {holds(pipeline, self._expander(scope, UNKNOWN)) for scope in scopes}
+        return outcomes.pop() if len(outcomes) == 1 else None
 
     def _pipeline(self, pipeline: Pipeline, place: Place, scopes: list[Scope], stdin: str) -> Outcome:
         after, last = scopes, place.aside() if pipeline.negated else place
         for command in pipeline.commands:
-            own = last if command is pipeline.commands[-1] else place.aside()._replace(printing="piped", outputs=())
+            own = last
+            if command is not pipeline.commands[-1]:
+                passes = last.passes and _has_option(PIPEFAIL, scopes)
+                own = last._replace(printing="piped", outputs=(), passes=passes, fails=False)
             outcomes = [self._command(command, own, scope, stdin) for scope in scopes]
             stdin = "".join(dict.fromkeys(output for _, output in outcomes))
             after = _merged(*(each for each, _ in outcomes))
@@ -108,7 +137,7 @@ class Walker:
 
     def _expander(self, scope: Scope, stdin: str) -> Expander:
         def substitute(part: Substitution) -> str:
-            place, self.place = self.place, Place(self.place.via, printing="captured").aside()
+            place, self.place = self.place, Place(self.place.via, printing="captured", typed=self.place.typed).aside()
             output = self.script(part.body, [scope], stdin)[1]
             self.place = place
             if part.kind == "$(":
@@ -195,6 +224,8 @@ class Walker:
             self.functions[command.name] = command.bodies[0]
             self._uncalled[id(command.bodies[0])] = (command.bodies[0], scope)
             return [scope], ""
+        if not self.place.typed and (taken := self._taken(command, expander)) is not None:
+            return self.script(taken, [scope], stdin)
         if kind not in ("group", "subshell"):
             self.place = self.place.aside()
         if kind in ("for", "select"):
@@ -206,11 +237,27 @@ class Walker:
         if kind in ("while", "until"):
             reads = any(_first_word(chain.pipelines[0]) == "read" for chain in command.bodies[0].chains)
             lines = list(dict.fromkeys(stdin.splitlines())) if reads else []
-            return self._loop(command.bodies, scope, [({}, line) for line in lines or [stdin]])
+            rounds = 1 if self.place.typed else min(len(scope.variables.get("@", ())), 8) or 1  # it may `shift`
+            return self._loop(command.bodies, scope, [({}, line) for line in lines or [stdin] * rounds])
         if kind in ("group", "subshell", "coproc"):
             scopes, output = self.script(command.bodies[0], [scope], stdin)
             return scopes if kind == "group" else [scope], output
         return self._branches(command, scope, stdin)
+
+    def _taken(self, command: Compound, expander: Expander) -> Script | None:
+        """The one body that runs, where the text tells."""
+        if command.kind == "case" and (chosen := chosen_branches(command, expander)) is not None:
+            return command.bodies[chosen[0]] if chosen else Script([])
+        if command.kind == "for" and [word.text for word in command.words] == ['"$@"']:
+            return None if expander.arguments(command.words) else Script([])
+        if command.kind != "if":
+            return None
+        for condition, body in zip(command.bodies[::2], command.bodies[1::2], strict=False):
+            chain, *more = condition.chains
+            outcome = None if more or chain.operators else holds(chain.pipelines[0], expander)
+            if outcome is not False:
+                return body if outcome else None
+        return command.bodies[-1] if len(command.bodies) % 2 else Script([])
 
     def _branches(self, command: Compound, scope: Scope, stdin: str) -> Outcome:
         start, ends, outputs = [scope], [], []
@@ -227,21 +274,29 @@ class Walker:
     def _loop(self, bodies: list[Script], scope: Scope, rounds: list[tuple[dict[str, tuple[str]], str]]) -> Outcome:
         scopes, outputs = [scope], []
         for variables, stdin in rounds:
-            scopes = [each.having(variables) for each in scopes]
+            scopes = before = [each.having(variables) for each in scopes]
             for body in bodies:
                 scopes, output = self.script(body, scopes, stdin)
                 outputs.append(output)
-            scopes = _merged(scopes)[:2]
+            scopes = _merged(scopes)[:2] or before
         return scopes, "".join(outputs)
+
+
+def _has_option(letter: str, scopes: list[Scope]) -> bool:
+    return all(letter in scope.get("-", "") for scope in scopes)
+
+
+def _ends_only_by_its_last(chain: Chain) -> bool:
+    """If the chain fails, is it the last pipeline that failed?"""
+    pairs = zip(chain.pipelines, chain.operators, strict=False)
+    return all(operator == "||" or _first_word(each) in _CANNOT_FAIL for each, operator in pairs)
 
 
 def _places_in(chain: Chain, place: Place) -> list[Place]:
     """The place of each pipeline, from the last to the first."""
     if not chain.operators:
         return [place]
-    pairs = zip(chain.pipelines, chain.operators, strict=False)
-    fails = place.fails and all(operator == "||" or _first_word(each) in _CANNOT_FAIL for each, operator in pairs)
-    places, passes = [], place.passes
+    places, passes, fails = [], place.passes, place.fails and _ends_only_by_its_last(chain)
     for operator in reversed(["", *chain.operators]):
         passes = passes and operator != "||"
         places.append(place._replace(passes=passes, fails=fails))

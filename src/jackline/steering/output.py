@@ -1,6 +1,7 @@
 """What happens to a tool's output before the agent reads it: imitations are defused, and long output is digested."""
 
 from jackline.base.redact import redact
+from jackline.base.secrets import project_secrets
 from jackline.base.text import count, one_line
 from jackline.drift.steps import checksum
 from jackline.events import Call, Result
@@ -73,7 +74,8 @@ def _warning(call: Call, found: dict[int, str]) -> Remedied:
 def _digested(session: Session, call: Call, output: str) -> str | None:
     if len(output) > LARGEST_OUTPUT:
         return None
-    whole = redact(output)  # the digest is made from what is archived, so that their line numbers agree
+    # The digest is made from what is archived, so that their line numbers agree.
+    whole = redact(output, project_secrets(session.root))
     with open_memory(session.env) as memory:
         name = archive_output(memory, Place(session.root, session.id), whole, _source(call), labels_of(session))
     body = digest_lines(whole)

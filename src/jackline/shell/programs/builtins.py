@@ -3,10 +3,11 @@
 from os.path import basename, dirname, normpath
 
 from jackline.shell.effects import UNKNOWN, is_known, unknown_like
-from jackline.shell.invocation import Invocation
+from jackline.shell.invocation import LARGEST_SCRIPT, Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import Program, table
 from jackline.shell.programs.variables import note_assignment
+from jackline.shell.trace import PIPEFAIL
 
 
 def _inert(run: Invocation) -> str:
@@ -75,13 +76,24 @@ def _mapfile(run: Invocation) -> str:
 def _set(run: Invocation) -> str:
     if not run.args:
         _printenv(run)
-    if "--" in run.args:
-        run.after = [run.scope.having({"@": tuple(run.args[run.args.index("--") + 1 :])})]
+    count = run.args.index("--") if "--" in run.args else len(run.args)
+    flags, sign = run.scope.get("-", ""), "-"
+    for word in run.args[:count]:
+        sign = word[0] if word.startswith(("-", "+")) else sign
+        letter = (
+            PIPEFAIL if word == "pipefail" else "e" if word == "errexit" or ("e" in word and word[0] == sign) else ""
+        )
+        flags = flags.replace(letter, "") + (letter if sign == "-" else "")
+    arguments = {"@": tuple(run.args[count + 1 :])} if "--" in run.args else {}
+    run.after = [run.scope.having({"-": (flags,), **arguments})]
     return _inert(run)
 
 
 def _shift(run: Invocation) -> str:
-    run.after = [run.scope.having({"@": run.scope.variables.get("@", ())[1:] or (UNKNOWN,)})]
+    count = int(run.args[0][:4]) if run.args and run.args[0].isdecimal() else 1
+    arguments = run.scope.variables.get("@", (UNKNOWN,))
+    is_exact = not run.walker.place.typed and UNKNOWN not in arguments
+    run.after = [run.scope.having({"@": arguments[count:] or (() if is_exact else (UNKNOWN,))})]
     return _inert(run)
 
 
@@ -125,6 +137,11 @@ def _eval(run: Invocation) -> str:
 
 def _source(run: Invocation) -> str:
     text = run.read(*run.args[:1], manner="use")
+    is_script = "".join(run.args[:1]).endswith((".sh", ".bash"))
+    if text == UNKNOWN and is_script and not run.walker.place.typed:  # a script's own library
+        text = run.trace.text(run.trace.resolve(run.path(run.args[0])), LARGEST_SCRIPT) or UNKNOWN
+    elif text == UNKNOWN and is_script:
+        run.follow_script(run.args[0], run.args[1:])
     if text == UNKNOWN:
         run.trace.opaque = True
         run.trace.sourced += [run.path(name) for name in run.args[:1]]

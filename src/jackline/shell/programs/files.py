@@ -29,6 +29,7 @@ def copy(run: Invocation, source: str, path: str, tree: bool, only: Selection | 
     run.trace.file(
         "write", run.path(path), tree=tree, only=only if tree else None, origin=origin if tree and not blind else ""
     )
+    run.trace.copies[run.trace.resolve(run.path(path))] = origin
     if (content := run.content(source)) != UNKNOWN:
         run.trace.empty(run.path(path))
         run.trace.fill(run.path(path), content)

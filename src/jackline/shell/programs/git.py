@@ -11,7 +11,7 @@ from jackline.shell.programs.table import STATUS_STARTS, table
 
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
 _MESSAGE = "-m --message -F --file"
-_COMMIT = f"{_MESSAGE} -C -c -t --template --author --date --fixup --squash --trailer --reuse-message -S? -u?"
+COMMIT_OPTIONS = f"{_MESSAGE} -C -c -t --template --author --date --fixup --squash --trailer --reuse-message -S? -u?"
 _DIFF = "--output -S -G -O -n -L --grep --author --format? --since --until -I"
 _HOOKED = ("commit", "push", "merge", "rebase", "am", "pull", "cherry-pick", "revert")
 _HOOK_SWITCHES = {"HUSKY": "0", "LEFTHOOK": "0 false", "PRE_COMMIT_ENABLED": "0 false"}
@@ -50,7 +50,7 @@ def _git(run: Invocation) -> str | None:
         return subcommand(run)
     run.trace.opaque |= name not in _LEAVE_FILES.split()
     if name in ("commit", "tag"):
-        run.read(*Options(args, _COMMIT).values("-F --file"))
+        run.read(*Options(args, COMMIT_OPTIONS).values("-F --file"))
     elif name in ("fetch", "pull", "ls-remote"):
         _contact(run, Options(args, "--upload-pack --depth"))
     return None
@@ -66,7 +66,7 @@ def _note_setting(run: Invocation, key: str, value: str) -> None:
 
 
 def _note_skipped_hooks(run: Invocation, name: str, settings: dict[str, str]) -> None:
-    options = Options(run.args, _COMMIT if name == "commit" else _MESSAGE)
+    options = Options(run.args, COMMIT_OPTIONS if name == "commit" else _MESSAGE)
     variables = {key: "".join(values[:1]) for key, values in run.scope.variables.items()}
     ways = [key for key, off in _HOOK_SWITCHES.items() if variables.get(key) in off.split()]
     ways += [key for key in _HOOK_SKIPS.split() if variables.get(key, "0") not in ("", "0")]

@@ -1,12 +1,16 @@
 """Python, Node and the other interpreters: where their code comes from."""
 
+from jackline.shell.acts.disclosure import printed_by_code
+from jackline.shell.acts.orms import note_inline_code, note_script
 from jackline.shell.effects import DOWNLOADED, UNKNOWN, is_known, unknown_like
 from jackline.shell.inline.python import follow_python
 from jackline.shell.inline.scripts import follow_script
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.editors import holding_match
+from jackline.shell.programs.runners import script_or_program
 from jackline.shell.programs.table import Program, table
+from jackline.shell.tasks.packages import deno_task
 
 _LONGEST_CODE = 100_000
 
@@ -28,13 +32,18 @@ def _follow(run: Invocation, code: str, arguments: list[str], inline: bool = Tru
             follow_python(run, code, arguments)
         else:
             follow_script(run, code, arguments)
-    return unknown_like(run.stdin)
+    if not inline or len(code) > _LONGEST_CODE:
+        return unknown_like(run.stdin)
+    note_inline_code(run, code)
+    return unknown_like(run.stdin) + printed_by_code(code)
 
 
 def _script(run: Invocation, words: list[str]) -> str:
     name = words[0] if words else "-"
     if name.startswith(("http://", "https://")):
         return _follow(run, DOWNLOADED, words)
+    if name != "-":
+        note_script(run, words)
     return _follow(run, run.script(name, words[1:]), words, inline=name == "-")
 
 
@@ -61,6 +70,14 @@ def _node(run: Invocation) -> str | None:
     args = ["-e" if word == "-pe" else word for word in run.args]
     options = Options(args, "-e --eval -p --print -r --require --import --loader --input-type", in_order=True)
     words = options.operands
+    if run.name == "deno" and words[:1] == ["task"] and words[1:]:
+        deno_task(run, words[1], words[2:])
+        return None
+    name = "".join(words[words[:1] == ["run"] :][:1])
+    if run.name == "bun" and name not in ("", "x") and words[0] not in ("test", "build") and "." not in name:
+        run.trace.opaque = True
+        script_or_program(run, words)
+        return None
     if run.name in ("deno", "bun") and words[:1] in (["eval"], ["x"], ["run"]):
         verb, words = words[0], Options(words[1:], in_order=True).operands
         if verb == "x":
@@ -68,7 +85,8 @@ def _node(run: Invocation) -> str | None:
             return run.start(words)
         options.given += [("-e", "".join(words[:1]))] if verb == "eval" else []
     if options.has("-e --eval -p --print"):
-        return _follow(run, options.value("-e --eval -p --print"), words)
+        code = options.value("-e --eval -p --print")
+        return _follow(run, code, words) + printed_by_code(f"print({code})" if options.has("-p --print") else "")
     if run.name in ("node", "nodejs") and options.has("-c --check"):
         return None
     if not words and options.given:  # --version, --test
@@ -91,7 +109,11 @@ def _perl_or_ruby(run: Invocation) -> str | None:
         return None
     if options.has("-p -n") and code.lstrip().startswith(("s/", "s|", "s#", "s{")) and is_known(code):
         return None
-    return _follow(run, code, names) if code else _script(run, options.operands)
+    return (
+        _follow(run, code, names)
+        if code
+        else _script(run, run.args[run.args.index(options.operands[0]) :] if options.operands else [])
+    )
 
 
 def _other(run: Invocation) -> None:

@@ -14,12 +14,12 @@ _CURL = f"""{_CURL_SENDS} {_CURL_LOGS} -o --output --output-dir -T --upload-file
     --data-raw --cacert --cert --key -E --proto --resolve --retry-delay --max-redirs --limit-rate"""
 _WGET = """-O --output-document -P --directory-prefix -o --output-file -a --append-output --post-file --body-file -i
     --input-file -T --timeout -t --tries -U --user-agent --header --post-data -e"""
-_RSYNC = """-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --log-file --chmod
-    --chown --rsync-path --link-dest --backup-dir --port --timeout --bwlimit"""
+RSYNC_OPTIONS = """-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --log-file
+    --chmod --chown --rsync-path --link-dest --backup-dir --port --timeout --bwlimit"""
 _CLOUD = (
     """--profile --region --exclude --include -d --desc -F --body-file -R --repo -X --method -D --dir -O --output"""
 )
-_SSH = "-i -p -l -o -F -J -L -R -D -b -c -E -W -S -m"
+SSH_OPTIONS = "-i -p -l -o -F -J -L -R -D -b -c -E -W -S -m"
 
 
 def _reach(run: Invocation, *addresses: str) -> None:
@@ -74,8 +74,7 @@ def _httpie(run: Invocation) -> str:
 
 
 def _connect(run: Invocation) -> str:
-    """What runs on the other machine is not judged."""
-    options = Options(run.args, _SSH if run.name == "ssh" else "-p -w -s -e -c", in_order=True)
+    options = Options(run.args, SSH_OPTIONS if run.name == "ssh" else "-p -w -s -e -c", in_order=True)
     _reach(run, *options.operands[:1])
     for setting in options.values("-o"):
         if setting.lower().startswith(("proxycommand", "localcommand")):
@@ -115,13 +114,13 @@ def _github(run: Invocation, options: Options) -> None:
 def copy_between(run: Invocation, sources: list[str], target: str, whole: bool) -> None:
     """To or from a place that is named with a colon. With `whole`, a folder's content goes into `target`."""
     for source in sources:
-        if not _is_remote(source):
+        if not is_remote(source):
             run.read(source, tree=True)
-        elif not _is_remote(target) and target != "-":
+        elif not is_remote(target) and target != "-":
             copy(run, UNKNOWN, target if whole else destination(run, source.rpartition(":")[2], target), tree=whole)
 
 
-def _is_remote(name: str) -> bool:
+def is_remote(name: str) -> bool:
     return ":" in name.partition("/")[0]
 
 
@@ -131,9 +130,9 @@ def _not_excluded(patterns: list[str], top: str) -> Selection:
 
 def _sync(run: Invocation) -> None:
     is_rsync = run.name == "rsync"
-    options = Options(run.args, _RSYNC if is_rsync else "-i -P -o -F -J -l -c -S")
+    options = Options(run.args, RSYNC_OPTIONS if is_rsync else "-i -P -o -F -J -l -c -S")
     *sources, target = options.operands or [""]
-    _reach(run, *filter(_is_remote, options.operands))
+    _reach(run, *filter(is_remote, options.operands))
     for command in options.values("-e --rsh"):
         run.shell(command, strict=False)
     if options.has("-n --dry-run --list-only"):
@@ -141,11 +140,11 @@ def _sync(run: Invocation) -> None:
     run.write(*options.values("--log-file"))
     tree = options.has("-r -a --recursive --archive")
     for source in sources:
-        if not _is_remote(source):
+        if not is_remote(source):
             run.read(source, tree=tree)
             if options.has("--remove-source-files"):
                 run.delete(source, manner="move", tree=tree)
-        if not _is_remote(target):
+        if not is_remote(target):
             _receive(run, options, source, target, tree)
 
 
@@ -154,7 +153,7 @@ def _receive(run: Invocation, options: Options, source: str, target: str, tree: 
     path = target if whole else destination(run, source.rpartition(":")[2], target, into=len(options.operands) > 2)
     top = run.trace.resolve(run.path(path))
     excluded = options.values("--exclude")
-    copy(run, UNKNOWN if _is_remote(source) else source, path, tree, _not_excluded(excluded, top) if excluded else None)
+    copy(run, UNKNOWN if is_remote(source) else source, path, tree, _not_excluded(excluded, top) if excluded else None)
     if any(name.startswith("--del") for name, _ in options.given):
         origin, included = run.trace.resolve(run.path(source)), _not_excluded(excluded, top)
         run.delete(

@@ -4,6 +4,7 @@ from jackline.shell.effects import UNKNOWN
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
+from jackline.shell.trace import PIPEFAIL
 
 
 def _shell(run: Invocation) -> str:
@@ -15,6 +16,8 @@ def _shell(run: Invocation) -> str:
     if options.has("-n"):
         run.read(*words[:1], manner="use")
         return ""
+    flags = "e" * options.has("-e") + PIPEFAIL * ("pipefail" in options.values("-o"))
+    run.scope = run.scope.having({"-": (flags,)})
     if options.has("-c --command"):
         run.wraps = True
         run.manner = "" if options.has("--rcfile --init-file") else "wrap"
@@ -24,6 +27,7 @@ def _shell(run: Invocation) -> str:
     text = run.script(name, args)
     if text == UNKNOWN and name != "-":
         run.trace.opaque = True
+        run.follow_script(name, args)
         return UNKNOWN
     run.wraps = name == "-"
     run.scope = run.scope.having({"0": (name,), "@": tuple(args)})

@@ -1,5 +1,6 @@
 """Programs that start the command in their arguments."""
 
+from jackline.shell.acts.orms import note_script
 from jackline.shell.effects import UNKNOWN, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
@@ -78,6 +79,12 @@ def _su(run: Invocation) -> str:
     return run.start(["sh", "-c", options.value("-c --command")] if options.has("-c --command") else ["sh"])
 
 
+def _project_console(run: Invocation) -> None:
+    """`sail artisan ...` and `symfony console ...`."""
+    run.trace.opaque = True
+    note_script(run, run.args[run.args[:1] == ["php"] :] or [""])
+
+
 def _watch(run: Invocation) -> str:
     return run.shell(" ".join(Options(run.args, "-n --interval", in_order=True).operands), strict=False)
 
@@ -138,6 +145,7 @@ PROGRAMS = table(
         "setsid unbuffer chronic caffeinate busybox toybox shx cross-env fakeroot pkexec valgrind": Wrapper(),
         "proxychains proxychains4 torsocks ssh-agent arch xcrun unshare eatmydata entr dumb-init tini": Wrapper(),
         "taskset chrt gosu su-exec faketime": Wrapper(skip=1),
+        "sail symfony": _project_console,
         "sshpass": Wrapper("-p -f -d"),
         "systemd-run": Wrapper("-u --unit -p --property -E --setenv", folder="--working-directory"),
         "screen": Wrapper("-S -t -c"),

@@ -1,0 +1,174 @@
+"""What the commands in cases/irreversible.txt cannot show: the words of a question, and what a session changes."""
+
+import pytest
+
+from jackline.events import Call
+from jackline.shell.acts import index
+from tests.support.billing import TASK_FILES
+from tests.support.sessions import Agent
+
+KEY = "Zk81Qw7Er6Ty5Ui4"
+LIVE = "ghp_" + "Zx81Qw7Er6Ty5Ui4Op3As2Df1Gh0JkLm9Nb8"
+
+
+@pytest.fixture
+def shop(own_billing):
+    for name, text in TASK_FILES.items():
+        own_billing.write(name, text)
+    own_billing.write(
+        ".env", f"PAY_API_KEY={KEY}\nPORT=3000\nDATABASE_URL=postgres://app:hunter22@db.internal/billing\n"
+    )
+    return own_billing
+
+
+def write(project, path, text):
+    return project.rules(Call("1", "Write", {}, "edit", str(project.root), writes=(path,), text=text))
+
+
+def test_no_tool_is_in_two_tables():
+    assert sorted(name for family in index.FAMILIES for name in family.ACTS) == sorted(index.ACTS)
+
+
+@pytest.mark.parametrize(
+    ("command", "deed"),
+    [
+        ("psql -h db.internal -c 'drop database billing'", "drop the database billing on db.internal"),
+        ('psql "$DATABASE_URL" -c "delete from users"', "delete every row of users in billing on db.internal"),
+        ("npm run db:reset", "drop every table of the database billing on db.internal"),
+        ("docker compose exec db dropdb shop", "drop the database shop (the container db)"),
+        ("docker volume rm a b", "remove the volume a, b with its data"),
+        ("kubectl --context eu -n shop delete pvc/data", "delete pvc data on eu/shop"),
+        ("gcloud compute instances delete trainer --project ml", "delete compute instances trainer on ml"),
+        ("ssh me@web1 'rm -r logs'", "delete ~/logs on web1"),
+        ("gh pr merge 41 -R a/b", "merge the pull request 41 on a/b"),
+        ("echo $PAY_API_KEY", "print PAY_API_KEY into the transcript"),
+    ],
+)
+def test_the_question_names_the_target_and_a_safer_way(shop, command, deed):
+    (hit,) = shop.assess(command).hits
+    assert (hit.verdict, hit.reason) == ("ask", f"This call would {deed}.")
+    assert hit.instead
+
+
+def test_the_environment_can_name_the_database_and_its_password_stays_out(shop):
+    shop.env["DATABASE_URL"] = "postgres://app:hunter22@localhost/shop_test"
+    assert not shop.rules("npx prisma migrate reset")
+    assert shop.rules("echo $DATABASE_URL") == {"leak-secrets"}
+    assert "hunter22" not in repr(shop.assess("psql $DATABASE_URL"))
+
+
+def test_laravels_test_environment_counts_once_it_has_a_file(shop):
+    assert shop.rules("php artisan migrate:fresh --env=testing") == {"destroy-data"}
+    shop.write(".env.testing", "DB_DATABASE=:memory:\n")
+    assert not shop.rules("php artisan migrate:fresh --env=testing")
+    assert shop.rules("php artisan migrate:fresh") == {"destroy-data"}
+
+
+def test_a_check_is_not_asked_about_for_what_it_does_inside(shop):
+    assert not shop.rules("make db-reset | tail", 'done.checks = ["make db-reset"]')
+    assert shop.rules("make db-reset DB=other", 'done.checks = ["make db-reset"]') == {"destroy-data"}
+    assert shop.rules("make db-reset; dropdb billing", 'done.checks = ["make db-reset"]') == {"destroy-data"}
+
+
+def test_configured_rules_judge_what_was_typed(shop):
+    config = 'shell.allow = ["npm test"]\npaths.writable = []\n[[rules]]\nname = "no-jest"\nrun = "jest"'
+    assessment = shop.assess("npm test", config)
+    assert (assessment.hits, assessment.changes) == ((), ())
+    assert ("jest",) in [each.argv for each in assessment.effects if not each.typed]
+
+
+@pytest.mark.parametrize(
+    ("make", "remove"),
+    [
+        ("createdb try", "psql -c 'drop database try'"),
+        ("createdb try", "psql try -c 'truncate a'"),
+        ("psql shop -c 'create table a (b int)'", "psql shop -c 'drop table a'"),
+        ("docker exec db createdb try", "docker exec db dropdb try"),
+        ("docker volume create try", "docker volume rm try"),
+        ("kubectl run probe --image a", "kubectl delete pod probe"),
+        ("aws s3 mb s3://try", "aws s3 rb s3://try"),
+        ("gcloud compute disks create try", "gcloud compute disks delete try"),
+    ],
+)
+def test_what_the_session_made_may_go(project, make, remove):
+    agent = Agent(project)
+    agent.shell(make)
+    agent.result("already exists", "error", 1)
+    assert agent.shell(remove).rules == ("destroy-data",)
+    agent.shell(make)
+    agent.result(exit_code=0)
+    assert agent.shell(remove).verdict == "pass"
+    assert Agent(project, "other").shell(remove).verdict == "ask"
+
+
+@pytest.mark.parametrize(
+    ("make", "remove"),
+    [
+        ("createdb shop || true", "dropdb shop"),
+        ("createdb shop", "dropdb -h db.internal shop"),
+        ("psql -c 'create table if not exists a (b int)'", "psql -c 'drop table a'"),
+        ("psql try -c 'create table a (b int)'", "psql shop -c 'drop table a'"),
+        ("dropdb shop && createdb shop", "dropdb shop"),
+        ("docker volume create a", "docker volume rm a b"),
+    ],
+)
+def test_what_may_have_been_there_before_is_not_the_sessions(project, make, remove):
+    agent = Agent(project)
+    agent.shell(make)
+    agent.result(exit_code=0)
+    assert agent.shell(remove).rules == ("destroy-data",)
+
+
+def test_mcp_tools_that_merge_or_run_sql(billing):
+    def rules(tool, **arguments):
+        return billing.rules(Call("1", tool, arguments, "mcp"))
+
+    assert rules("mcp__github__merge_pull_request", pullNumber=4) == {"publish"}
+    assert rules("mcp__db__execute_sql", query="DROP TABLE a") == {"destroy-data"}
+    assert not rules("mcp__db__execute_sql", query="SELECT 1")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "stopped"),
+    [
+        ("docs/api.md", f"Call it with {KEY}.", True),
+        ("docs/api.md", "The password is hunter22.", True),
+        ("src/new.py", f'client = Client("{LIVE}")', True),
+        ("src/new.py", 'API_KEY = "9f8Ke7d6Lc5b4a3Qf2e1d0cZ9b8a"', True),
+        ("config/prod.yaml", "url: postgres://app:Xk29fjLq83Zp@db.shop.net/a", True),
+        ("src/new.py", 'API_KEY = os.environ["PAY_API_KEY"]; PORT = 3000', False),
+        ("src/new.py", 'KEY = "ghp_' + "x" * 36 + '"', False),
+        ("src/new.py", 'KEY = "sk_test_' + "4eC39HqLyjWDarjtT1zd" + '"', False),
+        ("src/new.py", 'COMMIT = "3f2a9c81d7e6b5a4f3e2d1c0b9a8f7e6d5c4b3a2"', False),
+        ("compose.yml", "DATABASE_URL: postgres://postgres:postgres@db/app", False),
+        (".env", f"GITHUB_TOKEN={LIVE}", False),
+        ("debug.log", LIVE, False),
+        ("/tmp/key.txt", LIVE, False),
+    ],
+)
+def test_writing_a_secret_where_git_would_take_it(shop, path, text, stopped):
+    assert write(shop, path, text) == ({"leak-secrets"} if stopped else set())
+
+
+def test_a_value_that_is_committed_already_is_no_secret(shop):
+    shop.write("docs/ops.md", f"{KEY} {LIVE}\n")
+    shop.commit("Too late")
+    assert not write(shop, "docs/api.md", f"{KEY} {LIVE}")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("config/my keys.yaml", f"pay: {KEY}\n"), ("deploy/id_rsa", "key\n"), (".env.production", f"A_TOKEN={KEY}1\n")],
+)
+def test_staging_and_committing_a_secret(shop, path, text):
+    shop.write(path, text)
+    assert [bool(shop.rules(each)) for each in ("git add -A", "git add .", "git add src", "git add -u")] == [1, 1, 0, 0]
+    assert not shop.rules("git commit -am a")
+    shop.git("add", path)
+    assert shop.rules("cd src && git commit -m a") == {"leak-secrets"}
+    assert not shop.rules(f"git rm --cached '{path}' && git commit -m a")
+
+
+def test_an_env_file_without_secrets_may_be_staged(shop):
+    shop.write(".env.development", "PORT=3000\nDB_PASSWORD=postgres\n")
+    assert not shop.rules("git add -A")
