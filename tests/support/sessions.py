@@ -29,11 +29,15 @@ class Agent:
 
     @property
     def session(self):
+        return self._opened()
+
+    def _opened(self, *events):
         facts = replace(registry.facts(os.environ, self._harness), capabilities=self._capabilities)
-        return open_session(self.ledger, self._delivery, facts, os.environ)
+        return open_session(self.ledger, replace(self._delivery, events=events), facts, os.environ)
 
     def send(self, event):
-        session, event = self.session, replace(event, agent=self._delivery.agent)
+        event = replace(event, agent=self._delivery.agent)
+        session = self._opened(event)
         return with_audit(session, event, supervisor.handle(session, event))
 
     def start(self, source="startup", **fields):

@@ -73,7 +73,7 @@ class Options:
 
     def open(self, ledger: Ledger) -> Session:
         """Config files are read anew, as a hook would. Nothing is stored for arguments that do not fit."""
-        settings = self._given or load_settings(self.root, self.env, ledger)
+        settings = self._given or load_settings(self.root, self.env, ledger, self.session, ())
         if self.role and self.role not in settings.roles:
             known = f"Choose from {some(list(settings.roles))}" if settings.roles else "Add it to the config"
             raise JacklineError(f"The role {one_line(self.role)!r} is unknown. {known}.")

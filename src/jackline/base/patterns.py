@@ -5,9 +5,10 @@ there are `~/...`, `../...` and absolute patterns; these need the project's `roo
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from os.path import normpath
+from unicodedata import normalize
 
 # Stands between the lists of two files. A `!pattern` re-includes only within its own layer.
 NEW_LAYER = "\0"
@@ -61,11 +62,22 @@ def fixed_part(pattern: str, root: str, home: str = "") -> str:
     elif pattern.startswith(root + "/"):
         root = ""
     fixed = []
-    for part in _parts(pattern):
+    for part in _parts(pattern, as_written=True):
         if has_wildcard(part):
             break
         fixed.append(part)
     return "/".join([root.rstrip("/"), *fixed]) or "/"
+
+
+def rebased(patterns: Iterable[str], folder: str, anchored: bool = False) -> Iterator[str]:
+    """The patterns of `folder`, as written in the place that the relative path `folder` starts from."""
+    for pattern in patterns:
+        bare = pattern.removeprefix("!")
+        if pattern == NEW_LAYER or bare.startswith("~"):
+            yield pattern
+        else:
+            anywhere = "" if anchored or "/" in bare.rstrip("/") else "**/"
+            yield pattern[: -len(bare)] + normpath(f"{_escaped(folder)}/{anywhere}{bare}")
 
 
 def has_wildcard(text: str) -> bool:
@@ -124,7 +136,8 @@ def _in_set(members: str, character: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _split(path: str) -> Parts:
+def _split(path: str, as_written: bool = False) -> Parts:
+    path = path if as_written or path.isascii() else normalize("NFC", path)  # "é" can be one character or two
     return tuple(name for name in (path.lower() if _IGNORE_CASE else path).split("/") if name not in ("", "."))
 
 
@@ -157,8 +170,8 @@ def _escaped(path: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _parts(pattern: str) -> Parts:
-    parts = _split(pattern)
+def _parts(pattern: str, as_written: bool = False) -> Parts:
+    parts = _split(pattern, as_written)
     if parts[-1:] == ("**",):
         parts = (*parts[:-1], "*")
     return parts if "/" in pattern.rstrip("/") or not parts else ("**", *parts)

@@ -1,11 +1,20 @@
 """Where Jackline's files and the project are."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from jackline.base.errors import JacklineError
 
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 CONFIG_NAME = "jackline.toml"
+# As people and their editors also name it.
+CONFIG_NAMES = (CONFIG_NAME, ".jackline.toml", "Jackline.toml", "JACKLINE.toml", "jackline.TOML", "jackline.toml.txt")
+SAMPLE_FOLDERS = ("/tests/", "/test/", "/fixtures/", "/testdata/", "/examples/", "/docs/")
 RUN_VARIABLE = "JACKLINE_RUN"  # by which `jackline run` knows its own sessions
+
+_DEPENDENCIES = ("node_modules", "site-packages", ".venv", ".git")
+_MOST_SEARCHED = 300  # folders
 
 Environment = Mapping[str, str]
 
@@ -33,7 +42,54 @@ def make_state_folder(env: Environment) -> str:
 
 
 def user_config(env: Environment) -> str:
-    return os.path.join(xdg_folder(env, "XDG_CONFIG_HOME", ".config"), "jackline", CONFIG_NAME)
+    folder = os.path.join(xdg_folder(env, "XDG_CONFIG_HOME", ".config"), "jackline")
+    return next(_configs(folder), f"{folder}/{CONFIG_NAME}")
+
+
+def config_in(folder: str) -> str:
+    """The folder's config file, or where it would be."""
+    first, *others = [*_configs(folder)] or [os.path.join(folder, CONFIG_NAME)]
+    for other in others:
+        if not os.path.samestat(os.lstat(first), os.lstat(other)) and os.path.realpath(first) != os.path.realpath(
+            other
+        ):
+            raise JacklineError(f"{first} and {other} are both config files. Merge them into the first.")
+    return first
+
+
+def _configs(folder: str) -> Iterator[str]:
+    paths = (f"{folder.rstrip('/')}/{name}" for name in CONFIG_NAMES)
+    return filter(os.path.lexists, paths) if os.path.isdir(folder) else iter(())
+
+
+def configured_below(top: str) -> Iterator[str]:
+    """The folders inside `top` that have a config file, the nearest first, as far as a quick search goes."""
+    waiting = [top]
+    for folder in waiting:
+        with suppress(OSError, ValueError), os.scandir(folder) as listing:
+            for entry in listing:
+                if entry.name in CONFIG_NAMES:
+                    yield folder
+                elif entry.name not in _DEPENDENCIES and entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+                if len(waiting) > _MOST_SEARCHED:
+                    break
+
+
+def is_sample(folder: str, root: str) -> bool:
+    """Is a config file here only data of the repository around it, such as a test's fixture?"""
+    top = folder
+    while top != root and not os.path.exists(top + "/.git") and top != (top := os.path.dirname(top)):
+        pass
+    inner = folder.removeprefix(top) + "/" if top != "/" else ""
+    return any(name in inner for name in (*SAMPLE_FOLDERS, *(f"/{each}/" for each in _DEPENDENCIES)))
+
+
+def is_foreign(path: str) -> bool:
+    """Is this another user's file, in a folder where everybody may write?"""
+    with suppress(OSError):
+        return os.lstat(path).st_uid != os.getuid() and bool(os.stat(os.path.dirname(path)).st_mode & 0o002)
+    return False
 
 
 def project_root(start: str) -> str:
@@ -43,7 +99,7 @@ def project_root(start: str) -> str:
     """
     start = folder = os.path.realpath(start)
     while True:
-        if os.path.lexists(os.path.join(folder, CONFIG_NAME)):
+        if any(_configs(folder)):
             return folder
         if os.path.exists(os.path.join(folder, ".git")) and "/modules/" not in _linked_git_folder(folder):
             return folder
@@ -55,7 +111,7 @@ def project_root(start: str) -> str:
 
 def is_project(root: str) -> bool:
     """False for a `project_root` that is only the folder it was asked about."""
-    return any(os.path.lexists(os.path.join(root, mark)) for mark in (CONFIG_NAME, ".git"))
+    return any(_configs(root)) or os.path.lexists(os.path.join(root, ".git"))
 
 
 def main_checkout(root: str) -> str:

@@ -1,56 +1,59 @@
-"""Finding, checking and merging the two config files."""
+"""The settings in force, from the config files or from a text."""
 
-import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
-from jackline.config.merge import NO_FILE, Layer, merged, split_loosening
-from jackline.config.reader import Schema, TomlReader
-from jackline.config.settings import ConfigFile, Settings
+from jackline.config.layers import MATCHERS, READER, parse
+from jackline.config.merge import Layer, merged, split_loosening
+from jackline.config.reader import Schema
+from jackline.config.rulebook import Rulebook
+from jackline.config.settings import Settings
 from jackline.config.trust import is_trusted, read_trust
+from jackline.events import Event
 from jackline.ledger.store import Ledger
 
-_READER = TomlReader(Settings)
-_MATCHERS = ("run", "write", "read", "tool")
 _MODE = re.compile(r"""(?m)^mode *= *["'](\w+)["']""")
 
 
-def load_settings(root: str, env: places.Environment, ledger: Ledger | None = None) -> Settings:
-    """The settings in force in a project. Raises JacklineError for a broken file. An open `ledger` saves time."""
-    own, path = places.user_config(env), os.path.join(root, places.CONFIG_NAME)
-    user, project = _read(own), NO_FILE if path == own else _read(path)
-    if project is NO_FILE:
-        return merged(user)
-    restrictions, loosening = split_loosening(user, project)
-    trust = read_trust(root, env, ledger)
-    waiting = trust.with_dropped(loosening)
-    return merged(user, project) if trust.covers(waiting) else replace(merged(user, restrictions), untrusted=waiting)
+def load_settings(
+    root: str,
+    env: places.Environment,
+    ledger: Ledger | None = None,
+    session: str = "",
+    arriving: Sequence[Event] | None = None,
+) -> Settings:
+    """The settings in force in a project. Raises JacklineError for a broken file. An open `ledger` saves time.
+
+    A way in also gives the events that are `arriving` for its `session`, and so has the files' changes followed.
+    """
+    return Rulebook(root, env, ledger, session, arriving).settings()
 
 
 def load_user_settings(env: places.Environment) -> Settings:
     """The user's own file alone."""
-    return merged(_read(places.user_config(env)))
+    return merged(_user_layer(env))
 
 
 def preview_settings(root: str, text: str, env: places.Environment, trusted: bool = False) -> Settings:
     """What a project file with this text would give, before or after it is trusted."""
-    own, path = places.user_config(env), os.path.join(root, places.CONFIG_NAME)
-    if path == own:
+    path = places.config_in(root)
+    if path == places.user_config(env):
         return settings_from_text(text, path)
-    user, project = _read(own), _parse(path, text)
+    user, project = _user_layer(env), parse(path, text)
     if trusted:
         return merged(user, project)
-    restrictions, loosening = split_loosening(user, project)
+    restrictions, loosening = split_loosening(merged(user), project)
     return replace(merged(user, restrictions), untrusted=read_trust(root, env).with_dropped(loosening))
 
 
 def settings_from_text(text: str, path: str = places.CONFIG_NAME) -> Settings:
     """Settings from one file that the caller vouches for."""
-    return merged(_parse(path, text))
+    return merged(parse(path, text))
 
 
 def only_observes(root: str, env: places.Environment) -> bool:
@@ -58,7 +61,7 @@ def only_observes(root: str, env: places.Environment) -> bool:
     with suppress(JacklineError):
         return load_settings(root, env).mode == "observe"
     try:
-        stated = _stated_mode(os.path.join(root, places.CONFIG_NAME))
+        stated = _stated_mode(places.config_in(root))
         with suppress(JacklineError):  # a broken ledger cannot say what was trusted
             if stated == "observe" and is_trusted(root, {"mode": stated}, env):
                 return True
@@ -73,19 +76,11 @@ def _stated_mode(path: str) -> str | None:
 
 
 def json_schema() -> Schema:
-    schema = _READER.json_schema()
-    schema["properties"]["rules"]["items"]["anyOf"] = [{"required": [matcher]} for matcher in _MATCHERS]
+    schema = READER.json_schema()
+    schema["properties"]["rules"]["items"]["anyOf"] = [{"required": [matcher]} for matcher in MATCHERS]
     return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "title": places.CONFIG_NAME}
 
 
-def _read(path: str) -> Layer:
-    text = read_text(path)
-    return NO_FILE if text is None else _parse(path, text)
-
-
-def _parse(path: str, text: str) -> Layer:
-    settings, table = _READER.read(path, text)
-    for rule in settings.rules:
-        if not any(getattr(rule, matcher) for matcher in _MATCHERS):
-            raise JacklineError(f"{path}: the rule {rule.name!r} matches nothing. Give it run, write, read or tool.")
-    return Layer(settings, table, ConfigFile(path, text, table))
+def _user_layer(env: places.Environment) -> Layer:
+    path = places.user_config(env)
+    return parse(path, read_text(path))

@@ -20,17 +20,19 @@ class Layer:
 NO_FILE = Layer(Settings(), {}, None)
 
 
-def merged(user: Layer, project: Layer = NO_FILE) -> Settings:
-    ignored = tuple(name for name in project.table if key_of(Settings, name).user_only)
-    table = {name: written for name, written in project.table.items() if name not in ignored}
-    files = tuple(file for file in (user.file, project.file) if file)
-    settings = replace(user.settings, **_values(user.settings, project.settings, table), files=files, ignored=ignored)
-    return _with_done_of_roles(settings, user.table, table)
+def merged(user: Layer = NO_FILE, *others: Layer) -> Settings:
+    settings, tables, ignored = user.settings, [user.table], dict[str, None]()
+    for layer in others:
+        ignored |= dict.fromkeys(name for name in layer.table if key_of(Settings, name).user_only)
+        tables.append({name: written for name, written in layer.table.items() if name not in ignored})
+        settings = replace(settings, **_values(settings, layer.settings, tables[-1]))
+    files = tuple(layer.file for layer in (user, *others) if layer.file)
+    return _with_done_of_roles(replace(settings, files=files, ignored=tuple(ignored)), *tables)
 
 
-def split_loosening(user: Layer, project: Layer) -> tuple[Layer, Table]:
-    """The part of the project's file that always applies, and (by dotted key) the values that need trust."""
-    own, loosening = _with_done_of_roles(user.settings, user.table), {}
+def split_loosening(own: Settings, project: Layer) -> tuple[Layer, Table]:
+    """The part of the project's file that always applies over `own`, and (by dotted key) the values that need trust."""
+    loosening = {}
 
     def restrictions(table: Table, new: Any, current: Any, where: str) -> Table:
         kept = {}

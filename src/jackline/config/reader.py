@@ -35,14 +35,19 @@ class TomlReader(Generic[T]):
         """The checked value, and the table as it was written, which tells a key that was set from a default."""
         try:
             table = tomllib.loads(text)
-            # As JSON, strict validation takes a table for a dataclass. A date becomes NaN, which fits no setting.
-            return self._adapter.validate_json(json.dumps(table, default=lambda _: math.nan)), table
-        except ValidationError as error:
-            raise JacklineError(f"{path}: {_explained(error.errors(), table, self.json_schema())}") from error
+            return self.check(path, table), table
         except ValueError as error:
-            raise JacklineError(f"{path} is not valid TOML: {error}. Correct that line.") from error
+            mend = "Write a path with / in place of each backslash" if "\\" in str(error) else "Correct that line"
+            raise JacklineError(f"{path} is not valid TOML: {error}. {mend}.") from error
         except RecursionError as error:
             raise JacklineError(f"{path} nests lists or tables far deeper than any setting does.") from error
+
+    def check(self, path: str, table: Table) -> T:
+        try:
+            # As JSON, strict validation takes a table for a dataclass. A date becomes NaN, which fits no setting.
+            return self._adapter.validate_json(json.dumps(table, default=lambda _: math.nan))
+        except ValidationError as error:
+            raise JacklineError(f"{path}: {_explained(error.errors(), table, self.json_schema())}") from error
 
     def json_schema(self) -> Schema:
         """Without references, so that each key's description stands beside its shape."""

@@ -46,6 +46,11 @@ def record_trust(root: str, loosening: Mapping[str, Any], env: places.Environmen
         _ACCEPTED.put(ledger, _key(root), [*_hashes(loosening), *([_CHECKS] if loosening.get(_CHECKS) else [])])
 
 
+def move_trust(ledger: Ledger, old_root: str, new_root: str) -> None:
+    if accepted := _ACCEPTED.get(ledger, hash_of(old_root)):
+        _ACCEPTED.put(ledger, _key(new_root), accepted)
+
+
 def _key(root: str) -> str:
     return hash_of(os.path.realpath(root))
 

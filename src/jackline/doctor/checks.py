@@ -13,6 +13,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.servers import address_of, running_servers, socket_folder
 from jackline.base.text import count, one_line, some
 from jackline.config.load import load_settings
+from jackline.config.rulebook import kept_rules
 from jackline.config.settings import Settings
 from jackline.doctor.probe import answer_of, check_probes
 from jackline.events import Capabilities
@@ -137,13 +138,17 @@ def _capabilities(harness: Harness, capabilities: Capabilities) -> Check:
     return Check("capabilities", "warning", f"{harness.title} cannot: {'; '.join(missing)}.")
 
 
-def check_config(root: str, env: places.Environment) -> Iterator[Check]:
+def check_config(root: str, env: places.Environment, before_run: bool = False) -> Iterator[Check]:
     try:
         settings = load_settings(root, env)
     except JacklineError as error:
         yield Check("config", "fail", str(error), "Mend the file. Until then no call can be judged.")
         return
-    yield Check("config", "ok", some([file.path for file in settings.files]) or "no file; the built-in rules apply")
+    paths = list(dict.fromkeys(file.path for file in settings.files))
+    yield Check("config", "ok", some(paths) or "no file; the built-in rules apply")
+    for kept in kept_rules(settings):
+        mend = "Bring the file back, or accept it as it is with `jackline trust`."
+        yield Check("config", "fail" if kept.missing and not before_run else "warning", str(kept), mend)
     if settings.mode == "observe":
         yield Check("mode", "warning", "Jackline only observes, and refuses nothing.", 'Set mode = "enforce".')
     if settings.ignored:
@@ -207,7 +212,7 @@ def _examples(settings: Settings) -> Check:
 def _trust(settings: Settings) -> Check:
     if not settings.untrusted:
         return Check("trust", "ok", "no setting waits for `jackline trust`")
-    stops_checks = any(key.endswith("checks") for key in settings.untrusted)
+    stops_checks = any("done.checks" in key for key in settings.untrusted)
     effect = "no work can be verified" if stops_checks else "it does not apply"
     detail = f"{some(list(settings.untrusted))} in {places.CONFIG_NAME} is not trusted yet, so {effect}."
     return Check("trust", "fail" if stops_checks else "warning", detail, "Run `jackline trust`.")

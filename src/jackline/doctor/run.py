@@ -68,7 +68,7 @@ def prepare(argv: Sequence[str], harness: str, env: places.Environment) -> Launc
 def preflight(launch: Launch) -> tuple[Launch, list[Check]]:
     """Doctor's checks for this command line, and the launch with the harness's version."""
     site = launch.site
-    checks = [*check_config(site.root, site.env), *check_ledger(site.root, site.env)]
+    checks = [*check_config(site.root, site.env, before_run=True), *check_ledger(site.root, site.env)]
     if launch.program:
         site, version = with_version(registry.harness(launch.harness), launch.program, site)
         checks.append(version)

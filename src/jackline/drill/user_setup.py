@@ -23,7 +23,7 @@ _RULE_TABLES = ("shell", "paths", "rules", "labels", "budgets", "builtin")
 def user_subject(harness: str, program: str, root: str, env: places.Environment) -> tuple[Subject, list[Path]]:
     """The subject, and the files and folders that each of its boxes gets a copy of."""
     enforcing = load_settings(root, env).mode == "enforce"
-    user_file, project_file = Path(places.user_config(env)), Path(root, places.CONFIG_NAME)
+    user_file, project_file = Path(places.user_config(env)), Path(places.config_in(root))
     profile = load_profile("jackline")
     provider = profile.providers["jackline"]
     rules = _joined(_rules_in(project_file), tomllib.loads(provider.files[places.CONFIG_NAME]))

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -12,6 +13,11 @@ from jackline.ledger import released_files
 from jackline.ledger.store import Ledger, ledger_path
 
 T = TypeVar("T")
+
+
+def existing_ledger(env: places.Environment) -> AbstractContextManager[Ledger | None]:
+    path = ledger_path(env)
+    return Ledger(path) if os.path.exists(path) or released_files.exist(os.path.dirname(path)) else nullcontext()
 
 
 class Entries(Generic[T]):
@@ -37,11 +43,8 @@ class Entries(Generic[T]):
 
     def look_up(self, env: places.Environment, key: str = "") -> T | None:
         """`get` for a caller that has no ledger open, and should not create one by asking."""
-        path = ledger_path(env)
-        if not os.path.exists(path) and not released_files.exist(os.path.dirname(path)):
-            return None
-        with Ledger(path) as ledger:
-            return self.get(ledger, key)
+        with existing_ledger(env) as ledger:
+            return self.get(ledger, key) if ledger else None
 
     def put(self, ledger: Ledger, key: str, value: T, session: str = "") -> None:
         # Through `json`, which can write the lone surrogates of odd file names.

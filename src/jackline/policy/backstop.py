@@ -17,6 +17,7 @@ from jackline.events import SIGNATURE, Call, Reply
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Approval, Decision, ProtectedChange, ProtectedRestored
 from jackline.ledger.records import Record
+from jackline.policy.areas import readonly_in_areas
 from jackline.policy.history import labels_of
 from jackline.policy.manifest import MAX_FILES, content_hash, differences, new_manifest, refreshed
 from jackline.session.state import Session
@@ -56,7 +57,7 @@ def watch(session: Session) -> tuple[str, int]:
     protected = _protected_patterns(session)
     named = [
         os.path.join(root, path)
-        for path in (places.CONFIG_NAME, places.user_config(session.env), *session.facts.watched)
+        for path in (*_config_files(session), places.user_config(session.env), *session.facts.watched)
     ]
     latest = f"watch {hash_of(repr((protected, named)))}"
     known = session.ledger.cached(session.id, latest)
@@ -135,7 +136,12 @@ def _protected_patterns(session: Session) -> list[str]:
         layers.append(settings.roles[session.role].readonly)
     if settings.labels:
         layers += [settings.labels[label].readonly for label in labels_of(session) if label in settings.labels]
+    layers.append(readonly_in_areas(settings, session.root, session.role, lambda: labels_of(session)))
     return [pattern for layer in layers if layer for pattern in (*layer, NEW_LAYER)]
+
+
+def _config_files(session: Session) -> list[str]:
+    return list(dict.fromkeys((*places.CONFIG_NAMES[:2], *(file.path for file in session.settings.files))))
 
 
 def _note_restored(session: Session) -> list[str]:

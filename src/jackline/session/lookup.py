@@ -9,6 +9,7 @@ from jackline.events import Capabilities, Delivery, HarnessFacts
 from jackline.ledger.kinds import Started
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
+from jackline.session.moves import follow_project
 from jackline.session.state import ROLE_VARIABLE, Session
 from jackline.session.world import live_world
 
@@ -22,7 +23,8 @@ def open_session(
     info = ledger.session(delivery.session) or ledger.open_session(
         delivery.session, harness.name, places.project_root(delivery.folder), delivery.transcript
     )
-    settings = settings or load_settings(info.root, env, ledger)
+    info = follow_project(ledger, info, delivery.folder)
+    settings = settings or load_settings(info.root, env, ledger, info.id, delivery.events)
     chosen = env.get(ROLE_VARIABLE, "")
     if chosen and chosen not in settings.roles:
         known = f"Choose from {some(list(settings.roles))}" if settings.roles else "Add it to jackline.toml"
@@ -59,7 +61,7 @@ def find_session(ledger: Ledger, root: str, wanted: str = "") -> SessionInfo | N
 
 def reopen(ledger: Ledger, info: SessionInfo, env: places.Environment, facts: HarnessFacts = _NO_FACTS) -> Session:
     """The session as its main agent last had it, under today's settings."""
-    settings = load_settings(info.root, env, ledger)
+    settings = load_settings(info.root, env, ledger, info.id)
     starts = [record.body for record in ledger.records(info.id, Started) if not record.agent]
     latest = starts[-1] if starts else Started()
     return Session(

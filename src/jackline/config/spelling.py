@@ -1,0 +1,154 @@
+"""Paths and commands as people type them. Where the meaning is plain it is taken; else the cause is named."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from unicodedata import normalize
+
+from jackline.base.errors import JacklineError
+from jackline.base.patterns import has_wildcard
+from jackline.base.text import one_line
+from jackline.config.reader import Table
+
+_MOST_ALTERNATIVES = 256
+_PATH_KEYS = ("readonly", "writable", "secret", "sources", "write", "read", "ignore")
+_TABLES_BY_NAME = ("labels", "roles")
+
+_PERMISSION = re.compile(r"(?s)(Bash|Shell|Edit|Write|Read|MultiEdit)\((.*)\)")  # as in Claude Code's settings
+_HOME = re.compile(r"^(?:\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=/|$)")
+_PROJECT = re.compile(r"^\$\{?(?:PWD|\w*PROJECT_(?:DIR|ROOT)|workspaceFolder)\}?(?=/)")
+_SEPARATOR = re.compile(r"\\+(?![\\\[\]{}()#!? ])")
+# In TOML's double quotes, the backslash of "src\tests" has already become a tab.
+_SWALLOWED = str.maketrans({"\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
+_CHOICE = re.compile(r"(?<!\\)\{([^{},]*,[^{}]*)\}")
+_NO_PATH = (
+    (re.compile(r"^(?:\$\{?[A-Z_][A-Z0-9_]*\}?|%\w+%)/"), "Variables are not filled in. Spell it out, or use ~/"),
+    (re.compile(r"^[A-Za-z]:/"), "It starts with a drive letter. Write it from the project root"),
+    (re.compile(r"^\^|/\.[*+]\$$"), "It looks like a regular expression. Write a gitignore-style pattern"),
+    (re.compile(r"\*,\s*\S|,\s[^/]*\*"), "It looks like several patterns. Give each its own quotes"),
+)
+_NO_COMMAND = (
+    (re.compile(r"^\^|^\w+\(.*\)$"), 'Write a program and its leading arguments, as in "git push"'),
+    (re.compile(r"^[^'\"]*\s(?:&&|\|\|?|;)\s"), "Each program of a line is judged alone. Name one of them"),
+)
+
+
+def tidied(table: Table, path: str, root: str) -> Table:
+    """A valid file's table, with each entry in the spelling that matches. Paths are looked up below any `root`."""
+
+    def within(inner: Table, where: str) -> Table:
+        return {name: value_of(name, value, where) for name, value in inner.items()}
+
+    def value_of(name: str, value: Any, where: str) -> Any:
+        if isinstance(value, dict):
+            return within(value, f"{where}{name}.")
+        if isinstance(value, list) and name == "rules":
+            return [within(rule, "rules.") for rule in value]
+        spell = None if where[:-1] in _TABLES_BY_NAME else _speller(name, root)
+        if spell is None or not isinstance(value, str | list):
+            return value
+        entries = [value] if isinstance(value, str) else value
+        spelled: list[str] = []
+        for entry in entries:
+            try:
+                spelled += dict.fromkeys(spell(entry.translate(_INVISIBLE)))
+            except ValueError as error:
+                shown = one_line(entry, 60)
+                raise JacklineError(f"{path}: {where}{name} holds {shown!r}, which matches nothing. {error}.") from None
+        return value if spelled == entries else spelled
+
+    return within(table, "")
+
+
+def _speller(key: str, root: str) -> Callable[[str], list[str]] | None:
+    if key in _PATH_KEYS:
+        return lambda entry: _patterns(entry, root)
+    if key in ("extra_roots", "required"):
+        return lambda entry: list(_alternatives(_path(entry)))
+    return {"run": _named_commands, "allow": _commands, "tool": _tools, "tools": _tools}.get(key)
+
+
+def _patterns(entry: str, root: str) -> list[str]:
+    negation = "!" if entry.lstrip().startswith("!") else ""
+    pattern = _path(entry.lstrip().removeprefix("!"))
+    for mistake, mend in _NO_PATH:
+        if mistake.search(pattern):
+            raise ValueError(mend)
+    return [negation + each for one in _alternatives(pattern) for each in (one, *_other_cases(one, root))]
+
+
+def _path(entry: str) -> str:
+    entry = entry.lstrip() if entry.endswith("\\ ") else entry.strip()
+    if permission := _PERMISSION.fullmatch(entry):
+        entry = permission[2].strip()
+    entry = _SEPARATOR.sub("/", entry.translate(_SWALLOWED))
+    entry = "/".join(name if name.endswith("\\ ") else name.strip() for name in entry.split("/"))
+    if not entry:
+        raise ValueError("Remove it")
+    return _PROJECT.sub(".", _HOME.sub("~", entry))
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    """`*.{sql,py}` as `*.sql` and `*.py`."""
+    waiting, steps = [pattern], 0
+    while waiting:
+        if (steps := steps + 1) > 2 * _MOST_ALTERNATIVES:
+            raise ValueError(f"Its braces stand for more than {_MOST_ALTERNATIVES} patterns. Use wildcards")
+        if choice := _CHOICE.search(each := waiting.pop()):
+            start, end = each[: choice.start()], each[choice.end() :]
+            waiting += (start + option.strip() + end for option in reversed(choice[1].split(",")))
+        elif each:
+            yield each
+
+
+def _other_cases(pattern: str, root: str) -> list[str]:
+    """The pattern as the disk spells it, where it names something that exists only in other letters."""
+    names, folder = pattern.split("/"), root
+    for number, name in enumerate(names):
+        if name == "~" or (root and pattern.startswith(root + "/") and number <= root.count("/")):
+            folder = os.path.expanduser("~") if name == "~" else root
+        elif has_wildcard(name):
+            folder = ""
+            stem, dot, extension = name.rpartition(".")
+            names[number] = stem + dot + extension.lower() if dot and extension.isalpha() else name
+        elif folder and name:
+            if not os.path.lexists(f"{folder}/{name}"):
+                with suppress(OSError, ValueError):
+                    names[number] = next((each for each in os.listdir(folder) if _folded(each) == _folded(name)), name)
+            folder = f"{folder}/{names[number]}"
+    return [spelled] if (spelled := "/".join(names)) != pattern else []
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()
+
+
+def _commands(entry: str) -> list[str]:
+    entry = entry.strip().removeprefix("$ ").strip("`")
+    if (permission := _PERMISSION.fullmatch(entry)) and permission[1] in ("Bash", "Shell"):
+        entry = permission[2].strip().removesuffix(" *")
+    if not (entry := entry.strip()) or entry == ":*":
+        raise ValueError("Remove it")
+    entry = _HOME.sub("~", entry)
+    # `npm run test:*` is a wildcard too, which also names `test:unit`.
+    return [entry.removesuffix(":*").strip(), entry] if entry.endswith(":*") else [entry]
+
+
+def _named_commands(entry: str) -> list[str]:
+    commands = _commands(entry)
+    for mistake, mend in _NO_COMMAND:
+        if mistake.search(commands[0]):
+            raise ValueError(mend)
+    program = commands[0].split()[0]
+    lowered = [each.replace(program, program.lower(), 1) for each in commands] if "/" not in program else []
+    return [*commands, *lowered]
+
+
+def _tools(entry: str) -> list[str]:
+    if permission := _PERMISSION.fullmatch(entry.strip()):
+        key = {"Bash": "run", "Shell": "run", "Read": "read"}.get(permission[1], "write")
+        raise ValueError(f"A tool is named without arguments. In a rule, write {key} = {permission[2]!r}")
+    return [entry.strip()]
