@@ -51,7 +51,7 @@ def test_what_the_export_has_not_had_stays(cli, home):
     assert (cli("prune", "--unexported").returncode, left(cli)) == (0, [])
 
 
-def test_pruning_makes_no_false_gap_and_hides_no_later_one(project, cli):
+def test_pruning_makes_no_false_gap_and_hides_no_later_one(project, cli, shared_server):
     harness = StandIn(project.root, os.environ, JACKLINE)
 
     def statuses_after_a_call():
