@@ -16,7 +16,7 @@ _SHOWN = 4
 
 
 def is_refused(session: Session, call: Call, assessment: Assessment) -> bool:
-    """What `decide` will find, unless a parallel call comes first."""
+    """True only if `decide` will refuse too. It does not foresee labels and budgets, so as to cost nothing."""
     if not assessment.hits:
         return False
     hits = weigh(session, call, input_hash(call, session.ledger.hash_key), assessment).hits
