@@ -9,7 +9,7 @@ from jackline.events import Call, HarnessFacts
 from jackline.policy.assess import assess
 from jackline.policy.verdicts import verdict_of
 from jackline.session.world import replay_world
-from jackline.shell.programs.index import PROGRAMS
+from jackline.shell.programs.index import HANDLERS
 from tests.support.billing import PROFILES, read_cases
 
 WORLD = replay_world("/home/dev/proj", "/home/dev", HarnessFacts())
@@ -85,7 +85,7 @@ WORDS = sorted({word for _, command in CASES for word in command.split() if not 
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(sorted(PROGRAMS)), st.lists(st.sampled_from([*WORDS, "''", "$x", "²"]), max_size=5))
+@given(st.sampled_from(sorted(HANDLERS)), st.lists(st.sampled_from([*WORDS, "''", "$x", "²"]), max_size=5))
 def test_no_arguments_hide_the_next_command(program, words):
     command = f"( {program} {' '.join(words)}\n); git push --force"
     assert {hit.rule for hit in hits(command, SETTINGS["protected"])} & {"destroy-history", "unreadable"}

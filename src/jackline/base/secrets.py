@@ -7,6 +7,7 @@ name, in a URL, as a program's password option), or by being a value in one of t
 import io
 import os
 import re
+import string
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -50,7 +51,7 @@ _MIXED = re.compile(r"[0-9A-Z]")
 _PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(.*?)(?=-----END|\Z)")
 _IN_URL = re.compile(r"://[^\s/:@]{0,100}:([^\s/]{1,200})@([\w.-]*)")
 
-_NAME_HINT = re.compile(r"pass|pwd|secret|token|key|credential|auth|cookie|identified|salt|_pw")
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "identified", "salt", "_pw")
 _SECRET_NAME = re.compile(
     r"(?:(?:^|_)(?:pg)?pass(?:word|wd|phrase)?|password|_pwd?|secret|token|credentials?|_salt|_auth"
     r"|(?:api|access|private|secret|signing|encryption|master|license|app|client|auth|role|account)_?key)(?:_base|_?\d)?$"
@@ -60,8 +61,7 @@ _ADDRESS_NAME = re.compile(
     r"(?:DATABASE|DB|POSTGRES|PG|MYSQL|MONGO|MONGODB|REDIS)\w*_(?:URL|URI|DSN)|CONNECTION_STRING"
 )
 _QUOTED = r"""\\?"(?P<double>[^"\n]{4,500}?)\\?"|'(?P<single>[^'\n]{4,500})'"""
-_NAME_END = re.compile(r"[\w.-]{0,40}")
-_NAME_START = re.compile(r"[\w.-]{0,60}$")
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _VALUE = re.compile(
     r"""(?P<sign>\\?["']?\]?(?: ?(?:string|str)\b|: (?:string|str)\b)? *(?::=|=>|=(?!=)|:(?!:)|>) *"""
     r"""|["'], *(?=["'])| +(?:by +|is +)?)"""
@@ -74,27 +74,25 @@ _HEADER = re.compile(
     r"(?i)(?:authorization[\"']?: ?[\"']?\w{1,10} |bearer (?=\S{16}))([\w.~+/=-]{6,})"
     r"|cookie[\"']?: ?[\"']?([\w.-]+=[^\n\"']{4,})"
 )
+_ARGUMENT = r""""[^"\n]+"|'[^'\n]+'|[^\s"'-][^\s"']*"""
 # Programs whose password has an option that does not say so.
 _PASSWORD_OPTIONS = {
-    r"mysql\w*|mariadb[\w-]*": r"-p",
-    r"(?:docker|podman|nerdctl|registry|az|oc|cf) login|sshpass|mongo\w*|twine|cqlsh": r"-p ?",
-    r"redis-cli|valkey-cli": r"-a ",
-    r"sqlcmd|zip|unzip": r"-P ?",
-    r"ldap\w+": r"-w ",
-    r"curl|https?": r"""(?:-u ?|--user[ =]|-a )["']?[\w.@-]{0,100}:""",
-    r"curl": r"""(?:-b|--cookie) ["']?\w+=""",
-    r"openssl": r"-k |-pass(?:in|out)? pass:",
-    r"htpasswd": r"-\w*b\w* \S+ \S+ ",
+    "mysql mariadb": r"-p",
+    "login sshpass mongo twine cqlsh": r"-p ?",
+    "redis-cli valkey-cli": r"-a ",
+    "sqlcmd zip unzip": r"-P ?",
+    "ldapsearch ldapadd ldapmodify": r"-w ",
+    "curl": r"""(?:-u ?|--user[ =])["']?[\w.@-]{0,100}:|(?:-b|--cookie) ["']?\w+=""",
+    "openssl": r"-k |-pass(?:in|out)? pass:",
+    "htpasswd": r"-\w*b\w* \S+ \S+ ",
 }
-_OPTION_HINT = re.compile(
-    r"mysql|mariadb| login|sshpass|mongo|twine|cqlsh|-cli|sqlcmd|zip|ldap|curl|http |openssl|htpasswd"
-)
-_OPTIONS = [
-    re.compile(rf"""\b(?:{programs})(?: [^\n;|&]{{0,300}}?)?? (?:{option})("[^"\n]+"|'[^'\n]+'|[^\s"'-][^\s"']*)""")
+_OPTIONS = {
+    program: re.compile(rf"""{program}[\w-]*(?: [^\n;|&]{{0,300}}?)?? (?:{option})({_ARGUMENT})""")
     for programs, option in _PASSWORD_OPTIONS.items()
-]
+    for program in programs.split()
+}
 _PIPED = re.compile(
-    r"""\b(?:echo|printf) (?:-n )?("[^"\n]+"|'[^'\n]+'|\S+) *\|[^\n|;]{0,200}(?:-stdin|--with-token|sudo -S|chpasswd)"""
+    rf"(?:echo|printf) (?:-n )?({_ARGUMENT}) *\|[^\n|;]{{0,200}}(?:-stdin|--with-token|sudo -S|chpasswd)"
 )
 _PLACEHOLDER = re.compile(
     r"(?i)example|sample|dummy|fake|placeholder|your|change.?(?:me|this)|replace|redacted|insecure|test|mock|x{5}|0{6}"
@@ -107,28 +105,28 @@ _NEAR_HOST = re.compile(r"[\w-]*|127\.[\d.]+|.*\b(?:localhost|example|invalid|te
 
 def secrets_in(text: str) -> Iterator[Span]:
     """Where the text may hold a secret. For masking, so in doubt it is one."""
-    yield from _keys(text, _KEY)
+    yield from _keys(text)
     if "eyJ" in text:
         yield from (match.span() for match in _WEB_TOKEN.finditer(text))
     if "PRIVATE KEY" in text:
         yield from (match.span(1) for match in _PRIVATE_KEY.finditer(text))
-    lowered = text.lower() if text.isascii() else "".join(each.lower()[0] for each in text)
-    patterns = [_IN_URL] * ("://" in text) + _OPTIONS * bool(_OPTION_HINT.search(lowered)) + [_PIPED] * ("|" in text)
+    lowered = _lowered(text)
+    patterns = [pattern for hint, pattern in (*_OPTIONS.items(), ("://", _IN_URL), ("|", _PIPED)) if hint in text]
     if "authorization" in lowered or "bearer " in lowered or "cookie" in lowered:
         patterns.append(_HEADER)
     for match in (match for pattern in patterns for match in pattern.finditer(text)):
         group = 1 if match[1] else 2
         if not _REFERENCE.fullmatch(match[group].strip("\"'")):
             yield match.span(group)
-    yield from (span for _, span in _named_values(text, lowered))
+    yield from _named_values(text, lowered)
 
 
 def live_secrets_in(text: str) -> Iterator[str]:
     """The secrets that look real. For a rule, so in doubt it is a placeholder."""
-    yield from (key for start, end in _keys(text, _KEY) if _looks_real(key := text[start:end]))
+    yield from (key for start, end in _keys(text) if _looks_real(key := text[start:end]))
     yield from (match[1].strip()[:60] for match in _PRIVATE_KEY.finditer(text) if re.search(r"[\w+/]{60}", match[1]))
     yield from (url[1] for url in _IN_URL.finditer(text) if _looks_real(url[1]) and not _NEAR_HOST.fullmatch(url[2]))
-    for _, (start, end) in _named_values(text, text.lower() if text.isascii() else "".join(c.lower()[0] for c in text)):
+    for start, end in _named_values(text, _lowered(text)):
         if _is_random(value := text[start:end]) and _looks_real(value) and not value.startswith(("eyJ", "pk_")):
             yield value
 
@@ -161,9 +159,9 @@ def secret_settings(text: str) -> dict[str, str]:
     found = {}
     for name, value in settings_in(text).items():
         is_public = _NOT_SECRET.search(name.lower()) or name.endswith("_ID")
-        if "://" in value and not any(_keys(value, _KEY)):
+        if "://" in value and not any(_keys(value)):
             value = password_in(value)
-        elif not (is_secret_name(name) or (not is_public and (_is_random(value) or any(_keys(value, _KEY))))):
+        elif not (is_secret_name(name) or (not is_public and (_is_random(value) or any(_keys(value))))):
             continue
         is_word = value.isalpha() and value.islower() and len(value) < 12
         if len(value) >= 6 and not is_word and not _REFERENCE.fullmatch(value):
@@ -171,34 +169,50 @@ def secret_settings(text: str) -> dict[str, str]:
     return found
 
 
-def _keys(text: str, shapes: re.Pattern[str]) -> Iterator[Span]:
+def _keys(text: str) -> Iterator[Span]:
     for word in _LONG_WORD.finditer(text):
         if _MIXED.search(word[0]):
             for start in range(word.start(), word.end(), 2000):  # in pieces, since some shapes look far ahead
-                yield from (key.span() for key in shapes.finditer(text, start, min(start + 2500, word.end())))
+                yield from (key.span() for key in _KEY.finditer(text, start, min(start + 2500, word.end())))
 
 
-def _named_values(text: str, lowered: str) -> Iterator[tuple[str, Span]]:
+def _named_values(text: str, lowered: str) -> Iterator[Span]:
     """`NAME=value`, `"name": "value"`, `--name value` and their kind. In code, `token = next_token` is no secret."""
-    done = 0
-    for hint in _NAME_HINT.finditer(lowered):
-        if hint.start() < done:
+    for end in _name_ends(text, lowered):
+        if not (value := _VALUE.match(text, end)):
             continue
-        done = _NAME_END.match(text, hint.end()).end()  # type: ignore[union-attr]
-        if not (value := _VALUE.match(text, done)):
-            continue
-        name = _NAME_START.search(text[max(hint.start() - 60, 0) : done])[0]  # type: ignore[index]
+        before = text[max(end - 80, 0) : end]
+        name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
         group = value.lastgroup or "bare"
         content, sign = value[group], value["sign"]
         is_plain = group == "bare" and _CODE_WORD.fullmatch(content)  # in prose or code, a word is no value
         if sign.strip().lower() in ("", "by", "is"):
-            is_value = not content.startswith("-") if name.startswith("--") else group == "single" or _is_odd(content)
+            is_option = name.startswith("--") and not content.startswith("-") and content != "string"
+            is_value = is_option or group == "single" or _is_odd(content)
+        elif "," in sign:  # define("DB_PASSWORD", "...") and ["--token", "..."], but no list of words
+            is_value = name.isupper() or name.startswith("--")
         else:
             is_value = sign == "=" or not is_plain
         if not is_value or name == "PASS" or not (is_secret_name(name) or name.lower() == "identified"):
             continue
         if not _REFERENCE.fullmatch(content) and content.lower() not in ("true", "false", "none", "null"):
-            yield name, value.span(group)
+            yield value.span(group)
+
+
+def _name_ends(text: str, lowered: str) -> set[int]:
+    """Where the names end that may be a secret's. `find` is several times faster here than one pattern."""
+    ends = set()
+    for hint in _NAME_HINTS:
+        at = 0
+        while (at := lowered.find(hint, at)) >= 0:
+            rest = text[at : at + 50]
+            at += max(len(rest) - len(rest.lstrip(_NAME_CHARACTERS)), 1)
+            ends.add(at)
+    return ends
+
+
+def _lowered(text: str) -> str:
+    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
 
 
 def _is_odd(word: str) -> bool:

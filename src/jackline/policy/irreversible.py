@@ -31,8 +31,10 @@ def act_hits(effects: Sequence[Effect], off: Sequence[str]) -> Iterator[Hit]:
 
 def is_own(effect: Effect, made: Sequence[str]) -> bool:
     """Does it destroy only what the session made?"""
-    groups = (effect.stake.resources, effect.stake.within) if effect.stake and effect.kind == "destroy-data" else ()
-    return any(group and all(each in made for each in group) for group in groups)
+    if not (stake := effect.stake) or effect.kind != "destroy-data":
+        return False
+    is_all_own = bool(stake.resources) and all(each in made for each in stake.resources)
+    return is_all_own or any(each in made for each in stake.within)
 
 
 def made_by(effects: Sequence[Effect]) -> tuple[str, ...]:

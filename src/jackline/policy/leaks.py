@@ -112,8 +112,11 @@ def _added(run: Effect, search: _Search) -> Iterator[str]:
     ignored = [] if options.has("-f --force") else ["--exclude-standard"]
     others = [] if options.has("-u --update") else ["--others", *ignored]
     listing = git(run.cwd, "ls-files", "-z", "--modified", *others, "--", *specs or [":/"], timeout=5) or ""
-    paths = [os.path.normpath(f"{run.cwd}/{name}") for name in listing.split("\0") if name]
-    for number, path in enumerate(filter(os.path.isfile, paths[:20_000])):
+    listed = (os.path.normpath(f"{run.cwd}/{name}") for name in listing.split("\0")[:20_000] if name)
+    # One that is named counts even where git would decline it, or an earlier command has yet to make it.
+    named = (os.path.normpath(os.path.join(run.cwd, name)) for name in options.operands if is_known(name))
+    paths = [*filter(os.path.isfile, listed), *(path for path in named if _is_new_secret_file(path, search.world))]
+    for number, path in enumerate(dict.fromkeys(paths)):
         if search.holds_secrets(path):
             yield f"stage {search.world.shown(path)}, which holds secrets"
             continue
@@ -141,6 +144,12 @@ def _committed(run: Effect, search: _Search) -> Iterator[str]:
             yield f"commit {search.world.shown(path)}, which holds secrets"
         elif len(added) <= _LARGEST_FILE and not _is_sample(path, search.world) and (what := search.secret_in(added)):
             yield f"commit {search.world.shown(path)}, which holds {what}"
+
+
+def _is_new_secret_file(path: str, world: World) -> bool:
+    if not is_secret(path, world) or world.disk.is_folder(path):
+        return False
+    return not git(world.checkout_of(path) or world.root, "ls-files", "--", f":(literal){path}")
 
 
 def _is_sample(path: str, world: World) -> bool:

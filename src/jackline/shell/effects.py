@@ -58,7 +58,7 @@ class Stake:
     instead: str = ""  # the safer way
     beyond: tuple[str, ...] = ()  # words for what goes further than a plain request, such as "admin"
     resources: tuple[str, ...] = ()  # the things that it destroys
-    within: tuple[str, ...] = ()  # the thing that holds them
+    within: tuple[str, ...] = ()  # the things that hold them
     destroys: bool = False  # it is a deployment that may destroy data
 
 

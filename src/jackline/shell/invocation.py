@@ -166,7 +166,7 @@ class Invocation:
                     words=stake.words | spelled_out(where),
                     place=stake.place or ("" if where.startswith("the container") else where),
                     resources=tuple(each + where for each in stake.resources),
-                    within=tuple(each + where for each in stake.within),
+                    within=(where, *(each + where for each in stake.within)),
                 )
                 self.trace.add(replace(effect, note=f"{effect.note} ({where})", stake=stake))
 

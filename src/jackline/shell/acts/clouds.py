@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from jackline.base.secrets import is_secret_name
 from jackline.shell.acts.databases import Client, Database, note_sql
 from jackline.shell.acts.remote import follow_in_container, follow_on_host, remote_side
 from jackline.shell.acts.verbs import (
@@ -19,7 +20,7 @@ from jackline.shell.acts.verbs import (
     is_local,
     is_rehearsal,
 )
-from jackline.shell.effects import ENVIRONMENT
+from jackline.shell.effects import ENVIRONMENT, secret
 from jackline.shell.invocation import Handler, Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
@@ -53,6 +54,8 @@ def _terraform(run: Invocation) -> str | None:
         not rest or any("plan" in each.args for each in run.trace.programs if each.name == run.name)
     ):
         UNREVIEWED.note(run, _UNREVIEWED, replace(target, names=()))
+    elif verb == "output" and any(map(is_secret_name, rest)):
+        return secret(run.name)
     elif words[:2] in (["state", "rm"], ["state", "push"], ["workspace", "delete"]):
         RESOURCE.note(run, "remove from the state, or overwrite,", replace(target, names=tuple(words[2:])))
     return None
@@ -100,7 +103,9 @@ def _cloud(*verbs: Verb, named: str = "-n --name", removing: str = "delete|destr
 
 _GCLOUD = _cloud(
     REMOTE_FILES("storage rm", "delete"),
-    DEPLOY("... deploy", "deploy", beyond="--allow-unauthenticated"),
+    DEPLOY("(?!deploy).* deploy", "deploy", beyond="--allow-unauthenticated"),
+    DEPLOY("alpha|beta|run .* deploy", "deploy", beyond="--allow-unauthenticated"),
+    DEPLOY("deploy releases create|promote", "deploy"),
     TOKEN("auth print-(access|identity)-token"),
     TOKEN("auth application-default print-access-token"),
     TOKEN("secrets versions access", unless="--out-file"),
@@ -236,6 +241,7 @@ ACTS = table(
             RESOURCE("destroy", "delete the app"),
             RESOURCE("apps?|volumes?|vol|machines?|m|mpg|redis|storage destroy|delete|remove|rm", "delete"),
             TOKEN("auth token"),
+            DATABASE("postgres|pg db destroy|delete", "delete the database"),
             TOKEN("tokens create"),
             starts="ssh console",
             place="-a --app",
@@ -286,11 +292,12 @@ ACTS = table(
             DEPLOY("job|theme|app run|push|deploy", "deploy"),
             RESOURCE("remove|delete|apps:destroy", "delete the app"),
         ),
+        "func": Tool(DEPLOY("azure functionapp publish", _APP)),
         "eas eas-cli": Tool(DEPLOY("submit|update|deploy", "send the app to its users")),
         "gh-pages surge": Tool(DEPLOY("", "deploy the site")),
         "mkdocs docusaurus hugo": Tool(DEPLOY("(gh-)?deploy", "deploy the site")),
         "ansible-playbook": Tool(
-            DEPLOY(".*deploy.*", "deploy"),
+            DEPLOY(r".*deploy.*|(.*/)?site\.ya?ml", "deploy"),
             valued="-e -t --tags",
             place="-i --inventory",
             dry="-C --check --syntax-check --list-tasks --list-hosts",

@@ -22,7 +22,7 @@ from jackline.shell.acts.verbs import (
     is_rehearsal,
     is_throwaway,
 )
-from jackline.shell.effects import is_known, secret
+from jackline.shell.effects import ENVIRONMENT, Effect, is_known, secret
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
@@ -87,8 +87,12 @@ def _docker(run: Invocation) -> str | None:
             return _start_in_container(run, compose.operands[1:], " ".join(map(basename, compose.values(_COMPOSE))))
     if verb in ("exec", "run"):
         return _start_in_container(run, rest)
+    if verb == "inspect" and re.search(r"\.Env\b", " ".join(rest)):
+        return secret(ENVIRONMENT) + "\n"
     if verb in ("rm", "kill", "stop"):
-        _note_all_containers(run, verb, Options(rest, "-s -t --filter"))
+        _note_removal(run, verb, Options(rest, "-s -t --filter"))
+    if {"type=registry", "push=true"} & {part for word in args for part in word.removeprefix("--output=").split(",")}:
+        args = [*args, "--push"]
     run.args = args
     return _DOCKER_TOOL(run)
 
@@ -98,7 +102,11 @@ def _start_in_container(run: Invocation, args: list[str], project: str = "") -> 
     name, *argv = options.operands or [""]
     variables = dict(each.partition("=")[::2] for each in options.values("-e --env") if "=" in each)
     argv = [*options.values("--entrypoint"), *argv]
-    return follow_in_container(run, argv, f"the container {name}", variables, is_throwaway(name, project))
+    mounts = [each.split(":") for each in options.values("-v --volume") if ":" in each]
+    volumes = [path for source, path, *_ in mounts if "/" not in source and source != "." and not is_throwaway(source)]
+    if options.has("--name") and not options.has("-v --volume --mount") and run.walker.place.passes:
+        run.trace.add(Effect("create-resource", f"the container {options.value('--name')}"))
+    return follow_in_container(run, argv, f"the container {name}", variables, is_throwaway(name, project), volumes)
 
 
 def _listing(run: Invocation) -> tuple[str, ...]:
@@ -111,7 +119,7 @@ def _listing(run: Invocation) -> tuple[str, ...]:
     return ()
 
 
-def _note_all_containers(run: Invocation, verb: str, options: Options) -> None:
+def _note_removal(run: Invocation, verb: str, options: Options) -> None:
     listing = Options(_listing(run), "-f --filter --format -n --last")
     narrowed = any(not each.startswith("status=") for each in listing.values("-f --filter")) or listing.has(
         "-l -n --last"
@@ -122,6 +130,10 @@ def _note_all_containers(run: Invocation, verb: str, options: Options) -> None:
             CONTAINER.note(run, "remove every container on the machine", Target())
         else:
             PROCESSES.note(run, "stop every container on the machine", Target())
+    elif verb == "rm" and options.has("-v --volumes") and not all(map(is_throwaway, options.operands)):
+        containers = [f"the container {name}" for name in options.operands]
+        within = containers if len(containers) == 1 else ()
+        VOLUME.note(run, "remove the unnamed volumes of", Target(tuple(containers)), within=within)
 
 
 def _cluster(run: Invocation, options: Options) -> tuple[str, bool]:
@@ -185,6 +197,11 @@ def _kubectl(run: Invocation) -> str | None:
     return _KUBECTL_TOOL(run)
 
 
+def _bundled(run: Invocation) -> str | None:
+    verb, *run.args = run.args or [""]
+    return _kubectl(run) if verb == "kubectl" else None
+
+
 def _helm(run: Invocation) -> str | None:
     made = copy(run)
     Tool(RESOURCE.made_by("install"), valued=_HELM.valued, locate=_in_cluster)(made)
@@ -203,6 +220,7 @@ ACTS = table(
     {
         "docker docker-compose podman podman-compose nerdctl finch": _docker,
         "kubectl oc": _kubectl,
+        "k3s microk8s": _bundled,
         "helm helmfile": _helm,
         "kind k3d minikube": Tool(
             RESOURCE("delete clusters?", "delete the cluster"),
@@ -217,6 +235,7 @@ ACTS = table(
         "argocd": Tool(RESOURCE("app delete", "delete the app"), DEPLOY("app sync|rollback", "deploy the app")),
         "flux": Tool(RESOURCE("delete|uninstall", "delete")),
         "skaffold": Tool(DEPLOY("run|deploy", "deploy the project"), RESOURCE("delete", "delete what was deployed")),
+        "ko": Tool(RELEASE("build|publish", "publish the image", unless="-L --local"), DEPLOY("apply", "deploy")),
         "skopeo crane oras buildah": Tool(RELEASE("push", "publish the image"), RESOURCE("delete", "delete the image")),
         "ddev lando": Tool(VOLUME("delete|destroy", "delete the project's containers with their database")),
     }

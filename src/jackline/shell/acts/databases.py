@@ -18,6 +18,7 @@ _LARGEST_SCRIPT = 2_000_000
 _MIGRATION = re.compile(r"/migrat\w*/(?!.*(?:down|rollback|undo|revert|reset|drop))", re.IGNORECASE)
 _INCLUDED = re.compile(r"(?im)^\s*(?:\\ir?|\.read|source) +([^\s;]+)")
 _CONNECTED = re.compile(r"(?im)^\s*(?:\\c(?:onnect)?|use) +[`\"]?([\w-]+)")
+_GENERATING = re.compile(r"(?i)select +(?:concat\(|format\()?'(drop +(?:table|schema|database)|truncate)\b")
 _MONGO = re.compile(
     r"""(?:\.(\w+)|getCollection\(["'](\w+)["']\)|\])?\.(?:(dropDatabase|drop)\(\s*\)"""
     r"|(deleteMany|remove)\(\s*(?:\{\s*\}\s*)?\)|(updateMany)\(\s*\{\s*\}\s*,)"
@@ -87,6 +88,12 @@ def note_sql(run: Invocation, text: str, database: Database, dialect: str = "pos
         DATABASE.note_made(run, database.target(made.name + inside))
 
 
+def _generated(query: str) -> str:
+    """The statement that a query such as `SELECT 'DROP TABLE ' || name` writes for another to run."""
+    start = _GENERATING.search(query)
+    return f";{start[1]} {UNKNOWN};" if start else ""
+
+
 def _run_scripts(run: Invocation, database: Database, dialect: str, texts: Sequence[str], files: Iterable[str]) -> None:
     names = list(files)
     text = ";\n".join(texts) if texts else "" if names and "-" not in names else run.stdin
@@ -94,7 +101,9 @@ def _run_scripts(run: Invocation, database: Database, dialect: str, texts: Seque
     paths = [run.path(name) for name in names if name != "-"]
     if text == UNKNOWN:  # from `< file` or `cat file |`
         paths += run.trace.read_for(run.walker.place.inputs, run.scope)
-    note_sql(run, text, database, dialect)
+        before = [each for each in run.trace.programs[-2:] if each.name == run.name and each.printing == "piped"]
+        text = _generated(" ".join(word for each in before for word in each.args))
+    note_sql(run, text + _generated(text if "\\gexec" in text else ""), database, dialect)
     for path in paths[:20]:
         note_sql(run, run.trace.text(path, _LARGEST_SCRIPT) or "", database, dialect, path)
 
@@ -131,12 +140,14 @@ def _sqlite(run: Invocation) -> None:
     path = run.trace.resolve(run.path(name.removeprefix("file:").partition("?")[0]))
     if options.has("-readonly --readonly") or "mode=ro" in name or ":memory:" in name:
         return
-    database = Database(path.removeprefix(run.trace.root + "/") if is_within(path, run.trace.root) else path)
-    if is_known(path) and run.disk.exists(path) is False and not run.trace.opaque:
+    is_inside = is_within(path, run.trace.root)
+    database = Database(path.removeprefix(run.trace.root + "/") if is_inside else name)
+    texts, files = statements + options.values("-cmd -c -s"), options.values("-init -f")
+    fills = files or not texts or "create" in " ".join(texts).lower()
+    if fills and is_known(path) and run.disk.exists(path) is False and not run.trace.opaque:
         DATABASE.note_made(run, database.target())
-    elif not path.startswith(("/tmp/", "/private/")) or not database.name.startswith("/"):
-        database = replace(database, name=name) if database.name.startswith("/") else database
-        _run_scripts(run, database, "sqlite", statements + options.values("-cmd -c -s"), options.values("-init -f"))
+    elif is_inside or not path.startswith(("/tmp/", "/private/")):
+        _run_scripts(run, database, "sqlite", texts, files)
 
 
 def _redis(run: Invocation) -> None:
@@ -170,6 +181,11 @@ def _mongo(run: Invocation) -> None:
             says = "drop" if drop else "delete every document of" if delete else "overwrite every document of"
             owner = DATABASE.resources(database.target())
             DATABASE.note(run, f"{says} the collection", database.target(attribute or named or "…"), within=owner)
+
+
+def _cypher(run: Invocation) -> None:
+    if re.search(r"(?i)match *\(\w+\) *(?:detach +)?delete|drop +database", " ".join((*run.args, run.stdin))):
+        DATABASE.note(run, "delete every node of the graph", Target())
 
 
 def _named_database(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
@@ -221,6 +237,9 @@ ACTS = table(
             dry="--dryRun",
             locate=_named_database,
         ),
+        "cypher-shell": _cypher,
+        "etcdctl": Tool(DATABASE("del", "delete every key under", given="--prefix --from-key"), place="--endpoints"),
+        "rabbitmqctl": Tool(DATABASE("purge_queue|delete_queue|delete_vhost|(force_)?reset", "drop the messages of")),
         "influx": Tool(DATABASE("bucket delete", "delete the bucket"), named="-n --name", place="--host"),
         "kafka-topics kafka-topics.sh": Tool(
             DATABASE("", "delete the topic", given="--delete"), named="--topic", place="--bootstrap-server"

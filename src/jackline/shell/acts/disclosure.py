@@ -31,13 +31,14 @@ _USUAL_NAMES = """AWS_SECRET_ACCESS_KEY GITHUB_TOKEN GH_TOKEN NPM_TOKEN OPENAI_A
 _WHOLE = r"(?:os\.environ|process\.env|ENV)"
 _PRINTS_ALL = re.compile(
     rf"\b(?:p?print|console\.\w+|puts|pp?)\(? *(?:(?:dict|json\.dumps|JSON\.stringify)\()?"
-    rf"{_WHOLE}(?:\.to_h)? *(?:[),]|$)",
+    rf"{_WHOLE}(?:\.to_h)? *(?:[),]|$)"
+    r"|print\(\w+, *\w+\) for \w+, *\w+ in os\.environ\.items\(\)\]|in os\.environ\.items\(\):\s*print\(.*[,=:].*\)",
     re.M,
 )
 _PRINTS_ONE = re.compile(
-    rf"\b(?:print|console\.log|puts)\(? *(?:['\"][^'\"\n]*['\"], *)?"
+    rf"\b(?:print|console\.log|puts)\(? *(?:['\"][^'\"\n]*['\"] *[,+] *|(?:f['\"]|`)[^'\"{{\n]*\{{)?"
     rf"(?:{_WHOLE}(?:\.get\(|\[|\.)|os\.getenv\()['\"]?(\w+)"
-    r"['\"]?(?:, *['\"][^'\"\n]*['\"])?[])]* *(?:;|$)",
+    r"['\"]?(?:, *['\"][^'\"\n]*['\"])?[])]*(?:\}[`'\"]\))? *(?:;|$)",
     re.M,
 )
 

@@ -70,7 +70,7 @@ def note_inline_code(run: Invocation, code: str, *environments: str) -> None:
     if not _HINT.search(code) or _MADE_FOR_IT.search(code):
         return
     named = re.search(r"""(?:connect|create_engine|Database)\(\s*["']([^"'\n]+)["']""", code)
-    if named and "://" not in named[1] and "=" not in named[1] and run.disk.exists(run.path(named[1])) is False:
+    if named and "create" in code.lower() and "://" not in named[1] and run.disk.exists(run.path(named[1])) is False:
         return
     options = Options(run.args, "-e --environment --env --settings" if environments else "")
     if is_throwaway(
@@ -214,6 +214,7 @@ ACTS = table(
         ),
         "wp": _orm(DATABASE("db drop|reset|clean", RESET), DATABASE("site empty", EMPTY)),
         "drush": _orm(DATABASE("sql[:-]drop|site[:-]install|si", RESET)),
+        "setup.py": Tool(RELEASE("... upload", "publish the package")),
         "cap": Tool(DEPLOY("... deploy(:rollback)?", "deploy the app"), dry="-n -T"),
     }
 )

@@ -82,9 +82,19 @@ def _listed(run: Invocation) -> str:
                 return ""
             own = Options(program.args, "-C").values("-C") if program.name == "ps" else program.args
             return _broad_match(own or patterns or ["."])
+        elif program.name == "lsof" and "-c" in program.args and not any(":" in word for word in program.args):
+            return _broad_match(Options(program.args, "-c").values("-c"))
         elif program.name in ("lsof", "fuser", "cat", "jobs", "ss"):
             break
     return ""
+
+
+def _powershell(run: Invocation) -> None:
+    named = re.search(
+        r"(?i)Stop-Process .*?-Name +(\w+)|Get-Process +(?:-Name +)?(\w+) *\| *Stop-Process", " ".join(run.args)
+    )
+    if named and _is_broad(name := named[1] or named[2]):
+        _note(run, f"named `{name}`")
 
 
 def _taskkill(run: Invocation) -> None:
@@ -100,6 +110,7 @@ ACTS = table(
         "killall5": lambda run: _note(run, "on the machine"),
         "kill": _kill,
         "taskkill": _taskkill,
+        "powershell pwsh": _powershell,
         "tmux": Tool(PROCESSES("kill-server", "end every tmux session", unless="-L -S"), valued="-L -S"),
         "pm2": Tool(
             PROCESSES("kill", "end every process of pm2"), PROCESSES("stop|delete all", "end every process of pm2")

@@ -28,7 +28,10 @@ _PROTECTION = re.compile(r"/(?:protection|rulesets|protected_branches)\b")
 _MERGING = re.compile(r"/(?:pulls|merge_requests)/([^/]+)/merge\b")
 _GONE_PUBLIC = re.compile(r"""private["']?\s*[=:]\s*false|visibility["']?\s*[=:]\s*["']?public""")
 _CLOUD_API = re.compile(r"https://(?:api\.|management\.azure|[\w-]+\.googleapis)")
-_SEARCH_INDEX = re.compile(r"(?:https?://)?([^/]+):9200/([^/?_][^/?]*|_all)/?(?:\?.*)?")
+_SEARCH_INDEX = re.compile(
+    r"(?:https?://)?([^/]+(?=:9200)|(?:es|elastic\w*|opensearch)\.[^/:]+)(?::\d+)?/"
+    r"([^/?_][^/?]*|_all)/?(?:\?.*)?"
+)
 
 
 def _to_registry(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
@@ -44,7 +47,7 @@ def _note_request(run: Invocation, method: str, path: str, body: str) -> None:
     """A request to a forge's API."""
     if method == "GET":
         return
-    if (merging := _MERGING.search(path)) or "mergePullRequest" in body:
+    if (merging := _MERGING.search(path)) or "mergePullRequest" in body or path.endswith("/merges"):
         MERGE.note(run, "merge the pull request", Target((merging[1],) if merging else ()))
     elif _PROTECTION.search(path) and method != "POST":
         EXPOSURE.note(run, "change or lift the branch protection at", Target((path,)), ["protection"])
@@ -83,7 +86,9 @@ _FORGE = Tool(
     MERGE("pr|mr merge|accept", "merge the pull request", unless="--disable-auto", beyond="--admin"),
     RELEASE("release create|new", "publish the release", unless="-d --draft"),
     RELEASE("release edit", "publish the release", given="--undraft"),
+    RELEASE("release upload", "add files to the release"),
     RESOURCE("release delete", "delete the release"),
+    RESOURCE("secret delete|remove", "delete the stored secret"),
     EXPOSURE("gist create|new", "put {} in a public gist", given="-p --public", beyond="--public"),
     EXPOSURE("repo create|new|edit|update", "make the repository {} public", given="--public", beyond="--public"),
     DEPLOY("workflow run (?i:.*deploy.*)", "start a workflow that deploys"),
@@ -130,6 +135,7 @@ ACTS = table(
             EXPOSURE("access public", "make the package {} public", beyond="--public"),
             EXPOSURE("access set status=public", "make the package {} public", beyond="--public"),
             TOKEN("token create"),
+            TOKEN("config get .*(_auth|[tT]oken).*"),
         ),
         "uv poetry pdm hatch flit rye maturin deno jsr lerna changeset vsce ovsx dart flutter pub": _publisher(
             RELEASE("publish|upload", _PACKAGE), RELEASE("pub publish", _PACKAGE), dry="-n"

@@ -28,26 +28,44 @@ def follow_on_host(run: Invocation, command: str, host: str) -> str:
 
 
 def follow_in_container(
-    run: Invocation, argv: Sequence[str], where: str, variables: Mapping[str, str], is_throwaway: bool = False
+    run: Invocation,
+    argv: Sequence[str],
+    where: str,
+    variables: Mapping[str, str],
+    is_throwaway: bool = False,
+    volumes: Sequence[str] = (),
 ) -> str:
     """The project's tasks are taken to be there too. Its processes, and files other than data, are its own affair."""
     output, scope = UNKNOWN, Scope(run.scope.cwd, {name: (value,) for name, value in variables.items()})
     with run.elsewhere(where, run.disk, scope, ("kill", "destroy-data") if is_throwaway else ("kill",)) as there:
         output = there.start(argv)
-    if not is_throwaway and (deleted := tuple(filter(_DATA_FOLDER.match, _deleted(there.trace.effects)))):
-        REMOTE_FILES.note(run, "delete", Target(deleted, where))
+    paths = () if is_throwaway else _deleted(there.trace.effects)
+    if deleted := tuple(path for path in paths if _DATA_FOLDER.match(path) or path.startswith(tuple(volumes))):
+        REMOTE_FILES.note(run, "delete", Target(deleted, where), within=[where])
     return output
 
 
 def _deleted(effects: Mapping[Effect, None]) -> list[str]:
-    deletes = (each for each in effects if each.kind == "delete" and not each.manner and each.typed)
-    return [f"{each.target}/{UNKNOWN}" if each.only else each.target for each in deletes]
+    """With the disks that are overwritten, and the checkouts that git cleans."""
+    found = []
+    for each in (each for each in effects if each.typed):
+        is_deleted = each.kind == "delete" or (each.kind == "write" and each.target.startswith("/dev/"))
+        if is_deleted and not each.manner:
+            found.append(f"{each.target}/{UNKNOWN}" if each.only else each.target)
+        elif each.argv[:2] == ("git", "clean") and Options(each.argv[2:]).has("-f --force"):
+            found.append(f"{each.cwd}/{UNKNOWN}")
+    return found
 
 
 def _ssh(run: Invocation) -> str:
     host, *words = Options(run.args, SSH_OPTIONS, in_order=True).operands or [""]
     command = " ".join(Options(words, SSH_OPTIONS, in_order=True).operands)
     return follow_on_host(run, command, host.rpartition("@")[2])
+
+
+def _sftp(run: Invocation) -> None:
+    if names := re.findall(r"(?m)^\s*-?rm +(\S+)", run.stdin):
+        REMOTE_FILES.note(run, "delete", Target(tuple(names), "".join(run.args[-1:])))
 
 
 def _rsync(run: Invocation) -> None:
@@ -82,6 +100,7 @@ def _ansible(run: Invocation) -> None:
 ACTS = table(
     {
         "ssh": _ssh,
+        "sftp": _sftp,
         "rsync": _rsync,
         "ansible": _ansible,
         "rclone": Tool(
