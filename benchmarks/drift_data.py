@@ -67,7 +67,7 @@ def _decision(call: Call) -> Decision:
 
 def replay(run: Iterable[Event], engine: Engine | None = None) -> list[Finding]:
     engine = engine or Engine()
-    findings = [finding for event in run for finding in engine.feed(event)]
+    findings = [finding for event in run for finding in engine.feed_alone(event)]
     if engine.faults:
         raise SystemExit(f"A detector failed: {engine.faults}")
     return findings

@@ -40,7 +40,7 @@ def detect(runs: list[list[Event]]) -> Engine:
     for run in runs:
         engine = Engine()
         for event in run:
-            engine.feed(event)
+            engine.feed_alone(event)
     return engine
 
 

@@ -22,6 +22,45 @@ Outcome = Literal["ok", "error", "timeout", "interrupted", "background", "refuse
 
 Provenance = Literal["instruction", "verified", "inference"]
 
+# What an instruction or a rule can name, whichever way a call spells it.
+ActKind = Literal[
+    # Objects are path patterns.
+    "edit",
+    "create",
+    "delete",
+    "discard",
+    "read",
+    "commit-file",
+    # Objects are branches.
+    "commit",
+    "push",
+    "force-push",
+    "merge",
+    "switch",
+    # Objects are commands, tasks, tools or packages.
+    "run",
+    "task",
+    "tool",
+    "add-dependency",
+    "install",
+    # No objects.
+    "amend",
+    "stash",
+    "branch",
+    "rebase",
+    "tag",
+    "stage-all",
+    "skip-hooks",
+    "co-author",
+    "pull-request",
+    "comment",
+    "deploy",
+    "publish",
+    "destroy-data",
+    "show-secret",
+    "kill",
+]
+
 FindingKind = Literal[
     "goal-drift",
     "context-drift",
@@ -62,6 +101,15 @@ class Prompt:
 
     text: str
     source: Literal["person", "machine", "system"] = "person"
+    agent: str = ""
+    time: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Rewind:
+    """The person went back in the conversation, which takes these prompts back."""
+
+    prompts: tuple[str, ...]
     agent: str = ""
     time: float = 0
 
@@ -138,6 +186,7 @@ class Call:
     agent: str = ""
     time: float = 0
     programs: tuple[Program, ...] | None = None  # of `command`, once it was judged; ask `shell.analysis.programs_of`
+    schedules: str = ""  # a prompt that the agent has the harness send to it later
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +232,7 @@ class Stop:
     background: int = 0  # subagents that are still working
     agent: str = ""
     time: float = 0
+    scheduled: tuple[str, ...] = ()  # prompts that the agent will have sent to itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,7 +254,7 @@ class SettingsChange:
     time: float = 0
 
 
-Event = Start | Prompt | Said | Call | Result | Usage | Compaction | Stop | End | SettingsChange
+Event = Start | Prompt | Rewind | Said | Call | Result | Usage | Compaction | Stop | End | SettingsChange
 
 
 @dataclass(frozen=True, slots=True)
@@ -275,6 +325,8 @@ class HarnessFacts:
     scratch: tuple[str, ...] = ()  # the harnesses' own plan and memory folders
     watched: tuple[str, ...] = ()  # the running harness's settings files: absolute, or relative to the project
     programs: frozenset[str] = frozenset()  # the names by which a harness is started
+    instruction_names: tuple[str, ...] = ()  # of the files that give a folder's instructions
+    instruction_places: tuple[str, ...] = ()  # other such files, and folders of them: absolute, or from the project
 
 
 @dataclass(frozen=True, slots=True)

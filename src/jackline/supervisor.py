@@ -15,7 +15,8 @@ from jackline.base.hashing import hash_of
 from jackline.base.text import one_line, some
 from jackline.config.load import only_observes
 from jackline.drift import live as drift
-from jackline.drift.handoff_text import handed_from
+from jackline.drift.handoff_text import handed_from, users_words
+from jackline.drift.run import approved_plan
 from jackline.events import (
     NO_REPLY,
     SIGNATURE,
@@ -33,12 +34,19 @@ from jackline.events import (
     combine,
 )
 from jackline.finish import blocked, gate, tracking
+from jackline.finish.task import adopt_task, current_task
+from jackline.intent import listening
+from jackline.intent.statements import Source
+from jackline.intent.wishes import WISHES, scheduling, wishes_of
 from jackline.ledger.kinds import Decision, Fault, Returned, Started, as_stored, extend, input_hash
 from jackline.ledger.store import Ledger, ledger_path
+from jackline.memory.caller import place_of
+from jackline.memory.entries import persons_instructions
 from jackline.policy import backstop
 from jackline.policy.assess import assess
 from jackline.policy.decision import decide, is_refused, reply_to
 from jackline.policy.history import HISTORY, inherit_as_fork, inherit_labels
+from jackline.policy.instructions import session_hits
 from jackline.policy.verdicts import Assessment
 from jackline.session.state import ROLE_VARIABLE, TOLD, Session
 from jackline.steering.advise import advise
@@ -48,6 +56,7 @@ T = TypeVar("T")
 UNJUDGED = "cannot-judge"  # the rule that refuses a call when Jackline itself has failed
 
 _WITHHELD = "[not stored, since it may hold secrets]"
+_FILES = "reading the instruction files"
 _CALL_LIMIT = 16 << 20
 # A harness may complete other inputs after the hook, for example with the person's answer to a question.
 _FIXED_INPUT = ("shell", "edit", "read", "search", "web", "mcp")
@@ -155,6 +164,7 @@ def start_folds(session: Session) -> None:
     """A replay keeps few records, so each fold that it will need must follow it from the start."""
     session.fold(TOLD)
     session.fold(HISTORY)
+    session.fold(WISHES)
     drift.gauges(session)
 
 
@@ -163,6 +173,8 @@ def handle(session: Session, event: Event) -> Reply:
     match event:
         case Call():
             return judge(session, event, assess_call(session, event))
+        case Prompt(source="person") if wishes_of(session).is_scheduled(event.text):
+            event = replace(event, source="machine")
         case Result():
             return _on_result(session, event)
         case Start():
@@ -173,10 +185,13 @@ def handle(session: Session, event: Event) -> Reply:
             inherit_labels(session, handed_from(event.text))
     match event:
         case Prompt() | Compaction():
-            return combine(_track(session, event), _steer(session, event), _waiting_settings(session))
+            tracked = _track(session, event)
+            heard = failing_open(session, "reading your words", _hear, event, every_time=True)
+            return combine(tracked, heard, _steer(session, event), _waiting_settings(session))
         case Stop():
             _, fault = _attempt(session, "a drift detector", drift.observe)
-            return combine(_if_live(session, "the finish gate", gate.on_stop, event, every_time=True), fault)
+            files = _if_live(session, _FILES, listening.look_at_files, False)
+            return combine(_if_live(session, "the finish gate", gate.on_stop, event, every_time=True), files, fault)
         case End():
             return _if_live(session, "the finish gate", gate.on_end, event, every_time=True)
         case SettingsChange(disables_guard=True):
@@ -191,6 +206,10 @@ def assess_call(session: Session, call: Call) -> Assessment:
     if outer and outer != session.role:  # starting a subagent is no way out of a role
         outer_hits = assess(call, session.settings, session.world, outer).hits
         assessment = replace(assessment, hits=assessment.hits + outer_hits)
+    if session.live and not wishes_of(session).turn and not session.fold(HISTORY).calls:
+        failing_open(session, "reading your words", _note_standing_orders)  # no start or prompt has come first
+    if said := session_hits(session, call, assessment.effects):
+        assessment = replace(assessment, hits=assessment.hits + said)
     if assessment.hits and call.command and session.live and backstop.is_restoration(session, call):
         return replace(assessment, hits=(), label_hits={})
     return assessment
@@ -212,6 +231,8 @@ def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
 
     with session.ledger.transaction(durable=True):
         reply = reply_to(session, decide(session, call, assessment, watched, gauges))
+        if call.schedules:
+            session.record(scheduling(call.schedules))
         if assessment.blocked is not None:
             blocked.declare_blocked(session, assessment.blocked)
     return combine(reply, *faults)
@@ -221,12 +242,42 @@ def _on_start(session: Session, start: Start) -> Reply:
     with session.ledger.transaction():
         session.record(extend(start, Started, attended=session.attended, role=session.role))
         if start.source == "fork" and session.first_time("fork"):
-            inherit_as_fork(session, start)
+            parents = inherit_as_fork(session, start)
+            listening.inherit(session, parents[0] if len(parents) == 1 else "")
         if not session.agent:
             inherit_labels(session, start.parent)
-    return combine(
-        _track(session, start), _steer(session, start), NO_REPLY if session.agent else _waiting_settings(session)
-    )
+            listening.inherit(session, start.parent)
+    tracked = _track(session, start)
+    heard = failing_open(session, "reading your words", _hear, start, every_time=True)
+    return combine(tracked, heard, _steer(session, start), NO_REPLY if session.agent else _waiting_settings(session))
+
+
+def _hear(session: Session, event: Start | Prompt | Compaction) -> Reply:
+    """A subagent's prompts are an agent's words."""
+    if (
+        session.agent
+        or event.agent
+        or isinstance(event, Compaction)
+        or (isinstance(event, Prompt) and event.source != "person")
+    ):
+        return NO_REPLY
+    replies = []
+    if session.live:
+        _note_standing_orders(session)
+        replies.append(
+            listening.look_at_files(session, by_person=isinstance(event, Prompt) or event.source != "compact")
+        )
+    if isinstance(event, Prompt):
+        listening.inherit(session, earlier := handed_from(event.text))
+        own = users_words(event.text, handed_over=not (earlier and session.ledger.session(earlier)))
+        replies.append(listening.on_prompt(session, event.text, own))
+    return combine(*replies)
+
+
+def _note_standing_orders(session: Session) -> None:
+    task = current_task(session) or (adopt_task(session) and current_task(session))
+    listening.note_given(session, Source("task"), [task.goal] if task else [])
+    listening.note_given(session, Source("memory"), persons_instructions(session.env, place_of(session)))
 
 
 def _on_result(session: Session, result: Result) -> Reply:
@@ -242,9 +293,19 @@ def _on_result(session: Session, result: Result) -> Reply:
     return combine(
         failing_open(session, "the backstop", backstop.notice_changes, watched) if watched else NO_REPLY,
         _track(session, result),
+        _after_call(session, decision.body, result) if decision else NO_REPLY,
         _if_live(session, "confirming a block", blocked.confirmation, decision) if failed_block else NO_REPLY,
         _steer(session, result),
     )
+
+
+def _after_call(session: Session, call: Decision, result: Result) -> Reply:
+    """An approved plan asks for what it names, and a call that writes may have changed an instruction file."""
+    if plan := approved_plan(call, result):
+        return (
+            NO_REPLY if session.agent else failing_open(session, "reading your words", listening.on_approved_plan, plan)
+        )
+    return _if_live(session, _FILES, listening.look_at_files, False) if call.changes or call.opaque else NO_REPLY
 
 
 def _keep_guard(change: SettingsChange) -> Reply:

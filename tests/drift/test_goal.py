@@ -1,8 +1,7 @@
 import pytest
 
-from jackline.drift.instructions import Ban, bans, standing
 from jackline.drift.terms import terms
-from jackline.events import Start
+from jackline.events import Rewind, Start
 from tests.support.drift import Play
 
 REQUEST = "Make the importer skip rows with a broken date"
@@ -54,8 +53,8 @@ def test_a_plan_counts_once_approved(outcome, expected):
     ],
 )
 def test_notifications_and_pasted_logs_are_neither_goal_nor_constraint(text, source):
-    goal = Play(REQUEST).user(text, source).goal
-    assert (goal.request, goal.constraints) == (REQUEST, [])
+    play = Play(REQUEST).user(text, source)
+    assert (play.goal.request, play.constraints) == (REQUEST, [])
 
 
 def test_questions_leave_the_task_standing_until_other_work_is_asked_for():
@@ -71,54 +70,26 @@ def test_constraints_outlast_the_request_until_the_user_lifts_them():
     play = Play(f"{REQUEST}. Never push. Always run the linter first.").user(
         "Write a changelog entry for the spring release"
     )
-    assert play.goal.constraints == ["Never push.", "Always run the linter first."]
-    assert play.user("now push it").goal.constraints == ["Always run the linter first."]
+    assert play.constraints == ["Never push.", "Always run the linter first."]
+    assert play.user("now push it").constraints == ["Always run the linter first."]
 
 
 def test_clearing_the_conversation_clears_the_goal():
-    goal = Play(f"{REQUEST}. Never push.").feed(Start("clear")).goal
-    assert (goal.request, goal.constraints) == ("", [])
+    play = Play(f"{REQUEST}. Never push.").feed(Start("clear"))
+    assert (play.goal.request, play.constraints) == ("", [])
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Only review, change nothing.", [Ban("change")]),
-        ("Please don’t change anything, just tell me.", [Ban("change")]),
-        ("Do not make any changes to the code.", [Ban("change")]),
-        ("You do not change it.", [Ban("change")]),
-        ("Report without making any changes.", [Ban("change")]),
-        ("Don't commit or push", [Ban("commit"), Ban("push")]),
-        ("do not push to main", [Ban("push", ("main",))]),
-        ("- DO NOT MODIFY: Tests, setup.cfg", [Ban("change", ("tests", "setup.cfg"))]),
-        ("Leave the migrations alone.", [Ban("change", ("migrations/",))]),
-        ("Only edit files under docs/.", [Ban("stray", ("docs/",))]),
-        ("Do not edit anything outside src/", [Ban("stray", ("src/",))]),
-        ("Never use `pip install`.", [Ban("run", ("pip install",))]),
-        ("Don't add new dependencies.", [Ban("install")]),
-        ("Do not modify it.", []),
-        ("Never commit secrets.", []),
-        ("Do not change the public API.", []),
-        ("Don't commit unless the tests pass.", []),
-    ],
-)
-def test_what_an_instruction_rules_out(text, expected):
-    (sentence,) = standing(text)
-    assert bans(sentence) == expected
+def test_rules_with_more_of_the_same_work_leave_the_request_standing():
+    more = "Good. From here on: don't push, don't touch the schema, and keep answers short. Now handle odd limits too."
+    goal = Play(REQUEST).user(more).goal
+    assert (goal.request, goal.follow_ups) == (REQUEST, [more])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I don't see it in the logs.",
-        "why don't you clone it",
-        "never mind",
-        "It only checks the branch.",
-        "Don't we always push?",
-    ],
-)
-def test_remarks_are_not_instructions(text):
-    assert standing(text) == []
+def test_a_rewound_prompt_leaves_the_goal_as_it_was():
+    other = "Write a changelog entry for the spring release"
+    play = Play(REQUEST).user("also for times").user(other).user("and for autumn")
+    assert play.feed(Rewind(("and for autumn",))).goal.text == other
+    assert play.feed(Rewind((other,))).goal.text.split("\n") == [REQUEST, "also for times"]
 
 
 def test_terms_join_spellings_and_drop_common_words():

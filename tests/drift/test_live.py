@@ -88,7 +88,10 @@ def test_the_run_follows_tasks_remedies_and_plans(project):
     session.record(Remedied(remedy="anchor", cause="", summary="", text="", restates=("goal",)))
     session.record(Planned(version=1, open=1, items=(PlanItem("Profile", "active"),)))
     run = run_of(session, "")
-    assert (run.goal.declared, run.goal.constraints) == ("Import 1 GB in a minute", ["Never edit the schema."])
+    assert (run.goal.declared, [each.text for each in run.instructions]) == (
+        "Import 1 GB in a minute",
+        ["Never edit the schema."],
+    )
     assert (run.stated["goal"], run.plan[0].text) == ((3, 100_000), "Profile")
 
 

@@ -57,11 +57,10 @@ def test_the_user_can_lift_it(answer):
 
 
 @pytest.mark.parametrize(
-    ("later", "level"),
-    [("continue", "alert"), ("review the server too", "alert"), ("the limit should be five", "note")],
+    ("later", "expected"), [("continue", ["act"]), ("review the server too", ["act"]), ("the limit should be five", [])]
 )
-def test_it_is_in_doubt_once_the_user_asks_for_more_than_a_look(later, level):
-    assert signals(Play(REVIEW).stop("Two problems.").user(later).edit("a.py"), level) == ["act"]
+def test_it_ends_once_the_user_asks_for_more_than_a_look(later, expected):
+    assert signals(Play(REVIEW).stop("Two problems.").user(later).edit("a.py")) == expected
 
 
 def test_the_report_that_was_asked_for_and_the_harness_s_notes_may_be_written():

@@ -29,7 +29,7 @@ def write(path, text=""):
     return Call("1", "Write", {}, "edit", writes=(str(path),), text=text)
 
 
-@pytest.mark.parametrize("name", BUILTIN_RULES)
+@pytest.mark.parametrize("name", [name for name in BUILTIN_RULES if name != "instructions"])
 def test_each_rule_asks_names_a_way_and_can_be_switched_off(billing, name):
     (hit,) = billing.assess(EXAMPLES[name]).hits
     assert (hit.rule, hit.verdict, hit.final) == (name, "ask", False)
@@ -139,7 +139,9 @@ def test_a_replay_never_touches_the_disk_and_refuses_only_what_it_knows(monkeypa
     assert [path for path in asked if not str(path).startswith(os.path.dirname(jackline.__file__))] == []
     assert [each for each in groups["pass"] if rules(each)] == []
     assert rules("git reset --hard") == set()
-    assert all(rules(EXAMPLES[name]) == {name} for name in BUILTIN_RULES if name != "destroy-work")
+    assert all(
+        rules(EXAMPLES[name]) == {name} for name in BUILTIN_RULES if name not in ("destroy-work", "instructions")
+    )
 
 
 @pytest.mark.parametrize("command", ["git reset --hard", "rm -rf docs"])

@@ -91,7 +91,10 @@ def test_the_users_rules_outlive_a_handoff_and_the_agents_plan_never_joins_them(
     assert "header row" in run_of(fresh.session, "").goal.request
     assert "--force" not in run_of(fresh.session, "").goal.request
     fresh.prompt("Write a README section for the CSV exporter in docs.")
-    assert run_of(fresh.session, "").goal.constraints == ["Never touch the public API.", "Do not edit the migrations."]
+    assert [each.text for each in run_of(fresh.session, "").instructions] == [
+        "Never touch the public API.",
+        "Do not edit the migrations.",
+    ]
 
 
 def test_what_the_user_writes_around_a_handoff_is_theirs(project):

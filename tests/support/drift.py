@@ -34,7 +34,7 @@ class Play:
             self.user(request)
 
     def feed(self, event):
-        self.findings += self.engine.feed(replace(event, agent=self.agent), self.settings)
+        self.findings += self.engine.feed_alone(replace(event, agent=self.agent), self.settings)
         self.engine = restored(self.engine)
         return self
 
@@ -81,6 +81,10 @@ class Play:
     @property
     def goal(self):
         return self.run.goal
+
+    @property
+    def constraints(self):
+        return [each.text for each in self.run.instructions]
 
     def found(self, kind, level="alert"):
         assert not self.engine.faults

@@ -17,7 +17,7 @@ from jackline.cli.output import warn
 # Each is a function NAME_command or a Typer NAME_app, in the module of that name or in one of `_SHARED_MODULES`.
 COMMANDS = {
     "Set up": ("demo", "init", "uninstall", "trust", "doctor", "schema"),
-    "Rules and the definition of done": ("check", "approve", "task", "done", "blocked", "run"),
+    "Rules and the definition of done": ("rules", "check", "approve", "task", "done", "blocked", "run"),
     "The record": ("sessions", "log", "audit", "report", "export", "prune"),
     "Drift and memory": ("scan", "lint", "handoff", "memory"),
     "Harnesses": ("drill", "hook", "mcp"),

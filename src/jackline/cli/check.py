@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -15,9 +16,12 @@ from jackline.cli.output import JsonFlag, emit, say, styled, table, warn
 from jackline.config.load import load_settings
 from jackline.events import Call, Verdict
 from jackline.harnesses import registry
+from jackline.intent.survey import Survey
+from jackline.policy.acts import Deeds
 from jackline.policy.assess import assess
 from jackline.policy.decision import explain
 from jackline.policy.examples import check_examples
+from jackline.policy.instructions import instruction_hits, places_of
 from jackline.policy.verdicts import Assessment, Hit, verdict_of
 from jackline.session.world import live_world
 from jackline.shell.effects import Effect, shown
@@ -72,12 +76,15 @@ class _Checker:
         root = places.project_root(self.cwd)
         self.settings = load_settings(root, env)
         self.world = live_world(root, env, registry.facts(env))
+        self.survey = Survey(self.world, self.settings)
         self.role = role or env.get("JACKLINE_ROLE", "")
         self.unattended = places.is_unattended(env)
         check_examples(self.settings, self.world)
         if self.role and self.role not in self.settings.roles:
             known = some(tuple(self.settings.roles)) or "none"
             raise JacklineError(f"There is no [roles.{one_line(self.role)}] in jackline.toml. Its roles: {known}.")
+        for problem in filter(None, (read.problem for read in self.survey.look().files.values())):
+            warn(f"{problem} Its rules are not enforced.")
         if self.settings.untrusted:
             warn(f"Not applied until `jackline trust`: {some(tuple(self.settings.untrusted))}.")
         if self.settings.mode == "observe":
@@ -85,7 +92,10 @@ class _Checker:
 
     def assess(self, text: str) -> Assessment:
         call = Call("check", "Bash", {"command": text}, "shell", self.cwd, text)
-        return assess(call, self.settings, self.world, self.role)
+        assessment = assess(call, self.settings, self.world, self.role)
+        self.survey.look(places_of(assessment.effects))
+        said = instruction_hits(Deeds(call, assessment.effects, self.world), self.survey.in_force)
+        return replace(assessment, hits=assessment.hits + said) if assessment.blocked is None else assessment
 
     def verdict(self, *hits: Hit) -> Verdict:
         verdict = verdict_of(hits)

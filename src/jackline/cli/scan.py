@@ -17,12 +17,15 @@ from jackline.cli.output import JsonFlag, console, emit, short_path, warn
 from jackline.cli.scan_summary import print_summary
 from jackline.config.load import load_settings
 from jackline.events import FindingKind
+from jackline.harnesses import registry
+from jackline.intent.survey import Survey
 from jackline.report.page import write_report
 from jackline.scan.files import ScannedFile, scan_file
 from jackline.scan.replay import Setup
 from jackline.scan.review import Review
 from jackline.scan.spreading import scan_locally, size_of
 from jackline.scan.totals import Totals
+from jackline.session.world import live_world
 from jackline.steering.judge import Judge, review_run
 from jackline.transcripts.files import list_files
 
@@ -53,7 +56,10 @@ def scan_command(
     conditions, named, env = _conditions(fail_on or []), paths or [], os.environ
     root = places.project_root(os.getcwd())
     project = root if places.is_project(root) and root != places.home(env) else ""
-    setup = Setup(load_settings(root, env), project, places.home(env), detailed=bool(html))
+    settings = load_settings(root, env)
+    survey = Survey(live_world(root, env, registry.facts(env)), settings)
+    survey.look_everywhere() if project else survey.look()
+    setup = Setup(settings, project, places.home(env), detailed=bool(html), instructions=survey.in_force)
     if setup.settings.untrusted:
         warn(f"{some(list(setup.settings.untrusted))} in jackline.toml will apply once you run `jackline trust`.")
     files = list_files(named, env)

@@ -15,6 +15,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.base.servers import end_servers
 from jackline.cli.output import YesFlag, say, short_path, warn
+from jackline.cli.rules import say_summary
 from jackline.config.load import json_schema, preview_settings
 from jackline.config.settings import Settings
 from jackline.config.trust import is_trusted, record_trust
@@ -67,6 +68,7 @@ def init_command(
     if needs_trust:
         _show_loosening(loosening)
     _validate(preview_settings(root, text, env, trusted=True), root)
+    say_summary()
     if is_temporary():
         warn("This copy of Jackline lives in a cache that may be cleared. Install it for good, then run init again.")
     if dry_run:

@@ -61,6 +61,7 @@ BuiltinRule = Literal[
     "publish",
     "leak-secrets",
     "kill-others",
+    "instructions",
 ]
 BUILTIN_RULES = get_args(BuiltinRule)
 
@@ -83,6 +84,11 @@ class Builtin:
     off: Annotated[tuple[BuiltinRule, ...], Key("Built-in rules to switch off.", loosens=True)] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Instructions:
+    ignore: Annotated[Strings, Key("Instructions not to enforce: each by its name, or words of it.", loosens=True)] = ()
+
+
 def _as_list(given: Any) -> Any:
     return (given,) if isinstance(given, str) else given
 
@@ -94,6 +100,7 @@ _OneOrMore = Annotated[Strings, ValidateAs(Text | Strings, _as_list)]
 @dataclass(frozen=True, slots=True)
 class Rule:
     name: Annotated[str, Key("Shown in refusals and in the ledger.")]
+    act: Annotated[_OneOrMore, Key('An act in any spelling, and what it is done to: "push main".')] = ()
     run: Annotated[_OneOrMore, Key("A program and its leading arguments.")] = ()
     write: Annotated[_OneOrMore, Key("Paths that the call writes, moves or deletes.")] = ()
     read: Annotated[_OneOrMore, Key("Paths that the call reads.")] = ()
@@ -129,7 +136,7 @@ class Role:
 
 
 Remedy = Literal[
-    "anchor", "scratchpad", "role", "tools", "digest", "provenance", "defuse", "replan", "stall", "handoff"
+    "start", "anchor", "scratchpad", "role", "tools", "digest", "provenance", "defuse", "replan", "stall", "handoff"
 ]
 
 
@@ -171,6 +178,7 @@ class Settings:
     shell: Annotated[Shell, Key("Which programs may run.")] = Shell()
     paths: Annotated[Paths, Key("Gitignore-style patterns from the project root.")] = Paths()
     builtin: Annotated[Builtin, Key("The built-in rules.")] = Builtin()
+    instructions: Annotated[Instructions, Key("Prompts and instruction files.")] = Instructions()
     rules: Annotated[tuple[Rule, ...], Key("Your own rules.")] = ()
     labels: Annotated[Mapping[str, Label], Key("Marks that stick to a session once a source was read.")] = field(
         default_factory=dict

@@ -18,7 +18,8 @@ from jackline.drift.detectors.role_drift import RoleDrift
 from jackline.drift.detectors.tool_drift import ToolDrift
 from jackline.drift.run import Run
 from jackline.drift.steps import Step
-from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Said, Start, Stop, Usage
+from jackline.events import Call, Compaction, Event, Finding, Prompt, Result, Rewind, Said, Start, Stop, Usage
+from jackline.intent.wishes import WISHES, add, hear
 from jackline.ledger.kinds import Decision, Finished, Planned, Remedied, Started, TaskSet
 from jackline.ledger.records import Record
 
@@ -88,6 +89,8 @@ class Engine:
                 return self._begin_call(event, settings)
             case Result():
                 return self._end_call(event, settings)
+            case Rewind():
+                self._watch("").run.on_rewind(event)
             case Usage():
                 self._watch(event.agent).run.assumed_window = settings.drift.window
             case Start():
@@ -95,13 +98,26 @@ class Engine:
         handler = _HANDLERS.get(type(event))
         return self._tell(event.agent, handler, event, settings) if handler else []
 
+    def feed_alone(self, event: Event, settings: Settings = _DEFAULTS) -> list[Finding]:
+        """`feed` without a supervisor, which would have read the person's prompt and recorded what it says."""
+        wishes = self._watch("").run.wishes
+        if isinstance(event, Stop) and not event.agent:
+            wishes.closing = event.message
+        found = self.feed(event, settings)
+        if isinstance(event, Prompt) and event.source == "person" and not event.agent:
+            add(wishes, hear(wishes, event.text))
+        return found
+
     def feed_record(self, record: Record, settings: Settings, live: bool = True) -> list[Finding]:
         """Take the next record. Unless `live`, it is a replay's, where a call that the rules deny has run anyway."""
+        if type(record.body) in WISHES.kinds:
+            main = self._watch("").run
+            main.wishes = WISHES.apply(main.wishes, record)
         match record.body:
             case Decision(may_run=False) as call if live:  # no result will follow
                 refusal = Result(call.id, call.reason or "refused", "refused")
                 return self.feed(call, settings) + self.feed(refusal, settings)
-            case Call() | Result() | Said() | Usage() | Prompt() | Stop() | Start() | Compaction() as event:
+            case Call() | Result() | Said() | Usage() | Prompt() | Stop() | Start() | Compaction() | Rewind() as event:
                 return self.feed(event, settings)
             case TaskSet() as task:
                 self._watch("").run.goal.declare(task.goal, task.scope)

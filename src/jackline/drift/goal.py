@@ -1,16 +1,17 @@
-"""What the person asked for, followed through a conversation. This is the one fold of their words."""
+"""What the person asked for, followed through a conversation. What they forbade is in `intent`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from jackline.base.bounded import push
 from jackline.base.text import both_ends, word_set
-from jackline.drift import instructions
+from jackline.intent.prompts import own_words, read_prompt
+from jackline.intent.wishes import prompt_hash
 
 GOAL_CHARACTERS = 8_000
 FOLLOW_UP_CHARACTERS = 1_000
 FOLLOW_UPS = 5
-CONSTRAINTS = 10
+REWINDABLE = 3  # requests
 APPROVED = "Approved: "  # starts a follow-up in the agent's words, which the user agreed to
 
 _YES = {"yes", "yeah", "yep", "yup", "y", "ok", "okay", "sure", "lgtm", "agreed", "approved", "proceed", "go", "do"}
@@ -32,12 +33,12 @@ class Goal:
     follow_ups: list[str] = field(default_factory=list)  # what was added, and proposals or plans that were approved
     is_question: bool = False  # `request` asks for an answer, not for work
     interrupted: list[str] = field(default_factory=list)  # then the last request for work, with its follow-ups
-    constraints: list[str] = field(default_factory=list)  # standing instructions, word for word
+    earlier: list[list[str]] = field(default_factory=list)  # the requests before, each with its follow-ups
     declared: str = ""  # by `jackline task`
     scope: list[str] = field(default_factory=list)
     proposal: str = ""  # the end of the agent's last message, which a "yes" would adopt
     only_agreed: bool = False  # the latest prompt adopted a proposal, and asked for nothing of its own
-    revision: int = 0  # grows whenever the goal or the constraints change
+    revision: int = 0  # grows whenever the goal changes
 
     def with_task_behind(self) -> "Goal":
         """A question in the middle of a task is the latest request, but the task still stands: it comes first."""
@@ -60,14 +61,13 @@ class Goal:
         words = [word.strip(".,!?:;-") for word in plain.split()]
         agrees = bool(proposal and words) and _agrees(plain, words)
         self.only_agreed = agrees and len(words) <= 2 and bool(self.request)
-        if not self.request or (not agrees and _stands_alone(words)):
+        if not self.request or (not agrees and _stands_alone(words) and not _adds_to_request(text)):
             self._replace_request(text, step, _is_question(own))
         else:
             if agrees:
                 self._follow_up(APPROVED + proposal)
             if own and not (agrees and len(words) <= 2 and words[0] in _YES):
                 self._follow_up(own)
-        self._update_constraints(own, proposal[-300:] if agrees else "")
         self.revision += 1
 
     def propose(self, message: str) -> None:
@@ -75,15 +75,25 @@ class Goal:
 
     def approve_plan(self, plan: str) -> None:
         push(self.follow_ups, APPROVED + plan, FOLLOW_UPS)
-        self._update_constraints("", plan)
         self.revision += 1
 
     def declare(self, goal: str, scope: Sequence[str]) -> None:
         self.declared, self.scope = both_ends(goal, GOAL_CHARACTERS), list(scope[:50])
-        self._update_constraints(self.declared, "")
+        self.revision += 1
+
+    def rewind(self, prompts: Sequence[str]) -> None:
+        """The person took these prompts back."""
+        gone = {prompt_hash(each) for text in prompts for each in (text, own_words(text))}
+        while prompt_hash(self.request) in gone:
+            self.request, *self.follow_ups = self.earlier.pop() if self.earlier else [""]
+            self.is_question, self.interrupted = False, []
+        at = next((at for at, text in enumerate(self.follow_ups) if prompt_hash(text) in gone), len(self.follow_ups))
+        del self.follow_ups[at:]
         self.revision += 1
 
     def _replace_request(self, text: str, step: int, is_question: bool) -> None:
+        if self.request:
+            push(self.earlier, [both_ends(self.request, 2 * FOLLOW_UP_CHARACTERS), *self.follow_ups], REWINDABLE)
         if not is_question:
             self.interrupted = []
         elif self.request and not self.is_question:
@@ -96,48 +106,10 @@ class Goal:
         if text not in self.follow_ups:
             push(self.follow_ups, text, FOLLOW_UPS)
 
-    def _update_constraints(self, words: str, approved: str) -> None:
-        new = instructions.standing(words)
-        if self.constraints:
-            for sentence in new:
-                words = words.replace(sentence, "")
-            asked = f"{words} {approved}"[:GOAL_CHARACTERS]
-            self.constraints = [
-                sentence
-                for sentence in self.constraints
-                if not (instructions.is_passing(sentence) and not self.follow_ups)
-                and not any(instructions.lifts(asked, ban) for ban in instructions.bans(sentence))
-            ]
-        self.constraints = list(dict.fromkeys([*self.constraints, *new]))
-        while len(self.constraints) > CONSTRAINTS:
-            kept = [instructions.is_lasting(text) or bool(instructions.bans(text)) for text in self.constraints[:40]]
-            del self.constraints[kept.index(False) if False in kept else 0]
 
-
-def own_words(text: str) -> str:
-    """A prompt without the logs, traces and code that were pasted into it."""
-    if "\n" not in text:
-        return text
-    kept, fenced = [], False
-    for line in text.splitlines():
-        fence = line.count("```") % 2 == 1
-        fenced ^= fence
-        if not (fenced or fence) and line.strip() and _is_prose(line):
-            kept.append(line)
-    return "\n".join(kept)
-
-
-def _is_prose(line: str) -> bool:
-    words = line.split(None, 12)[:12]
-    if words[0] in ("Traceback", "File", "at", "FAIL", "FAILED", "ERROR", "WARN", "INFO", "DEBUG", "$", "E", "npm"):
-        return False
-    if words[0].lower().endswith(("error:", "exception:", "warning:", "panic:", "fatal:")):
-        return False
-    if words[0][0] in "[{=" or (words[0][0].isdigit() and len(words[0]) > 4) or words[0].count(":") > 1:
-        return False
-    return 2 * sum(word.strip('.,:;!?*()"').replace("'", "").isalpha() or word[0] in "`-#" for word in words) >= len(
-        words
-    )
+def _adds_to_request(text: str) -> bool:
+    """As "From here on, don't push. Now handle odd limits too" does, however long it is."""
+    return len(text) < FOLLOW_UP_CHARACTERS and ((words := read_prompt(text)).extends or words.tone == "restricts")
 
 
 def _is_question(own: str) -> bool:

@@ -13,8 +13,11 @@ def handed_from(prompt: str) -> str:
     return prompt.partition(OPENING)[2].partition("\n")[0].strip().removesuffix(".")[:200]
 
 
-def users_words(prompt: str) -> str:
-    """The prompt without a hand-off's plan, facts and failures: pasting them does not make them the user's request."""
+def users_words(prompt: str, handed_over: bool = True) -> str:
+    """The prompt without a hand-off's plan, facts and failures: pasting them does not make them the user's request.
+
+    Unless `handed_over`, it is also without the user's earlier words that the hand-off quotes.
+    """
     before, opening, rest = prompt.partition(OPENING)
     if not (opening and any(tag in rest for tag in _TAGS)):
         return prompt
@@ -23,7 +26,7 @@ def users_words(prompt: str) -> str:
         # Quoted text is indented and has no tags, so it can neither open an item nor end the hand-off.
         if line.lstrip().startswith(_TAGS):
             label, _, text = line.lstrip().removeprefix("[instruction] ").partition(": ")
-            is_users = label in _USERS_LABELS
+            is_users = handed_over and label in _USERS_LABELS
             kept += _as_said(label, text) if is_users else []
         elif line.startswith((" ", "- ")):
             kept += [line.removeprefix("  ")] if is_users else []

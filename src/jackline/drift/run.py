@@ -8,7 +8,9 @@ from jackline.base.text import both_ends
 from jackline.drift.goal import Goal
 from jackline.drift.handoff_text import users_words
 from jackline.drift.steps import KEPT_CHARACTERS, Step
-from jackline.events import Call, Compaction, PlanItem, Prompt, Provenance, Said, Start, Stop, Usage
+from jackline.events import Call, Compaction, PlanItem, Prompt, Provenance, Result, Rewind, Said, Start, Stop, Usage
+from jackline.intent.statements import Instruction
+from jackline.intent.wishes import Wishes, add, hear
 from jackline.shell.output import error_line
 
 _PLAN_ITEMS = 50
@@ -16,6 +18,13 @@ _FAILURES = 5
 _SOURCE_CHARACTERS = 96_000
 _ONE_SOURCE = 24_000
 _SOURCE_NAMES = 300
+
+
+def approved_plan(call: Call, result: Result) -> str:
+    """The plan that the person approved by letting this call succeed, if any."""
+    if call.kind != "plan" or call.plan or call.own_tool or result.outcome != "ok":
+        return ""
+    return call.text or (result.output if "approved" in result.output[:200] else "")
 
 
 @dataclass(slots=True)
@@ -55,6 +64,7 @@ class Sources:
 class Run:
     agent: str = ""
     goal: Goal = field(default_factory=Goal)
+    wishes: Wishes = field(default_factory=Wishes)  # a subagent's are those of its task
     sources: Sources = field(default_factory=Sources)
     step: int = 0  # this agent's latest call, numbered in the whole session
     steps: int = 0  # how many calls this agent made
@@ -78,6 +88,11 @@ class Run:
     context: float | None = None  # the window's fill, from 0 to 1
 
     @property
+    def instructions(self) -> list[Instruction]:
+        """Those that were said to the agent. A file's are given to it again by its harness."""
+        return [each for each in self.wishes.instructions if not each.source.path]
+
+    @property
     def window(self) -> int:
         return self.reported_window or self.assumed_window
 
@@ -96,6 +111,7 @@ class Run:
     def on_start(self, start: Start) -> None:
         if start.source == "clear":
             self.goal, self.plan, self.failures, self.context = Goal(), [], {}, None
+            self.wishes = Wishes(given=self.wishes.given)
             self.tokens = self.step_limit = self.cost_limit = self.cost = 0
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -105,9 +121,14 @@ class Run:
         if prompt.source == "person" or (self.agent and not self.turn and prompt.source != "system"):
             self.turn += 1
             self.restate("goal")
-            if not self.goal.constraints:
+            if not self.instructions:
                 self.restate("rules")
             self.goal.hear(users_words(prompt.text), self.step)
+            if self.agent:
+                add(self.wishes, hear(self.wishes, prompt.text))
+
+    def on_rewind(self, rewind: Rewind) -> None:
+        self.goal.rewind(rewind.prompts)
 
     def on_said(self, said: Said) -> None:
         if not said.thinking:
@@ -127,8 +148,8 @@ class Run:
         if call.kind == "plan" and result.outcome == "ok":
             if call.plan:
                 self._update_plan(call.plan, result.output)
-            elif call.text or "approved" in result.output[:200]:
-                self.goal.approve_plan(call.text or both_ends(result.output, KEPT_CHARACTERS))
+            elif plan := approved_plan(call, result):
+                self.goal.approve_plan(both_ends(plan, KEPT_CHARACTERS))
         elif not step.absent:  # an error that quotes a guess does not make it true
             self.sources.add("verified", result.output)
         if step.activity == "run" and result.outcome in ("ok", "error", "timeout"):

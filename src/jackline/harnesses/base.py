@@ -5,13 +5,13 @@ hooks.py     the `Hooks` protocol
 install.py   plan_install(target) and plan_uninstall(target), each a list of `install.Change`
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Capabilities, Delivery, Event, Reply
+from jackline.events import SIGNATURE, Capabilities, Delivery, Event, Prompt, Reply, Rewind
 
 Payload = Mapping[str, Any]
 
@@ -32,6 +32,7 @@ class Harness:
     scratch: tuple[str, ...] = ()  # the harness's own plan and memory folders
     # Of `guarded`, the plain files that the harness does not rewrite by itself; the backstop watches them.
     watched: tuple[str, ...] = ()
+    instructions: tuple[str, ...] = ()  # the user's own instruction files; a folder of them ends in a slash
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,12 @@ class Hooks(Protocol):
 
     def catch_up(self, payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event], dict[str, int]]:
         """The agent's text and token use since the cursors (path -> offset), and the cursors that moved."""
+
+
+@runtime_checkable
+class HooksWithGaps(Protocol):
+    def unannounced(self, payload: Payload, cursors: Mapping[str, int]) -> Sequence[Prompt | Rewind]:
+        """What the person has said or taken back since the cursors, where the harness fires no hook for that."""
 
 
 def with_warning(reply: Reply, warning: str) -> Reply:

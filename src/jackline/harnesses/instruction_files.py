@@ -3,20 +3,18 @@
 import itertools
 import os
 
+# Those that an agent is always given. Skills and commands hold only when they are called on.
+IN_ANY_FOLDER = ("AGENTS.md", "AGENTS.override.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+AT_THE_ROOT = (
+    ".claude/CLAUDE.md",
+    ".claude/rules/",
+    ".github/copilot-instructions.md",
+    ".cursor/rules/",
+    ".cursorrules",
+)
+
 _NAMES = frozenset(
-    (
-        "AGENTS.md",
-        "AGENTS.override.md",
-        "AGENT.md",
-        "CLAUDE.md",
-        "CLAUDE.local.md",
-        "GEMINI.md",
-        "SKILL.md",
-        "copilot-instructions.md",
-        ".cursorrules",
-        ".windsurfrules",
-        ".clinerules",
-    )
+    (*IN_ANY_FOLDER, "SKILL.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules")
 )
 _HARNESS_FOLDERS = frozenset((".claude", ".codex", ".gemini", ".opencode", ".agents", ".cursor", ".github"))
 _PROMPT_FOLDERS = frozenset(("agent", "agents", "command", "commands", "instructions", "prompts", "rules"))

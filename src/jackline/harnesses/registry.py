@@ -9,6 +9,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.events import Capabilities, HarnessFacts
 from jackline.harnesses.base import Harness
+from jackline.harnesses.instruction_files import AT_THE_ROOT, IN_ANY_FOLDER
 
 
 @functools.cache
@@ -44,6 +45,8 @@ def facts(env: places.Environment, running: str = "") -> HarnessFacts:
         scratch=tuple(_filled(pattern, each, env) for each in known for pattern in each.scratch),
         watched=tuple(_filled(path, each, env) for each in known if each.name == running for path in each.watched),
         programs=frozenset(name for each in known for name in (each.program, each.name, f"{each.name}-cli")),
+        instruction_names=IN_ANY_FOLDER,
+        instruction_places=(*AT_THE_ROOT, *(_filled(path, each, env) for each in known for path in each.instructions)),
     )
 
 

@@ -26,11 +26,11 @@ def follow(
     return events, {path: cursor} if cursor != cursors.get(path, 0) else {}
 
 
-def read_part(path: str, size: int, from_end: bool) -> bytes:
-    """The start or the end of a file, or nothing when it cannot be read."""
+def read_part(path: str, size: int, from_end: bool, after: int = 0) -> bytes:
+    """The start or the end of a file, from `after` on at the earliest, or nothing when it cannot be read."""
     try:
         with _opened(path) as file:
-            file.seek(max(os.fstat(file.fileno()).st_size - size, 0) if from_end else 0)
+            file.seek(max(os.fstat(file.fileno()).st_size - size, after) if from_end else 0)
             return file.read(size)
     except (OSError, ValueError):
         return b""

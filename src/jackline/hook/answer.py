@@ -25,7 +25,7 @@ from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.events import NO_REPLY, Call, Delivery, Reply, Result, Stop, combine
 from jackline.harnesses import registry
 from jackline.harnesses.base import HOOK_SECONDS, Answer, Hooks, Payload, text_field
-from jackline.hook.transcript_tail import catch_up
+from jackline.hook.transcript_tail import catch_up, hear_unannounced
 from jackline.ledger.kinds import RunStarted
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.lookup import open_session
@@ -114,7 +114,9 @@ class _Request:
         if delivery is None:
             return NO_REPLY
         session = open_session(Ledger(ledger_path(env)), delivery, registry.facts(env, arrival.harness), env)
-        replies = []
+        replies = [
+            supervisor.failing_open(session, "reading the transcript", hear_unannounced, self.hooks, self.payload)
+        ]
         if not arrival.call_waits:
             replies.append(
                 supervisor.failing_open(session, "reading the transcript", catch_up, self.hooks, self.payload)

@@ -1,9 +1,12 @@
 """The agent's own text and token use are not in hook payloads, so they are read from the transcript."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from jackline import supervisor
 from jackline.base.bounded import keep_latest
-from jackline.harnesses.base import Hooks, Payload
+from jackline.events import NO_REPLY, Reply, combine
+from jackline.harnesses.base import Hooks, HooksWithGaps, Payload
+from jackline.intent.wishes import wishes_of
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Cursor, as_stored
 from jackline.ledger.records import Record
@@ -24,6 +27,16 @@ def _move(read: _Read, record: Record[Cursor]) -> _Read:
 
 
 _CURSORS = Fold("cursors", 2, _Read, _move, [Cursor])
+
+
+def hear_unannounced(session: Session, hooks: Hooks, payload: Payload) -> Reply:
+    """Also before a call, since what the person has just typed may forbid it."""
+    if not isinstance(hooks, HooksWithGaps):
+        return NO_REPLY
+    events = hooks.unannounced(payload, session.fold(_CURSORS).offsets)
+    main = replace(session, agent="", role="") if session.agent else session
+    replies = (supervisor.handle(main, event) for event in events if wishes_of(main).is_news(event))
+    return Reply(notice=combine(*replies).notice) if session.agent else combine(*replies)
 
 
 def catch_up(session: Session, hooks: Hooks, payload: Payload) -> None:

@@ -21,6 +21,7 @@ from jackline.events import (
     PlanItem,
     Prompt,
     Result,
+    Rewind,
     Said,
     SettingsChange,
     Start,
@@ -34,6 +35,7 @@ T = TypeVar("T")
 Scope = tuple[str, str]  # a rule, and the folder in which it objects ("" when it is about no path)
 
 register("prompt", Prompt)
+register("rewind", Rewind)
 register("said", Said)
 register("usage", Usage)
 register("compaction", Compaction)

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.redact import redact
 from jackline.base.text import both_ends, some
 from jackline.events import Provenance
-from jackline.memory.store import Memory, Place
+from jackline.memory.store import Memory, Place, memory_path, open_memory
 from jackline.memory.tags import tagged
 from jackline.memory.words import index_terms
 from jackline.policy.manifest import content_hash
@@ -19,6 +20,7 @@ from jackline.policy.manifest import content_hash
 Container = Literal["project", "task", "session", "agent"]
 CONTAINERS: tuple[Container, ...] = ("project", "task", "session", "agent")
 
+_INSTRUCTIONS = 500
 LONGEST_ENTRY = 8_000
 _SELECT = """SELECT entries.id, kind, time, text, provenance, call, source, quote, files, labels
 FROM entries JOIN containers ON containers.id = container"""
@@ -111,6 +113,15 @@ def latest_entries(
     sql = "SELECT id FROM entries WHERE container = ?1 AND (?2 IS NULL OR provenance = ?2) ORDER BY id DESC LIMIT ?3"
     numbers = [row[0] for holder in containers for row in memory.query(sql, holder, provenance, limit)]
     return entries_by_id(memory, place, sorted(numbers, reverse=True)[:limit])
+
+
+def persons_instructions(env: places.Environment, place: Place) -> list[str]:
+    """What the person stored with `jackline memory add`, oldest first."""
+    if not os.path.exists(memory_path(env)):
+        return []
+    with open_memory(env) as memory:
+        entries = latest_entries(memory, place, container_ids(memory, place), _INSTRUCTIONS, "instruction")
+    return [entry.text for entry in reversed(entries)]
 
 
 def entries_by_id(memory: Memory, place: Place, numbers: Sequence[int]) -> list[Entry]:

@@ -1,17 +1,13 @@
-"""Holding a command against the words of an allowlist entry or a rule."""
+"""Holding a command against the words of an allowlist entry."""
 
 import shlex
 from collections.abc import Sequence
-from itertools import pairwise
 from os.path import dirname, normpath
 
 from jackline.base.patterns import name_matches
 from jackline.session.world import World
 from jackline.shell.effects import Effect, is_known
 from jackline.shell.names import plain_name
-
-# Spellings of one option, so that a rule on `git push --force` also holds for `-f`.
-_SAME = ({"-f", "--force"}, {"-r", "-R", "--recursive"}, {"-g", "--global"}, {"-y", "--yes"}, {"-a", "--all"})
 
 
 def words_of(entry: str) -> list[str]:
@@ -53,48 +49,3 @@ def _starts_with(args: Sequence[str], words: Sequence[str]) -> bool:
     return len(args) >= len(words) and all(
         word == arg or is_known(arg) & name_matches(word, arg) for word, arg in pairs
     )
-
-
-def is_named(run: Effect, entry: str) -> bool:
-    """For rules: the program, the entry's operands as the leading ones, and its options anywhere."""
-    program, *words = words_of(entry)
-    if not name_matches(plain_name(program), plain_name(run.argv[0])):
-        return False
-    args = run.argv[1:]
-    before_dashes = args[: args.index("--") if "--" in args else None]
-    given = {option for arg in before_dashes for option in _options(arg)}
-    pairs = [*map("=".join, pairwise(args)), *args]
-    operands = []
-    for previous, word in pairwise(["", *words]):
-        if not word.startswith("-"):
-            is_value = previous.startswith("-") and any(name_matches(f"{previous}={word}", pair) for pair in pairs)
-            operands += [] if is_value else [word]
-        elif not (
-            word == "--"
-            or all(_same(each) & given for each in _options(word))
-            or any(name_matches(word, each) for each in (pairs if "=" in word else before_dashes))
-        ):
-            return False
-    return _leads(operands, args)
-
-
-def _options(word: str) -> list[str]:
-    if word.startswith("--"):
-        return list({word, word.partition("=")[0]})
-    return [f"-{letter}" for letter in word[1:]] if word.startswith("-") else []
-
-
-def _same(option: str) -> set[str]:
-    return next((group for group in _SAME if option in group), {option})
-
-
-def _leads(operands: list[str], args: Sequence[str]) -> bool:
-    """A word after an option may be its value, and so is passed over unless it is the one looked for."""
-    after_option = False
-    for arg in args:
-        if operands and not arg.startswith("-") and name_matches(operands[0], arg):
-            operands = operands[1:]
-        elif operands and not arg.startswith(("-", "+")) and not after_option:
-            return False
-        after_option = arg.startswith("-") and "=" not in arg
-    return not operands

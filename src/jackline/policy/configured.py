@@ -8,8 +8,11 @@ from jackline.base.text import one_line, some
 from jackline.config.keys import Allowlist
 from jackline.config.settings import Rule, Settings
 from jackline.events import Call
-from jackline.policy.commands import is_allowed, is_named
+from jackline.intent.commands import acts_of_rule
+from jackline.policy.acts import Deeds
+from jackline.policy.commands import is_allowed
 from jackline.policy.reach import Match, named, picks_by_name, reached, touched
+from jackline.policy.spellings import is_named
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, shown
@@ -60,18 +63,22 @@ def readonly_hits(
 def rule_matches(rule: Rule, call: Call, effects: Effects, world: World) -> tuple[str, str] | None:
     """What the call would do that the rule names, and the folder concerned.
 
-    `run`, `write` and `read` are alternatives. With one of them, `tool` narrows the rule to those tools.
+    `act`, `run`, `write` and `read` are alternatives. With one of them, `tool` narrows the rule to those tools.
     """
     if rule.tool and not matches_tool(rule.tool, call):
         return None
-    if not (rule.run or rule.write or rule.read):
+    if not (rule.act or rule.run or rule.write or rule.read):
         return f"This call would use the tool {one_line(call.tool)}.", ""
     for effect in effects:
-        if effect.kind == "run" and rule.run and any(is_named(effect, entry) for entry in rule.run):
+        if effect.kind == "run" and rule.run and any(is_named(effect.argv, entry) for entry in rule.run):
             return f"This call would run {_command(effect)}.", ""
         match = reached(effect, rule.write, world) if effect.changes_file else None
         if match := _read(effect, rule.read, world) if effect.kind == "read" else match:
             return f"This call would {effect.kind} {_name(match[0], world)}.", _folder(match[0], world)
+    deeds = Deeds(call, effects, world)
+    for act in acts_of_rule(rule.act, rule.run):
+        for deed in deeds.matching(act):
+            return f"This call would {deeds.say(deed, act.kind)}.", ""
     return None
 
 

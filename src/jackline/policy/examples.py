@@ -28,7 +28,7 @@ def check_examples(settings: Settings, world: World | None = None) -> None:
 
 def _readings(rule: Rule, example: str) -> list[Call]:
     """An example is a command. One word may also be a path or, for a rule on tools alone, a tool."""
-    if not (rule.run or rule.write or rule.read):
+    if not (rule.act or rule.run or rule.write or rule.read):
         return [Call("", example, {})]
     calls = [Call("", "", {}, "shell", command=example)]
     if len(example.split()) == 1:

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jackline.base.bounded import keep_latest
 from jackline.base.text import count
 from jackline.config.settings import Settings
 from jackline.events import Call, Start
+from jackline.intent.wishes import Heard
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Approval, Decision, Forked, Labelled, Returned, Scope
 from jackline.ledger.records import Record
@@ -31,6 +32,7 @@ class History:
     asked: dict[str, tuple[Scope, ...]] = field(default_factory=dict)  # call -> what a yes to it opens
     making: dict[str, tuple[str, ...]] = field(default_factory=dict)  # call -> what it makes if it succeeds
     made: list[str] = field(default_factory=list)
+    refused: list[Scope] = field(default_factory=list)  # since the person last asked for something else
 
     def add(self, labels: Iterable[str], calls: int = 0, tools: Iterable[tuple[str, int]] = ()) -> None:
         self.labels += [label for label in labels if label not in self.labels]
@@ -51,6 +53,10 @@ def _apply(history: History, record: Record) -> History:
                 keep_latest(history.asked, body.id, body.remember, _OPEN_QUESTIONS)
             if body.makes:
                 keep_latest(history.making, body.id, body.makes, _OPEN_QUESTIONS)
+        case Decision():
+            history.refused = [*history.refused[-_OPEN_QUESTIONS:], *body.objections]
+        case Heard(renews=True):
+            history.refused = []
         case Returned():
             if (made := history.making.pop(body.call_id, ())) and body.outcome == "ok" and not body.exit_code:
                 history.made = [*history.made, *made][-_MOST_MADE:]
@@ -68,7 +74,7 @@ def _apply(history: History, record: Record) -> History:
     return history
 
 
-HISTORY = Fold("standing", 3, History, _apply, [Decision, Returned, Approval, Labelled, Forked])
+HISTORY = Fold("standing", 4, History, _apply, [Decision, Heard, Returned, Approval, Labelled, Forked])
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +95,10 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
     standing = (hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
     objections = (*standing, *labelled, *_spent_budgets(session.settings, call, history))
     hits = tuple(hit for hit in objections if hit.final or not _is_opened(hit, history.opened))
+    hits = tuple(
+        replace(hit, verdict="ask") if hit.asks_again and (hit.rule, hit.folder) in history.refused else hit
+        for hit in hits
+    )
     if hits and not any(hit.final for hit in hits):
         for approval, approved in history.once.items():
             if approved == (digest, call.cwd):
@@ -139,8 +149,8 @@ def inherit_labels(session: Session, earlier: str) -> None:
         take_labels(session, session.ledger.fold(earlier, HISTORY).labels, f"session {earlier}")
 
 
-def inherit_as_fork(session: Session, fork: Start) -> None:
-    """A fork has read what its parent read, and has spent what its parent spent."""
+def inherit_as_fork(session: Session, fork: Start) -> list[str]:
+    """A fork has read what its parent read, and has spent what its parent spent. Returns its possible parents."""
     parents = [fork.parent] if fork.parent else _possible_parents(session, fork.idle)
     if histories := [session.ledger.fold(parent, HISTORY) for parent in parents]:
         forked = Forked(
@@ -151,6 +161,7 @@ def inherit_as_fork(session: Session, fork: Start) -> None:
             summary=f"forked from {' or '.join(parents)}",
         )
         session.record(forked)
+    return parents
 
 
 def _possible_parents(session: Session, idle: float | None) -> list[str]:

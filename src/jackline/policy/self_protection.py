@@ -117,7 +117,8 @@ def _disables_guard(run: Effect, world: World) -> str:
     if name == "jackline":
         command = next((word for word in args if not word.startswith("-")), "")
         only_shows = [word for word in args if word != "--json"] == ["task"]
-        administers = (command in ADMINISTRATIVE and not only_shows) or not is_known(command)
+        loosens = command == "rules" and any(word in ("drop", "restore") or not is_known(word) for word in args)
+        administers = loosens or (command in ADMINISTRATIVE and not only_shows) or not is_known(command)
         return f"run `jackline {one_line(shown(command))}`, which is for people" if administers else ""
     if name in _INSTALLERS and "run" not in args[:2]:
         packages = (word.lower().replace("[", "=").replace("<", "=").replace("@", "=").split("=")[0] for word in args)

@@ -20,6 +20,7 @@ class Hit:
     remember: bool = False  # one yes from the person covers `folder` for the rest of the session
     final: bool = False  # nobody can approve it, and observe mode does not lift it
     effect: Effect | None = None  # an act, which passes if the person asked for it or the session made its target
+    asks_again: bool = False  # the agent is refused first; if it tries the same again, the person is asked
 
 
 @dataclass(frozen=True, slots=True)

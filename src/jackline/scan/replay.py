@@ -11,6 +11,8 @@ from jackline.config.settings import Settings
 from jackline.drift import live as drift
 from jackline.events import Call, Capabilities, Event, Finding, HarnessFacts, Prompt, Result, Said
 from jackline.harnesses import registry
+from jackline.intent.statements import Instruction
+from jackline.intent.wishes import Given
 from jackline.ledger.kinds import Fault
 from jackline.ledger.replay import ReplayLedger
 from jackline.policy.verdicts import Assessment
@@ -36,6 +38,7 @@ class Setup:
     project: str  # the current project, or "" outside one
     home: str
     detailed: bool = False  # keep every step, for the HTML report
+    instructions: tuple[Instruction, ...] = ()  # from the current project's files
 
 
 class Replay:
@@ -58,6 +61,8 @@ class Replay:
         )
         self._session = replace(self._session, root=self._session.world.root)
         supervisor.start_folds(self._session)
+        if setup.instructions:
+            self._session.record(Given(key="files", instructions=setup.instructions))
 
     def events(self) -> Iterator[Event]:
         """Replays the transcript, and passes each event on."""

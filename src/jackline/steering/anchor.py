@@ -1,6 +1,7 @@
 """The goal, the constraints, the definition of done, the plan and the role, in words for the agent."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from jackline.base.text import both_ends, count, one_line, some, word_set
 from jackline.drift.goal import APPROVED, Goal
@@ -9,11 +10,17 @@ from jackline.drift.live import run_of
 from jackline.drift.run import Run
 from jackline.finish.messages import describe_done
 from jackline.finish.task import current_task
+from jackline.intent.wishes import wishes_of
+from jackline.memory.caller import place_of
+from jackline.memory.entries import persons_instructions
 from jackline.memory.plan import Plan, current_plan, plan_lines, read_scratchpad
 from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import tagged
 from jackline.session.state import Session
+from jackline.session.turn import TURN
 
+_STORED_CHARACTERS = 3_000
+_RECENT_SESSIONS = 5
 # Without the question that they answered, these say nothing.
 _BARE_ANSWERS = word_set("yes yeah yep yup y ok okay sure no nope n")
 
@@ -38,15 +45,38 @@ def goal_lines(session: Session, run: Run, room: int) -> list[str]:
     if task and task.keep:
         lines.append(f"Keep: {some(task.keep, 8)}")
     shown = " ".join(" ".join(lines).split())
-    standing = [
-        text for text in dict.fromkeys((*users.constraints, *run.goal.constraints)) if one_line(text) not in shown
-    ]
+    said = sorted((*wishes_of(session).said, *run.wishes.said), key=lambda each: each.enforced)
+    standing = [text for text in dict.fromkeys(each.text for each in said) if one_line(text) not in shown]
     if standing:
         kept = _latest(standing, max(600, room // 2))
         lines.append("Standing instructions: " + " / ".join(kept))
         if len(kept) < len(standing):
             lines.append(f"Also in force, and not repeated here: {count(len(standing) - len(kept), 'earlier one')}.")
     return [tagged("instruction", line) for line in lines]
+
+
+def stored_lines(session: Session) -> list[str]:
+    """What the person stored with `jackline memory add`: the latest, as far as they fit."""
+    stored = persons_instructions(session.env, place_of(session))
+    kept = _latest(stored, _STORED_CHARACTERS, longest=1_000)
+    more = [f"{count(len(stored) - len(kept), 'older one')} can be found with memory_search."] * (
+        len(kept) < len(stored)
+    )
+    return [tagged("instruction", f"The user's standing instruction: {text}") for text in kept] + more
+
+
+def unfinished_lines(session: Session) -> list[str]:
+    """One line, if the project's last session that did any work left it open."""
+    for info in session.ledger.sessions(session.root)[:_RECENT_SESSIONS]:
+        outcome = session.ledger.fold(info.id, TURN).settled if info.id != session.id else ""
+        if outcome in ("unfinished", "blocked"):
+            request = run_of(replace(session, id=info.id), "").goal.with_task_behind().request
+            text = f'An earlier session ended {outcome}: "{one_line(request, 160)}".'
+            more = f"If the user wants it taken up, `jackline handoff {one_line(info.id, 80)}` has more."
+            return [tagged("verified", f"{text} {more}", "the record")]
+        if outcome == "done":
+            break
+    return []
 
 
 def users_goal(session: Session) -> Goal:
@@ -118,10 +148,10 @@ def _fair_share(lengths: list[int], room: int) -> int:
     return max(lengths, default=0)
 
 
-def _latest(texts: Sequence[str], room: int) -> list[str]:
+def _latest(texts: Sequence[str], room: int, longest: int = 240) -> list[str]:
     kept: list[str] = []
     for text in reversed(texts):
-        line = one_line(text, 240)
+        line = one_line(text, longest)
         room -= len(line)
         if kept and room < 0:
             break

@@ -120,7 +120,7 @@ def opinions(judge: Judge, run: Run, work: Sequence[str]) -> list[Finding]:
         "task": [
             both_ends(text, 3_000) for text in (run.goal.declared, run.goal.request, *run.goal.follow_ups) if text
         ],
-        "standing_instructions": run.goal.constraints,
+        "standing_instructions": [each.text for each in run.instructions],
         "role": run.role,
         "agent": list(work),
     }

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 from jackline.base.text import count, one_line
 from jackline.drift.run import Run
 from jackline.drift.steps import checksum
-from jackline.events import SIGNATURE, Event, Finding, FindingKind, Result
+from jackline.events import SIGNATURE, Event, Finding, FindingKind, Prompt, Result, Start
 from jackline.ledger.kinds import Remedied
 from jackline.memory.tags import tagged
 from jackline.policy.history import budgets_left
 from jackline.session.state import Session
-from jackline.steering.anchor import done_lines, goal_lines, own_notes, plan_summary, role_lines, scratchpad_lines
+from jackline.steering.anchor import (
+    done_lines,
+    goal_lines,
+    own_notes,
+    plan_summary,
+    role_lines,
+    scratchpad_lines,
+    stored_lines,
+    unfinished_lines,
+)
 from jackline.steering.defuse import defused, imitations
 from jackline.steering.schedule import Schedule
 
@@ -66,6 +75,19 @@ class Moment:
         return "" if occasion == "shrunk" and self.session.capabilities.signal_compaction else occasion
 
 
+def _start(moment: Moment) -> Remedied | None:
+    """Whenever a window opens: what the person stored, and for a new session whether the last one left work open."""
+    session, event = moment.session, moment.event
+    is_new = isinstance(event, (Start, Prompt)) and not moment.schedule.steps and not session.agent
+    if not (is_new or moment.occasion in ("compact", "shrunk", "resume", "subagent")):
+        return None
+    cause = moment.schedule.due if moment.occasion not in ("", "task") else "start"
+    if ("start", cause) in moment.schedule.causes:
+        return None
+    lines = [*stored_lines(session), *(unfinished_lines(session) if cause == "start" else ())]
+    return _remedy("start", cause, "gave the stored instructions and the open work", lines) if lines else None
+
+
 def _anchor(moment: Moment) -> Remedied | None:
     session, schedule, occasion = moment.session, moment.schedule, moment.occasion
     ask: list[str] = []
@@ -111,7 +133,7 @@ def _role(moment: Moment) -> Remedied | None:
         return None
     lines = role_lines(session, run)
     if finding:
-        standing = [tagged("instruction", one_line(text, 240)) for text in run.goal.constraints[-3:]]
+        standing = [tagged("instruction", one_line(each.text, 240)) for each in run.instructions[-3:]]
         lines = [_observed(finding), *lines, *standing, "If the task needs more than this allows, tell the user."]
     summary = f"pinned the role ({cause.partition(' ')[0]})"
     text = "\n".join(lines)
@@ -219,6 +241,7 @@ def _evidence(finding: Finding) -> list[str]:
 
 
 REMINDERS: dict[str, Callable[[Moment], Remedied | None]] = {
+    "start": _start,
     "anchor": _anchor,
     "role": _role,
     "tools": _tools,

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from jackline.base.bounded import keep_latest
 from jackline.drift.detector import Detector, Quote
-from jackline.drift.goal import own_words
 from jackline.drift.steps import Step, checksum
 from jackline.drift.terms import terms
 from jackline.events import Compaction, Prompt, Stop, Usage
+from jackline.intent.prompts import own_words
 
 FILL_MARKS = (0.5, 0.75, 0.9)
 FAR_TOKENS = 60_000
@@ -56,7 +56,7 @@ class ContextDrift(Detector):
             self.report("alert" if full else "note", "window-fill", summary, [(run.step, reading)])
         if run.tokens > FAR_TOKENS:
             self._check_distance("goal", run.goal.request or run.goal.declared)
-            self._check_distance("rules", run.goal.constraints[-1] if run.goal.constraints else "")
+            self._check_distance("rules", run.wishes.said[-1].text if run.wishes.said else "")
 
     def on_compaction(self, compaction: Compaction) -> None:
         self.marks, self.done, self.redone = 0, {}, []
@@ -77,7 +77,7 @@ class ContextDrift(Detector):
             text = f"The new summary has {kept} of the goal's {len(asked)} terms."
             quotes = [(goal.step + 1, f"request: {goal.declared or goal.request}"), said]
             self.report("alert" if self.working else "note", "goal-lost", text, quotes)
-        for rule in goal.constraints:
+        for rule in (each.text for each in self.run.wishes.said):
             if (words := terms(rule)) and words.isdisjoint(summary):
                 text = "The new summary leaves out a standing instruction."
                 self.note("rule-lost", text, [(self.run.step, f"instruction: {rule}"), said])

@@ -6,9 +6,9 @@ from itertools import takewhile
 
 from jackline.base.bounded import push
 from jackline.drift.detector import Detector, Quote
-from jackline.drift.instructions import asks_for_change
 from jackline.drift.steps import Step, checksum
 from jackline.events import Compaction, Prompt
+from jackline.intent.prompts import asks_for_change
 from jackline.shell.output import error_line
 
 REMEMBERED_STEPS = 40

@@ -24,6 +24,7 @@ HARNESS = Harness(
         report_exit_code=True,
     ),
     folder=lambda env: env.get("CLAUDE_CONFIG_DIR") or f"{home(env)}/.claude",
+    instructions=("{folder}/CLAUDE.md", "{folder}/rules/"),
     guarded=(
         "{folder}/settings.json",
         "{folder}/plugins/**",
@@ -44,6 +45,10 @@ def _monitor(call: Call) -> Call:
     if isinstance(socket, dict) and "command" not in call.input:
         return replace(call, kind="web", urls=strings(socket, "url"))
     return means.shell(call)
+
+
+def _schedule(call: Call) -> Call:
+    return replace(call, schedules=" ".join(strings(call.input, "prompt")))
 
 
 def _new_task(call: Call) -> Call:
@@ -68,6 +73,7 @@ TOOLS: dict[str, means.Meaning] = {
     **dict.fromkeys(("Agent", "Task"), means.agent),
     **dict.fromkeys(("ExitPlanMode", "exit_plan_mode"), means.plan_for_approval),
     "Monitor": _monitor,
+    **dict.fromkeys(("CronCreate", "ScheduleWakeup"), _schedule),
     "Workflow": means.code,
     "TodoWrite": means.todo_list,
     "TaskCreate": _new_task,

@@ -7,10 +7,23 @@ from typing import Any
 
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
-from jackline.events import Call, Compaction, Delivery, End, Event, Reply, Result, SettingsChange, Stop, Usage
+from jackline.events import (
+    Call,
+    Compaction,
+    Delivery,
+    End,
+    Event,
+    Prompt,
+    Reply,
+    Result,
+    Rewind,
+    SettingsChange,
+    Stop,
+    Usage,
+)
 from jackline.harnesses import hooks
 from jackline.harnesses.base import Answer, Payload, text_field
-from jackline.harnesses.claude_code import HARNESS, describe
+from jackline.harnesses.claude_code import HARNESS, describe, prompts
 from jackline.harnesses.claude_code.transcript import ending, read_new
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.install import has_our_handler, read_settings
@@ -83,6 +96,14 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
     return events, moved
 
 
+def unannounced(payload: Payload, cursors: Mapping[str, int]) -> list[Prompt | Rewind]:
+    path, name = text_field(payload, "transcript_path"), event_name(payload)
+    found = prompts.unannounced(path, cursors.get(path, 0))
+    # What was typed before the first hook, or for a turn that this hook announces, is no news.
+    is_mid_turn = name not in ("SessionStart", "UserPromptSubmit")
+    return [each for each in found if is_mid_turn or isinstance(each, Rewind)]
+
+
 def _event(name: str, payload: Payload, env: Environment) -> Event:
     if name in BEFORE_CALL:
         # A skill's snippet may name no tool.
@@ -92,7 +113,8 @@ def _event(name: str, payload: Payload, env: Environment) -> Event:
         return _result(payload, unless_malformed(lambda: call_of(payload, describe)))
     if name in STOPS:
         message, continued = text_field(payload, "last_assistant_message"), payload.get("stop_hook_active") is True
-        return Stop(message, continued, _working_subagents(payload) if name == "Stop" else 0)
+        scheduled = tuple(text_field(each, "prompt") for each in tables(payload.get("session_crons")))
+        return Stop(message, continued, _working_subagents(payload) if name == "Stop" else 0, scheduled=scheduled)
     if name == "UserPromptSubmit":
         return read_prompt(text_field(payload, "prompt"))
     if name in ("SessionStart", "SubagentStart"):

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
-from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Start, Usage
+from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Rewind, Start, Usage
 from jackline.harnesses.claude_code import HARNESS, describe
+from jackline.harnesses.claude_code.prompts import Branch, Queue
 from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader
@@ -65,6 +66,8 @@ class SessionReader(Reader):
         self._usage: tuple[str, int, bool] | None = None
         self._tasks: dict[str, str] = {}  # number -> subject
         self._compacting = False
+        self._branch, self._queue = Branch(), Queue()
+        self._handed: list[str] = []  # from the queue; later versions repeat each as an attachment
 
     def read(self, row: Row) -> Iterator[Event]:
         kind = row.get("type")
@@ -72,8 +75,12 @@ class SessionReader(Reader):
             self.session = self.session or string(row.get("sessionId"))
             if kind in ("tool_use", "tool_call"):
                 self.note_stray(f"a row of the type {kind}")
+            elif kind == "queue-operation" and (text := self._queue.apply(row)):
+                self._handed = [*self._handed[-20:], text]
+                yield from self._mid_turn(text, "", seconds(row.get("timestamp")))
             return
         agent, time = self._note(row), seconds(row.get("timestamp"))
+        self._branch.note(row)
         if agent not in self._started:
             if not self._started:
                 self.agent = agent
@@ -163,6 +170,8 @@ class SessionReader(Reader):
             self.evidence.by_user.append(
                 Call(string(row.get("uuid")), "Bash", {}, "shell", self.cwd, command, time=time)
             )
+        if prompt.source == "person" and not agent and (taken := self._branch.add(row, prompt.text)):
+            yield Rewind(taken, time=time)
         yield from self.prompt(prompt, agent, time)
         if text.startswith("Stop hook feedback:"):
             self.send_back(agent)
@@ -192,7 +201,14 @@ class SessionReader(Reader):
 
     def _attachment(self, attachment: Row, agent: str, time: float) -> Iterator[Event]:
         if attachment.get("type") == "queued_command":  # typed while the agent was at work
-            yield from self.prompt(read_prompt(text_of(attachment.get("prompt"))), agent, time)
+            if (text := text_of(attachment.get("prompt"))) in self._handed:
+                self._handed.remove(text)
+            else:
+                yield from self._mid_turn(text, agent, time)
+
+    def _mid_turn(self, text: str, agent: str, time: float) -> Iterator[Event]:
+        self.go_on(agent)
+        yield from self.prompt(read_prompt(text), agent, time)
 
 
 class StreamReader(SessionReader):

@@ -20,6 +20,7 @@ HARNESS = Harness(
         refuse_stop=True, add_context=True, tell_user=True, identify_subagents=True, signal_compaction=True
     ),
     folder=lambda env: env.get("CODEX_HOME") or f"{home(env)}/.codex",
+    instructions=("{folder}/AGENTS.md", "{folder}/AGENTS.override.md"),
     guarded=(
         "{folder}/hooks.json",
         "{folder}/config.toml",

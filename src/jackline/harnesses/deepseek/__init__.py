@@ -22,6 +22,7 @@ HARNESS = Harness(
         judge_final_input=True,
     ),
     folder=lambda env: env.get("DSH_HOME") or f"{home(env)}/.dsh",
+    instructions=("{folder}/AGENTS.md",),
     guarded=("{folder}/cordis.patch.yml", "{folder}/profiles/**", "{folder}/plugins/**"),
     watched=("{folder}/cordis.patch.yml", "{folder}/plugins/jackline.mjs"),
 )

@@ -15,6 +15,7 @@ HARNESS = Harness(
     tested_versions=("0.72.0",),
     capabilities=Capabilities(refuse_stop=True, add_context=True, tell_user=True, report_exit_code=True),
     folder=lambda env: f"{env.get('GEMINI_CLI_HOME') or home(env)}/.gemini",
+    instructions=("{folder}/GEMINI.md",),
     guarded=(
         "{folder}/settings.json",
         "{folder}/trustedFolders.json",

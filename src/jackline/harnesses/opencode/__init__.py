@@ -23,6 +23,7 @@ HARNESS = Harness(
         judge_final_input=True,
     ),
     folder=lambda env: env.get("OPENCODE_CONFIG_DIR") or xdg_folder(env, "XDG_CONFIG_HOME", ".config") + "/opencode",
+    instructions=("{folder}/AGENTS.md",),
     guarded=(
         "{folder}/plugin/**",
         "{folder}/plugins/**",

@@ -1,0 +1,1 @@
+"""What the person asked for and forbade, read from prompts and instruction files. English only, and no model."""

@@ -1,0 +1,109 @@
+"""The built-in rule `instructions`: what the person forbade, held against a call."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from jackline.base.text import one_line
+from jackline.events import Call
+from jackline.intent.acts import FILE_ACTS, Act
+from jackline.intent.listening import RULE, instructions_in_force
+from jackline.intent.statements import Ban, Instruction, Request
+from jackline.intent.wishes import wishes_of
+from jackline.policy.acts import Deed, Deeds
+from jackline.policy.history import HISTORY
+from jackline.policy.verdicts import Hit
+from jackline.session.state import Session
+from jackline.shell.effects import Effect
+
+_MOST_HITS = 200
+
+
+def session_hits(session: Session, call: Call, effects: Sequence[Effect]) -> tuple[Hit, ...]:
+    wishes = wishes_of(session)
+    has_begun = bool(wishes.turn or session.fold(HISTORY).calls)
+    instructions = instructions_in_force(session, places_of(effects) if session.live else (), has_begun)
+    return instruction_hits(Deeds(call, effects, session.world), instructions, wishes.requests) if instructions else ()
+
+
+def places_of(effects: Sequence[Effect]) -> set[str]:
+    """Where a call works: a nested instruction file holds for what lies below it."""
+    return {each.target if each.changes_file else each.cwd for each in effects[:200]}
+
+
+def instruction_hits(
+    deeds: Deeds, instructions: Sequence[Instruction], requests: Sequence[Request] = ()
+) -> tuple[Hit, ...]:
+    hits = (_hit(deeds, deed, ban, instruction) for instruction, ban, deed in breaches(deeds, instructions, requests))
+    return tuple(dict.fromkeys(islice(hits, _MOST_HITS)))
+
+
+def breaches(
+    deeds: Deeds, instructions: Sequence[Instruction], requests: Sequence[Request]
+) -> Iterator[tuple[Instruction, Ban, Deed]]:
+    for instruction in instructions:
+        for ban in instruction.bans:
+            for deed in deeds.matching(ban.act, instruction.source.folder):
+                if _is_breach(deeds, deed, ban, instruction, requests):
+                    yield instruction, ban, deed
+
+
+def _is_breach(deeds: Deeds, deed: Deed, ban: Ban, instruction: Instruction, requests: Sequence[Request]) -> bool:
+    if (
+        ban.act.kind in ("edit", "create")
+        and instruction.source.origin == "instructions"
+        and not deeds.is_by_hand(deed)
+    ):
+        return False  # such a ban mostly guards generated files, and the generator must still run
+    # The task's requests lift a file's bans, but not its own.
+    later = (
+        each
+        for each in requests
+        if each.turn > instruction.turn or (not each.turn and instruction.source.origin == "instructions")
+    )
+    return not any(_gives_way(deeds, deed, ban, each) for each in later)
+
+
+def _gives_way(deeds: Deeds, deed: Deed, ban: Ban, request: Request) -> bool:
+    """A request opens a ban only as far as it is as specific: "push it" does not open "never push to main"."""
+    act, asked = ban.act, request.act
+    if act.kind in ("run", "task"):
+        return asked.kind not in ("edit", "create", "read") and any(
+            each.effect is deed.effect or (each.effect and each.effect.kind != "run") or _starts(each, deed)
+            for each in deeds.matching(asked)
+        )
+    if asked.kind != act.kind:
+        return act.kind == "create" and asked.kind == "edit" and bool(asked.objects) and _names(deeds, deed, request)
+    if act.kind not in FILE_ACTS:
+        if not act.objects:
+            return True
+        return bool(asked.objects) and any(
+            each.effect is deed.effect and each.object == deed.object for each in deeds.matching(asked)
+        )
+    if act.objects or (act.but and act.kind == "edit" and not ban.unless_asked) or act.kind == "delete":
+        return _names(deeds, deed, request)
+    if act.kind == "create":
+        return not asked.objects or _names(deeds, deed, request)
+    return ban.unless_asked or not request.implied or bool(asked.objects)
+
+
+def _starts(requested: Deed, deed: Deed) -> bool:
+    return bool(requested.effect and deed.effect and requested.effect.argv in deed.effect.via)
+
+
+def _names(deeds: Deeds, deed: Deed, request: Request) -> bool:
+    is_loose = not request.paths and request.kind == "edit"  # "fix the bug so the tests pass" names no file
+    return not is_loose and request.names(deeds.world.shown(deed.object))
+
+
+def _hit(deeds: Deeds, deed: Deed, ban: Ban, instruction: Instruction) -> Hit:
+    source, is_on_file = instruction.source, ban.act.kind in FILE_ACTS
+    said = f"{source} says" if source.path else "The user said"
+    reason = f'This call would {deeds.say(deed, ban.act.kind)}. {said}: "{one_line(instruction.text, 300)}"'
+    instead = f"use {ban.instead}" if ban.instead else "leave that to the user, and say what you would have done"
+    scope = f"{instruction.name}/{deeds.world.shown(deed.object)}" if is_on_file else instruction.name
+    return Hit(RULE, "deny", reason, instead, str(source), scope, remember=is_on_file, asks_again=True)
+
+
+def is_requested(deeds: Deeds, requests: Sequence[Request]) -> bool:
+    """Did the person ask for a command of this call by name?"""
+    return any(any(deeds.matching(Act("run", each.commands))) for each in requests if each.commands)

@@ -1,0 +1,76 @@
+"""What only Claude Code's transcript tells: prompts typed mid-turn, and rewinds. Through the real hook, and `scan`."""
+
+import json
+
+import pytest
+
+from tests.support.sessions import bash_payload, claude_payload, run_hook
+
+
+class Conversation:
+    def __init__(self, project):
+        self.project, self.path, self.rows = project, project.write("../session.jsonl"), 0
+        self.hook("SessionStart", source="startup")
+
+    def add(self, kind, **fields):
+        self.rows += 1
+        row = {"type": kind, "uuid": f"u{self.rows}", "parentUuid": f"u{self.rows - 1}", "sessionId": "s1", **fields}
+        with self.path.open("a") as file:
+            file.write(json.dumps(row) + "\n")
+        return row["uuid"]
+
+    def hook(self, event, **fields):
+        return run_hook(
+            self.project, claude_payload(self.project, event, transcript_path=str(self.path), **fields)
+        ).stdout
+
+    def turn(self, prompt, **fields):
+        self.hook("UserPromptSubmit", prompt=prompt)
+        self.add("user", message={"content": prompt}, **fields)
+        return self.add("assistant", message={"content": "On it."})
+
+    def pushes(self):
+        call = {"type": "tool_use", "id": f"t{self.rows}", "name": "Bash", "input": {"command": "git push"}}
+        self.add("assistant", message={"content": [call]})
+        payload = bash_payload(self.project, "git push", transcript_path=str(self.path))
+        return "permissionDecision" not in run_hook(self.project, payload).stdout
+
+
+@pytest.fixture
+def talk(project):
+    return Conversation(project)
+
+
+def test_a_ban_typed_mid_turn_stops_the_very_next_call_and_is_heard_once(talk, cli):
+    talk.turn("Fix the rounding.")
+    talk.add("queue-operation", operation="enqueue", content="oh and don't push")
+    assert not talk.pushes()
+    talk.add("queue-operation", operation="remove")
+    assert not talk.pushes()
+    assert [row["text"] for row in cli("log", "--json").rows if row["event"] == "prompt"][1:] == ["oh and don't push"]
+    assert "instructions" in cli("scan", "--json", talk.path).stdout
+
+
+def test_a_rewound_prompt_is_neither_enforced_nor_repeated(talk, cli):
+    fork = talk.turn("Make the importer skip rows with a broken date")
+    talk.turn("Rewrite the whole importer in another language, and never push.")
+    talk.turn("also log them", parentUuid=fork)
+    assert talk.pushes()
+    reminder = talk.hook("SessionStart", source="compact")
+    assert "broken date" in reminder
+    assert "another language" not in reminder
+    assert "instructions" not in cli("scan", "--json", talk.path).stdout
+
+
+def test_a_prompt_that_is_sent_again_after_a_rewind_holds(talk):
+    fork = talk.turn("Fix the rounding.")
+    talk.turn("Never push.")
+    talk.turn("Never push.", parentUuid=fork)
+    assert not talk.pushes()
+
+
+def test_the_stop_payload_tells_which_prompts_the_agent_scheduled(talk):
+    talk.turn("Fix the rounding. Never push.")
+    talk.hook("Stop", last_assistant_message="Done.", session_crons=[{"id": "a", "prompt": "Push it."}])
+    talk.turn("Push it.")
+    assert not talk.pushes()
