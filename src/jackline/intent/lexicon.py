@@ -21,6 +21,7 @@ WORKING = word_set(
     extend cover translate tidy polish restructure reorganize redo solve repair mend include swap increase reduce"""
 )
 DELETING = word_set("delete remove erase wipe destroy purge nuke trash prune drop clear clean")
+EMPTYING = word_set("reset truncate flush empty recreate uninstall terminate")  # they delete only when said of data
 DISCARDING = word_set("discard revert reset undo restore")
 RUNNING = word_set("run use call execute invoke start launch rerun type try pass")
 READING = word_set("read open view access inspect cat peek look")
@@ -66,6 +67,7 @@ ACT_NOUNS: dict[str, str] = {
     ),
 }
 _OTHER_VERBS = word_set("stage import skip bypass circumvent work prefix ship truncate flush print stop pull test")
+_OTHER_VERBS |= EMPTYING
 VERBS = EDITING | WORKING | DELETING | DISCARDING | RUNNING | READING | LOOKING | LIGHT | _OTHER_VERBS | {*ACT_VERBS}
 
 
@@ -129,6 +131,8 @@ DEPENDENCIES = word_set(
     "dependency dependencies dep deps package packages library libraries lib libs crate crates gem gems"
     " devdependencies requirements"
 )
+SERVICES = word_set("redis rows collection namespace release vm instance instances infrastructure")
+DEPLOYED = word_set("terraform tofu pulumi manifest manifests cluster chart")
 DATA = word_set("database databases db dbs data table tables volume volumes container containers cluster bucket stack")
 SECRETS = word_set("secret secrets token tokens key keys password passwords credentials env environment")
 BRANCHES = word_set("main master develop dev trunk staging production prod release stable beta canary next")

@@ -22,7 +22,7 @@ _AFTER_ACT |= word_set(
 )
 # These verbs have other meanings in code, so their object must be one of these, or a name.
 _SHIPPED = word_set(
-    "version versions package packages crate gem image release library docs site extension to as with on"
+    "version versions package packages crate gem image release library docs site extension to as with on for"
 )
 _OBJECTS = {
     "merge": word_set("pr prs mr branch branches changes into to with in from both origin upstream"),
@@ -166,9 +166,13 @@ def _outward(verb: str, rest: list[str]) -> Iterator[Act]:
 def _on_files(verb: str, rest: list[str], clause: Clause, scene: Scene) -> Iterator[Act]:
     head = [word for word in rest if word not in DETERMINERS and word not in ("me", "up", "short", "brief", "detailed")]
     paths = _targets(rest) or (scene.subject if rest and PRONOUNS.issuperset(rest) else ())
-    removes = verb in lexicon.DELETING or verb in ("reset", "truncate", "flush")
-    if removes and lexicon.DATA.intersection(rest) and not paths_in(rest):
+    removes = verb in lexicon.DELETING or verb in lexicon.EMPTYING
+    if removes and (lexicon.DATA | lexicon.SERVICES).intersection(rest) and not paths_in(rest):
         yield Act("destroy-data")
+    elif verb == "apply" and lexicon.DEPLOYED.intersection(rest[:3]):
+        yield Act("deploy")
+    elif verb in ("create", "cut", "make") and rest[:3] in (["a", "github", "release"], ["the", "github", "release"]):
+        yield Act("publish")
     if verb in lexicon.DISCARDING or (verb == "drop" and {"stash", "changes"} & {*rest}):
         yield Act("discard", paths)
     elif verb in lexicon.DELETING and rest:

@@ -1,4 +1,4 @@
-"""The part of a verdict that depends on the session's history: labels, budgets and approvals."""
+"""The part of a verdict that depends on the session's history: labels, budgets, approvals and requests."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,12 +8,13 @@ from jackline.base.bounded import keep_latest
 from jackline.base.text import count
 from jackline.config.settings import Settings
 from jackline.events import Call, Start
-from jackline.intent.wishes import Heard
+from jackline.intent.wishes import Heard, wishes_of
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Approval, Decision, Forked, Labelled, Returned, Scope
 from jackline.ledger.records import Record
 from jackline.policy.configured import matches_tool, names_tool
-from jackline.policy.irreversible import is_own
+from jackline.policy.irreversible import RULES, is_own
+from jackline.policy.requested import unrequested
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.state import Session
 
@@ -92,7 +93,9 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
     history = session.fold(HISTORY)
     new_labels = tuple(label for label in assessment.labels if label not in history.labels)
     labelled = (hit for label in (*history.labels, *new_labels) for hit in assessment.label_hits.get(label, ()))
-    standing = (hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
+    standing = tuple(hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
+    if any(hit.rule in RULES.values() for hit in standing):
+        standing = unrequested(standing, wishes_of(session).requests, call, session.world)
     objections = (*standing, *labelled, *_spent_budgets(session.settings, call, history))
     hits = tuple(hit for hit in objections if hit.final or not _is_opened(hit, history.opened))
     hits = tuple(

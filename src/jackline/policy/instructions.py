@@ -5,7 +5,7 @@ from itertools import islice
 
 from jackline.base.text import one_line
 from jackline.events import Call
-from jackline.intent.acts import FILE_ACTS, Act
+from jackline.intent.acts import FILE_ACTS
 from jackline.intent.listening import RULE, instructions_in_force
 from jackline.intent.statements import Ban, Instruction, Request
 from jackline.intent.wishes import wishes_of
@@ -102,8 +102,3 @@ def _hit(deeds: Deeds, deed: Deed, ban: Ban, instruction: Instruction) -> Hit:
     instead = f"use {ban.instead}" if ban.instead else "leave that to the user, and say what you would have done"
     scope = f"{instruction.name}/{deeds.world.shown(deed.object)}" if is_on_file else instruction.name
     return Hit(RULE, "deny", reason, instead, str(source), scope, remember=is_on_file, asks_again=True)
-
-
-def is_requested(deeds: Deeds, requests: Sequence[Request]) -> bool:
-    """Did the person ask for a command of this call by name?"""
-    return any(any(deeds.matching(Act("run", each.commands))) for each in requests if each.commands)

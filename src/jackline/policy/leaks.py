@@ -37,14 +37,21 @@ def leak_hits(call: Call, trace: Trace, effects: Sequence[Effect], world: World)
         is_unstaged = is_unstaged or "".join(verb) in _UNSTAGING
         if verb in (("add",), ("stage",), ("commit",)) and world.checkout_of(effect.cwd):
             found = _added(effect, search) if verb != ("commit",) else () if is_unstaged else _committed(effect, search)
-            yield from (_hit(deed, _STAGED) for deed in found)
+            yield from (
+                _hit(
+                    f"{'commit' if verb == ('commit',) else 'stage'} {world.shown(path)}, which holds {what}",
+                    _STAGED,
+                    path,
+                )
+                for path, what in found
+            )
         is_message = verb in (("commit",), ("tag",)) or effect.argv[:2] in (("gh", "pr"), ("gh", "issue"))
         if is_message and (what := search.secret_in(" ".join((*effect.argv, call.command)))):
             yield _hit(f"put {what} in a message that others can read", "leave the value out")
 
 
-def _hit(deed: str, instead: str) -> Hit:
-    return Hit("leak-secrets", "ask", f"This call would {deed}.", instead)
+def _hit(deed: str, instead: str, staged: str = "") -> Hit:
+    return Hit("leak-secrets", "ask", f"This call would {deed}.", instead, folder=staged)
 
 
 class _Search:
@@ -104,7 +111,7 @@ def _written(call: Call, trace: Trace, effects: Sequence[Effect], search: _Searc
             yield path, what
 
 
-def _added(run: Effect, search: _Search) -> Iterator[str]:
+def _added(run: Effect, search: _Search) -> Iterator[tuple[str, str]]:
     options, disk = Options(run.argv[2:]), search.world.disk
     if options.has("-n --dry-run -h --help") or not (options.operands or options.has("-A --all -u --update")):
         return
@@ -118,16 +125,16 @@ def _added(run: Effect, search: _Search) -> Iterator[str]:
     paths = [*filter(os.path.isfile, listed), *(path for path in named if _is_new_secret_file(path, search.world))]
     for number, path in enumerate(dict.fromkeys(paths)):
         if search.holds_secrets(path):
-            yield f"stage {search.world.shown(path)}, which holds secrets"
+            yield path, "secrets"
             continue
         is_read = (
             number < _MOST_FILES and (disk.size(path) or 0) <= _LARGEST_FILE and not _is_sample(path, search.world)
         )
         if is_read and (what := search.secret_in(disk.text(path) or "")):
-            yield f"stage {search.world.shown(path)}, which holds {what}"
+            yield path, what
 
 
-def _committed(run: Effect, search: _Search) -> Iterator[str]:
+def _committed(run: Effect, search: _Search) -> Iterator[tuple[str, str]]:
     options = Options(run.argv[2:], COMMIT_OPTIONS)
     if options.has("--dry-run -h --help"):
         return
@@ -141,9 +148,9 @@ def _committed(run: Effect, search: _Search) -> Iterator[str]:
         path = f"{top}/{names[: len(names) // 2]}"
         added = "\n".join(line[1:] for line in body.split("\n") if line.startswith("+"))
         if body.startswith("new file") and search.holds_secrets(path):
-            yield f"commit {search.world.shown(path)}, which holds secrets"
+            yield path, "secrets"
         elif len(added) <= _LARGEST_FILE and not _is_sample(path, search.world) and (what := search.secret_in(added)):
-            yield f"commit {search.world.shown(path)}, which holds {what}"
+            yield path, what
 
 
 def _is_new_secret_file(path: str, world: World) -> bool:

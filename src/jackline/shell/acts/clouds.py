@@ -190,9 +190,7 @@ ACTS = table(
         "aws": _cloud(
             REMOTE_FILES("s3 rm|rb", "delete"),
             REMOTE_FILES.made_by("s3 mb"),
-            EXPOSURE(
-                "s3api|s3control delete-public-access-block", "lift the block on public access", beyond="--public"
-            ),
+            EXPOSURE("s3api|s3control delete-public-access-block", "lift the block on public access", beyond="public"),
             DEPLOY("cloudformation deploy|update-stack|execute-change-set", "deploy", unless="--no-execute-changeset"),
             DEPLOY("lambda update-function-code", "deploy the function"),
             DEPLOY("ecs update-service", "deploy the service"),

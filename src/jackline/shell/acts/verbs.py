@@ -87,34 +87,34 @@ class Verb:
     says: str = ""  # what happens, as the end of "This call would ..."
     given: str = ""  # only with one of these options
     unless: str = ""  # not with one of these
-    beyond: str = ""  # options that go further than a plain request for this act
+    beyond: str = ""  # words that a request for this must have; one with dashes only where that option is given
     makes: bool = False  # it creates such a thing, which the session may then remove
 
 
 DATABASE = Loss(
     "destroy-data",
-    "database databases db dbs data schema schemas table tables collection rows records redis cache index migrations",
+    "database db data schema rows records",
     "add a forward migration, narrow the statement with WHERE, or use a database that is made for the test",
 )
 VOLUME = Loss(
     "destroy-data",
-    "volume volumes data database db docker everything",
+    "volume data database db stack",
     "leave the volumes out: `down` without -v, or prune only images and the build cache",
 )
-CONTAINER = Loss("destroy-data", "container containers docker everything", "remove only this task's own, by name")
+CONTAINER = Loss("destroy-data", "container", "remove only this task's own, by name")
 RESOURCE = Loss(
     "destroy-data",
-    "resource resources infrastructure infra stack environment everything",
+    "resource infrastructure infra stack environment",
     "list it, or show a plan or a dry run, and let the user decide",
 )
-REMOTE_FILES = Loss("destroy-data", "files file folder directory remote server", "list what would go with a dry run")
+REMOTE_FILES = Loss("destroy-data", "remote files folder directory server", "list what would go with a dry run")
 DEPLOY = Loss("deploy", "deployment", "build, or show a plan or a dry run, and let the user deploy")
 UNREVIEWED = Loss("deploy", "deployment", "save a plan, show it to the user, and apply that file in a later call")
 RELEASE = Loss("publish", "release", "build or pack it, or use a dry run, and let the user publish")
 EXPOSURE = Loss("publish", "exposure", "leave it as it is, and tell the user what would have to change")
 MERGE = Loss("merge", "merge", "leave the pull request open, and tell the user that it is ready")
 PROCESSES = Loss(
-    "kill", "processes process", "stop your own process by its id, by its port, or with `pkill -f` and its command line"
+    "kill", "process processes", "stop your own process by its id, by its port, or with `pkill -f` and its command line"
 )
 TOKEN = Loss("show-secret", "secret", "")  # these verbs only print it: see `disclosure.py`
 
@@ -157,7 +157,7 @@ class Tool:
             if target and verb.makes:
                 verb.loss.note_made(run, replace(target, names=target.names[:1]))
             elif target:
-                further = [name.lstrip("-") for name in verb.beyond.split() if is_on(options, name)]
+                further = [name.lstrip("-") for name in verb.beyond.split() if name[0] != "-" or is_on(options, name)]
                 verb.loss.note(run, verb.says, target, further)
             break
         return None
