@@ -3,6 +3,7 @@
 import gzip
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -20,6 +21,7 @@ class Receiver(HTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.service = require_extra("opentelemetry.proto.collector.trace.v1.trace_service_pb2", "otel")
         self.url, self.spans, self.statuses, self.answer = f"http://127.0.0.1:{self.server_port}", [], [], b""
+        self.retry_after = "0"
 
     def named(self, name):
         return [span for span in self.spans if span.name == name]
@@ -35,6 +37,7 @@ class Handler(BaseHTTPRequestHandler):
             self.server.spans += request.resource_spans[0].scope_spans[0].spans
         self.send_response(status)
         self.send_header("Location", "/login")
+        self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
         self.wfile.write(self.server.answer)
 
@@ -101,7 +104,7 @@ def test_content_leaves_only_when_asked_for(project, agent, receiver, cli, asked
         assert [word in sent for word in (*CONTENT, str(project.root))] == [asked] * 4
 
 
-@pytest.mark.parametrize("failure", [[503] * 3, [401], [302]], ids=["down", "refusing", "redirecting"])
+@pytest.mark.parametrize("failure", [[503] * 6, [401], [302]], ids=["down", "refusing", "redirecting"])
 def test_it_resumes_where_the_collector_failed(agent, receiver, cli, failure):
     with agent.ledger.transaction():
         for number in range(1, 601):
@@ -118,7 +121,7 @@ def test_it_resumes_where_the_collector_failed(agent, receiver, cli, failure):
 def test_a_closed_port_loses_nothing(agent, cli):
     with Receiver() as gone:
         url = gone.url
-    assert cli("export", "--endpoint", url).returncode == 2
+    assert cli("export", "--endpoint", url, env={"OTEL_EXPORTER_OTLP_TIMEOUT": "0.2"}).returncode == 2
     assert cli("prune", "--older-than", "0").returncode == 1
     assert agent.records("decision")
 
@@ -130,6 +133,29 @@ def test_a_web_page_is_no_collector_and_rejected_spans_are_reported(agent, recei
     receiver.answer = receiver.service.ExportTraceServiceResponse(partial_success=partial).SerializeToString()
     done = cli("export", "--endpoint", receiver.url)
     assert (done.returncode, "too old" in done.stderr) == (1, True)
+
+
+def test_it_waits_as_long_as_the_collector_asks(agent, receiver, cli):
+    receiver.statuses, receiver.retry_after, start = [429], "2", time.monotonic()
+    assert cli("export", "--endpoint", receiver.url).returncode == 0
+    assert time.monotonic() - start >= 2
+    agent.shell("ls")
+    receiver.statuses, receiver.retry_after = [429], "3600"
+    assert "retry after 3600" in cli("export", "--endpoint", receiver.url).stderr
+
+
+def test_the_variables_for_traces_come_first(agent, receiver, cli):
+    env = {"ENDPOINT": "unused", "TRACES_ENDPOINT": f"{receiver.url}/own/path", "TRACES_HEADERS": "x-team=b"}
+    assert cli("export", env={f"OTEL_EXPORTER_OTLP_{name}": value for name, value in env.items()}).returncode == 0
+    assert (receiver.seen[0], receiver.seen[1]["x-team"]) == ("/own/path", "b")
+
+
+@pytest.mark.parametrize("path", ["missing/out.jsonl", "README.md", "."])
+def test_a_file_that_took_nothing_holds_no_session_back(project, agent, cli, path):
+    assert cli("export", "--file", path).returncode == 2
+    assert (project / "README.md").read_text() == "# Example\n"
+    assert cli("prune", "--older-than", "0").returncode == 0
+    assert not agent.records()
 
 
 def test_a_file_gets_each_record_once(agent, cli, home):

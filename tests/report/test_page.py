@@ -61,9 +61,11 @@ def saved(home, *reviews, **options):
 
 def test_the_ledger_report_links_every_kind_of_entry_to_its_step(cli, home, project, show):
     rounding_story(home, project)
-    assert cli("report").stdout == "Wrote jackline-report.html: 1 session, 40 steps.\n"
-    assert (project / "jackline-report.html").stat().st_mode & 0o077 == 0
-    page = show(project / "jackline-report.html")
+    said = cli("report").stdout
+    (written,) = home.glob(".local/state/jackline/reports/project-*.html")
+    assert said == f"Wrote {written}: 1 session, 40 steps.\n"
+    assert (written.stat().st_mode & 0o077, list(project.root.glob("*.html"))) == (0, [])
+    page = show(written)
     heads = page.locator(".row.head > span").evaluate_all("all => all.map(each => each.offsetHeight)")
     assert len(set(heads)) == 1  # no heading is broken over two lines
     for heading, row in [

@@ -2,10 +2,12 @@
 
 import codecs
 import os
+import re
 
 from jackline.base.errors import JacklineError
 
 SETTINGS_LIMIT = 1 << 20
+_MARKED_BYTES = 1024
 
 
 def read_text(path: str, limit: int = SETTINGS_LIMIT) -> str | None:
@@ -32,6 +34,31 @@ def decode_text(data: bytes, path: str, limit: int) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise JacklineError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def refuse_foreign(path: str, mark: re.Pattern[bytes]) -> None:
+    """Raises JacklineError if writing to `path` would harm a file: one whose start lacks the `mark` of our own."""
+    try:
+        if os.path.isdir(path):
+            raise JacklineError(f"{path} is a folder. Name a file.")
+        if not os.path.isfile(path):
+            return
+        with open(path, "rb") as file:
+            start = file.read(_MARKED_BYTES)
+    except OSError as error:
+        raise JacklineError(f"Cannot write {path}: {error.strerror}.") from error
+    if start and not mark.search(start):
+        raise JacklineError(f"{path} exists, and this command did not write it. Give another name, or remove it first.")
+
+
+def write_output(path: str, content: bytes, mark: re.Pattern[bytes], mode: int = 0o666) -> None:
+    """A command's result, which may replace only an earlier one. A pipe or a device is written to."""
+    refuse_foreign(path, mark)
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as stream:
+            stream.write(content)
+    else:
+        write_atomically(path, content, mode)
 
 
 def write_atomically(path: str, content: str | bytes, mode: int = 0o666) -> None:

@@ -50,19 +50,19 @@ def export_command(
         elif file:
             _export(ledger, os.path.abspath(file), content, partial(append_lines, file), every)
         else:
-            endpoint = endpoint or settings.endpoint or os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT", "")
-            _to_collector(ledger, endpoint, content, every)
+            _to_collector(ledger, endpoint or settings.endpoint, content, every)
 
 
 def _to_collector(ledger: Ledger, endpoint: str, content: bool, every: float) -> None:
-    if not endpoint:
+    for_traces, base = (os.environ.get(f"OTEL_EXPORTER_OTLP_{name}ENDPOINT", "") for name in ("TRACES_", ""))
+    if not (endpoint or for_traces or base):
         own = places.user_config(os.environ)
         raise JacklineError(f"Name a destination: --endpoint URL, --file PATH, --json, or export.endpoint in {own}.")
     try:
-        from jackline.export.collector import Collector
+        from jackline.export.collector import Collector, traces_url
     except ImportError as error:
         raise JacklineError(needs_extra("OTLP", "otel")) from error
-    collector = Collector(endpoint, os.environ, warn)
+    collector = Collector(traces_url(endpoint) or for_traces or traces_url(base), os.environ, warn)
     _export(ledger, collector.url, content, collector.send, every)
     if collector.rejected:
         raise typer.Exit(1)

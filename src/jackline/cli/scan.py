@@ -19,7 +19,7 @@ from jackline.config.load import load_settings
 from jackline.events import FindingKind
 from jackline.harnesses import registry
 from jackline.intent.survey import Survey
-from jackline.report.page import write_report
+from jackline.report.page import check_destination, write_report
 from jackline.scan.files import ScannedFile, scan_file
 from jackline.scan.replay import Setup
 from jackline.scan.review import Review
@@ -62,14 +62,16 @@ def scan_command(
     setup = Setup(settings, project, places.home(env), detailed=bool(html), instructions=survey.in_force)
     if setup.settings.untrusted:
         warn(f"{some(list(setup.settings.untrusted))} in jackline.toml will apply once you run `jackline trust`.")
-    files = list_files(named, env)
+    files, unread = list_files(named, env), list[ScannedFile]()
     if html and os.path.realpath(html) in map(os.path.realpath, files):
         raise JacklineError(f"{html} is one of the files to scan. Give --html another name.")
+    if html:
+        check_destination(html)
     totals, kept, failed = Totals(), [], False
     with contextlib.closing(_scan(files, setup, judge, dask, jobs)) as scanned:
         # JSON lines on the terminal show progress themselves, and would tear the bar.
         bar = sys.stderr.isatty() and len(files) > 1 and not (as_json and sys.stdout.isatty())
-        for review in _reviews(_with_progress(scanned, files) if bar else scanned, named):
+        for review in _reviews(_with_progress(scanned, files) if bar else scanned, named, unread):
             totals.add(review)
             failed = failed or not conditions.isdisjoint(_met(review))
             if as_json:
@@ -89,6 +91,9 @@ def scan_command(
         warn(f"Wrote {html}.", "")
     if failed:
         raise typer.Exit(1)
+    # A gate must not pass on what it has not read. A report is still useful without a file that it could not open.
+    if unread if conditions else any(file.reviews for file in unread):
+        raise JacklineError(f"Not all could be read: {some([short_path(file.path) for file in unread], 3)}.")
 
 
 def _conditions(given: Sequence[str]) -> set[str]:
@@ -131,14 +136,15 @@ def _with_progress(scanned: Iterator[ScannedFile], files: Sequence[str]) -> Iter
             yield each
 
 
-def _reviews(scanned: Iterator[ScannedFile], named: Sequence[str]) -> Iterator[Review]:
-    """Says on the way what could not be read."""
+def _reviews(scanned: Iterator[ScannedFile], named: Sequence[str], unread: list[ScannedFile]) -> Iterator[Review]:
+    """Says on the way what could not be read, and adds those files to `unread`."""
     others, faults = list[str](), set[str]()
     for file in scanned:
         if file.foreign and file.path not in named:
             others.append(short_path(file.path))
         elif file.error:
             warn(file.error)
+            unread.append(file)
         if skipped := sum(review.skipped for review in file.reviews):
             warn(f"{short_path(file.path)}: skipped {count(skipped, 'line')} that could not be read.")
         for review in file.reviews:

@@ -16,7 +16,7 @@ from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.ledger.summaries import TOTALS, Totals, summary_of
 from jackline.policy.approvals import approve, find_approvable
-from jackline.report.page import write_report
+from jackline.report.page import default_destination, write_report
 from jackline.report.recorded import review_recorded
 from jackline.session.lookup import find_session
 
@@ -137,7 +137,7 @@ def report_command(
         list[str] | None,
         typer.Argument(metavar="SESSION", help="Ids, or their first characters. Default: this project's."),
     ] = None,
-    html: Annotated[str, typer.Option(metavar="FILE", help="Where to write.")] = "jackline-report.html",
+    html: Annotated[str, typer.Option(metavar="FILE", help="Where to write. Default: in the state folder.")] = "",
     everywhere: Annotated[bool, typer.Option("--all", help="Take every project's sessions.")] = False,
 ) -> None:
     """Write recorded sessions as one HTML page: gauges, findings, refusals, finish outcomes and audit gaps.
@@ -154,6 +154,7 @@ def report_command(
             where, other = ("", "") if everywhere else (" for this project", "Try --all. ")
             raise JacklineError(f"No session is recorded{where}. {other}`jackline scan --html FILE` reads transcripts.")
         reviews = [review_recorded(ledger, info, os.environ) for info in found]
+    html = html or default_destination(root, os.environ)
     write_report(html, reviews, recorded=True)
     say(f"Wrote {html}: {count(len(reviews), 'session')}, {count(sum(each.steps for each in reviews), 'step')}.")
 

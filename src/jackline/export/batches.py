@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from jackline.base.endpoints import is_http_url
+from jackline.base.errors import JacklineError
+from jackline.base.files import refuse_foreign
 from jackline.base.hashing import hash_of
 from jackline.ledger.entries import Entries
 from jackline.ledger.records import Record, SessionInfo
@@ -34,6 +38,7 @@ _FACTS = {
 _ONLY_CONTENT = ("said", "stop", "task", "plan")
 _INTERNAL = ("digest", "watched", "objections", "remember", "files", "gap")
 _RECORDS, _RECORDS_WITH_CONTENT = 500, 50  # a batch stays well under a collector's usual limit of 20 MB
+_FILE_MARK = re.compile(rb'\A\{"id": "\d+", "session": ')
 _CURSORS = Entries("export cursor", int)  # by the hash of a destination
 _LATEST = Entries("latest export", str)  # the hash of the one that was used last
 
@@ -73,22 +78,33 @@ def batches(ledger: Ledger, after: int, content: bool) -> Iterator[Batch]:
 def deliver(ledger: Ledger, destination: str, content: bool, send: Callable[[Batch], None]) -> int:
     """Send what the destination has not had, and count the rows. A batch counts as sent once `send` returns."""
     key, sent = hash_of(destination), 0
-    _LATEST.put(ledger, "", key)
+    if is_http_url(destination) and not _LATEST.get(ledger):
+        _LATEST.put(ledger, "", key)  # a collector that is down from the start will want it all
     for batch in batches(ledger, _CURSORS.get(ledger, key) or 0, content):
         if batch.rows or batch.new_sessions:
             send(batch)
         _CURSORS.put(ledger, key, batch.last)
+        _LATEST.put(ledger, "", key)
         sent += len(batch.rows)
+    _LATEST.put(ledger, "", key)
     return sent
 
 
 def exported_until(ledger: Ledger) -> int | None:
-    """The last record that the most recently used destination has had; None when nothing is exported."""
+    """The last record that the latest working destination has had; None when nothing is exported."""
     key = _LATEST.get(ledger)
     return (_CURSORS.get(ledger, key) or 0) if key else None
 
 
 def append_lines(path: str, batch: Batch) -> None:
+    refuse_foreign(path, _FILE_MARK)
+    try:
+        _append(path, batch)
+    except OSError as error:
+        raise JacklineError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _append(path: str, batch: Batch) -> None:
     with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "r+b") as file:
         size = os.fstat(file.fileno()).st_size
         # A crash can leave half a line, which must not swallow the next one.

@@ -1,73 +1,86 @@
-"""Posting batches to a collector over OTLP/HTTP."""
+"""Posting batches to a collector. Retries, TLS, headers and the `OTEL_*` variables are OpenTelemetry's exporter's."""
 
-import gzip
-import http.client
-import time
-import urllib.error
-import urllib.request
+import logging
 from collections.abc import Callable
-from urllib.parse import unquote
+from contextlib import suppress
+from typing import Any
 
+import requests
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
+from opentelemetry.exporter.otlp.proto.http import Compression
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.sdk.trace.export import SpanExportResult
 
-from jackline.base.endpoints import NoRedirects, is_http_url
+from jackline.base.endpoints import is_http_url
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.base.text import count, one_line
 from jackline.export.batches import Batch
-from jackline.export.spans import request_for
+from jackline.export.spans import spans_of
 
-_TIMEOUT_SECONDS = 15
-_PAUSES = (0.5, 2)
-_TRY_AGAIN = (429, 502, 503, 504)
+_COMPRESSION = ("OTEL_EXPORTER_OTLP_TRACES_COMPRESSION", "OTEL_EXPORTER_OTLP_COMPRESSION")
+
+
+def traces_url(base: str) -> str:
+    return base and base.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
+
+
+class _Watched(requests.Session):
+    """The exporter tells only success from failure, and takes a redirect or a web page for success."""
+
+    last: requests.Response | Exception | None = None
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        try:
+            self.last = response = super().send(request, **options)
+        except Exception as error:
+            self.last = error
+            raise
+        return response
 
 
 class Collector:
-    def __init__(self, endpoint: str, env: Environment, warn: Callable[[str], None]) -> None:
-        self.url = endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
-        if not is_http_url(self.url):
+    def __init__(self, url: str, env: Environment, warn: Callable[[str], None]) -> None:
+        if not is_http_url(url):
             raise JacklineError("The collector's endpoint must be a URL such as http://localhost:4318.")
-        pairs = (pair.partition("=") for pair in env.get("OTEL_EXPORTER_OTLP_HEADERS", "").split(","))
-        self._headers = {name.strip(): unquote(value.strip()) for name, equals, value in pairs if equals}
-        self._headers |= {"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}
-        self._service, self._warn = env.get("OTEL_SERVICE_NAME") or "jackline", warn
-        self.rejected = 0
+        logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)  # `send` reports each failure once
+        self.url, self.rejected, self._warn, self._session = url, 0, warn, _Watched()
+        compression = None if any(map(env.get, _COMPRESSION)) else Compression.Gzip
+        self._exporter = OTLPSpanExporter(url, compression=compression, session=self._session)
 
     def send(self, batch: Batch) -> None:
-        answer = self._post(gzip.compress(request_for(batch, self._service).SerializeToString()))
-        try:
-            partial = ExportTraceServiceResponse.FromString(answer).partial_success
-        except DecodeError:
-            raise self._failure("its answer is not OTLP") from None
-        if partial.rejected_spans:  # the protocol forbids sending these again
-            self.rejected += partial.rejected_spans
-            self._warn(
-                f"The collector rejected {count(partial.rejected_spans, 'span')}: {one_line(partial.error_message)}"
-            )
+        self._session.last = None
+        result = self._exporter.export(spans_of(batch))
+        self._check(self._session.last, result is SpanExportResult.SUCCESS)
 
-    def _post(self, body: bytes) -> bytes:
-        request = urllib.request.Request(self.url, body, self._headers)
-        opener = urllib.request.build_opener(NoRedirects)
-        for pause in (0, *_PAUSES):
-            time.sleep(pause)
-            try:
-                with opener.open(request, timeout=_TIMEOUT_SECONDS) as response:
-                    answer = bytes(response.read(1 << 20))
-                    return b"" if "json" in response.headers.get("Content-Type", "") else answer
-            except urllib.error.HTTPError as error:
-                error.close()
-                cause = f"it answered {error.code} {error.reason}"
-                if error.code not in _TRY_AGAIN:
-                    break
-            except (OSError, http.client.HTTPException) as error:
-                cause = str(getattr(error, "reason", error))
-            except ValueError:
-                raise self._failure("OTEL_EXPORTER_OTLP_HEADERS holds a header that cannot be sent") from None
-        raise self._failure(cause)
+    def _check(self, answer: requests.Response | Exception | None, succeeded: bool) -> None:
+        if answer is None:
+            raise self._failure("the request could not be made. Check the OTEL_EXPORTER_OTLP_* variables")
+        if isinstance(answer, Exception):
+            raise self._failure(_first_cause(answer))
+        if not succeeded or answer.status_code >= 300:
+            wait = f" (retry after {answer.headers['Retry-After']})" if "Retry-After" in answer.headers else ""
+            raise self._failure(f"it answered {answer.status_code} {answer.reason}{wait}")
+        if "json" in answer.headers.get("Content-Type", ""):
+            return
+        with suppress(DecodeError):
+            partial = ExportTraceServiceResponse.FromString(answer.content).partial_success
+            if partial.rejected_spans:  # the protocol forbids sending these again
+                self.rejected += partial.rejected_spans
+                spans = count(partial.rejected_spans, "span")
+                self._warn(f"The collector rejected {spans}: {one_line(partial.error_message)}")
+            return
+        raise self._failure("its answer is not OTLP")
 
     def _failure(self, cause: str) -> JacklineError:
         return JacklineError(
             f"The collector at {self.url} took no data: {one_line(cause)}. "
             "Nothing is lost; the next export goes on from here."
         )
+
+
+def _first_cause(error: BaseException) -> str:
+    while error.__context__:
+        error = error.__context__
+    return str(error)

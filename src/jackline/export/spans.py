@@ -5,13 +5,14 @@ Ids are derived from the ledger, so a batch that is sent twice describes the sam
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from opentelemetry.proto.common.v1.common_pb2 import AnyValue, ArrayValue, InstrumentationScope, KeyValue
-from opentelemetry.proto.resource.v1.resource_pb2 import Resource
-from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans, ScopeSpans, Span, Status
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from jackline.base.database import storable
 from jackline.base.hashing import hash_of
@@ -29,13 +30,13 @@ _CONVENTIONAL = {
 }
 
 
-def request_for(batch: Batch, service: str) -> ExportTraceServiceRequest:
+def spans_of(batch: Batch) -> list[ReadableSpan]:
+    resource = Resource.create()
+    if str(resource.attributes["service.name"]).startswith("unknown_service"):
+        resource = resource.merge(Resource({"service.name": "jackline"}))
+    scope = InstrumentationScope("jackline", version("jackline"))
     spans = [*map(_session_span, batch.new_sessions), *map(_row_span, _with_results(batch.rows))]
-    scope = InstrumentationScope(name="jackline", version=version("jackline"))
-    resource = Resource(attributes=_attributes({"service.name": service}))
-    return ExportTraceServiceRequest(
-        resource_spans=[ResourceSpans(resource=resource, scope_spans=[ScopeSpans(scope=scope, spans=spans)])]
-    )
+    return [span(resource=resource, instrumentation_scope=scope) for span in spans]
 
 
 def _with_results(rows: list[Row]) -> list[Row]:
@@ -54,22 +55,18 @@ def _with_results(rows: list[Row]) -> list[Row]:
     return joined
 
 
-def _session_span(session: SessionInfo) -> Span:
+def _session_span(session: SessionInfo) -> partial[ReadableSpan]:
     facts = {"session": session.id, "harness": session.harness, "time": session.started, "ended": session.updated}
     return _span(f"invoke_agent {session.harness}", facts, {"gen_ai.operation.name": "invoke_agent"})
 
 
-def _row_span(row: Row) -> Span:
+def _row_span(row: Row) -> partial[ReadableSpan]:
     if row["event"] == "decision":
         name, attributes = f"execute_tool {row['tool']}", {"gen_ai.operation.name": "execute_tool"}
     else:
         name, attributes = f"jackline.{row['event']}", {}
     error = _error_type(row)
-    span = _span(name, row, attributes | ({"error.type": error} if error else {}))
-    span.parent_span_id = _span_id(row["session"], "")
-    if error:
-        span.status.code = Status.STATUS_CODE_ERROR
-    return span
+    return _span(name, row, attributes | ({"error.type": error} if error else {}))
 
 
 def _error_type(row: Row) -> str:
@@ -80,37 +77,32 @@ def _error_type(row: Row) -> str:
     return str(row["outcome"]) if row.get("outcome") in ("error", "timeout", "unfinished") else ""
 
 
-def _span(name: str, row: Row, attributes: Mapping[str, Any]) -> Span:
+def _span(name: str, row: Row, attributes: Mapping[str, Any]) -> partial[ReadableSpan]:
     named = {
         _CONVENTIONAL.get(key, f"jackline.{key}"): value for key, value in row.items() if key not in ("time", "ended")
     }
     gauges = {f"jackline.gauges.{key}": value for key, value in named.pop("jackline.gauges", {}).items()}
-    return Span(
-        trace_id=bytes.fromhex(hash_of(row["session"])),
-        span_id=_span_id(row["session"], row.get("id", "")),
+    values = {**attributes, **named, **gauges}
+    return partial(
+        ReadableSpan,
         name=storable(name),
-        kind=Span.SPAN_KIND_INTERNAL,
-        start_time_unix_nano=int(row["time"] * 1e9),
-        end_time_unix_nano=int(max(row["time"], row.get("ended", 0)) * 1e9),
-        attributes=_attributes({**attributes, **named, **gauges}),
+        context=_context(row["session"], row.get("id", "")),
+        parent=_context(row["session"], "") if "id" in row else None,
+        start_time=int(row["time"] * 1e9),
+        end_time=int(max(row["time"], row.get("ended", 0)) * 1e9),
+        attributes={key: _value(value) for key, value in values.items() if value not in (None, "", [])},
+        status=Status(StatusCode.ERROR if "error.type" in attributes else StatusCode.UNSET),
     )
 
 
-def _span_id(session: str, record: str) -> bytes:
-    return bytes.fromhex(hash_of(f"{session} {record}"))[:8]
+def _context(session: str, record: str) -> SpanContext:
+    trace, span = int(hash_of(session), 16), int(hash_of(f"{session} {record}")[:16], 16)
+    return SpanContext(trace, span, is_remote=False, trace_flags=TraceFlags(TraceFlags.SAMPLED))
 
 
-def _attributes(values: Mapping[str, Any]) -> list[KeyValue]:
-    return [KeyValue(key=key, value=_value(value)) for key, value in values.items() if value not in (None, "", [])]
-
-
-def _value(value: Any) -> AnyValue:
-    if isinstance(value, bool):
-        return AnyValue(bool_value=value)
-    if isinstance(value, int) and abs(value) < 1 << 63:
-        return AnyValue(int_value=value)
-    if isinstance(value, float):
-        return AnyValue(double_value=value)
+def _value(value: Any) -> Any:
+    if isinstance(value, float) or (isinstance(value, int) and abs(value) < 1 << 63):
+        return value
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return AnyValue(array_value=ArrayValue(values=map(_value, value)))
-    return AnyValue(string_value=storable(value if isinstance(value, str) else json.dumps(value)))
+        return [storable(item) for item in value]
+    return storable(value if isinstance(value, str) else json.dumps(value))

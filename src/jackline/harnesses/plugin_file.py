@@ -44,6 +44,8 @@ def setup_in(text: str) -> dict[str, Any]:
 
 def write_plugin(path: str, harness: str, target: Target, purpose: str) -> list[Change]:
     before, after = None if target.scope == "managed" else read_settings(path), plugin_text(harness, target)
+    if before and _MARK not in before:
+        raise JacklineError(f"{path} is not Jackline's plugin, and would be replaced by it. Rename that file first.")
     return [Change(path, before, after, purpose)] if before != after else []
 
 

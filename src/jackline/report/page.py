@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import os
+import re
 import time
 from collections.abc import Sequence
 from importlib.resources import files
@@ -10,7 +12,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from jackline.base.files import write_atomically
+from jackline.base import places
+from jackline.base.files import refuse_foreign, write_output
+from jackline.base.hashing import hash_of
 from jackline.base.text import count, printable
 from jackline.report import chart
 from jackline.report.sessions import SessionView
@@ -21,9 +25,22 @@ from jackline.scan.totals import Totals
 # Beyond this many rows, a page becomes slow to open.
 LISTED_STEPS = 25_000
 
+_MARK = re.compile(rb"(?s)\A\s*<!doctype html>.*<title>Jackline (?:report|scan)</title>")
+
+
+def check_destination(path: str) -> None:
+    """Before the work, so that it is not wasted."""
+    refuse_foreign(path, _MARK)
+
+
+def default_destination(root: str, env: places.Environment) -> str:
+    """Outside the project, since a page holds the sessions' text and must not be committed by accident."""
+    name = f"{os.path.basename(root)[:40]}-{hash_of(root)[:6]}.html"
+    return os.path.join(places.make_state_folder(env), "reports", name)
+
 
 def write_report(path: str, reviews: Sequence[Review], recorded: bool) -> None:
-    write_atomically(path, render(reviews, recorded), mode=0o600)
+    write_output(path, render(reviews, recorded).encode(), _MARK, mode=0o600)
 
 
 def render(reviews: Sequence[Review], recorded: bool, listed_steps: int = LISTED_STEPS) -> str:

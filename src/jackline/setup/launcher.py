@@ -2,11 +2,14 @@
 
 import compileall
 import os
+import re
 import shlex
 import sys
+from contextlib import suppress
 
 from jackline.base import places
-from jackline.base.files import write_atomically
+from jackline.base.errors import JacklineError
+from jackline.base.files import write_output
 from jackline.base.servers import interpreter
 
 # Python's `site` and `-m` would double a hook's time, so the package's folder is given as the first argument.
@@ -16,6 +19,7 @@ _START = (
     'sys.path.append(at.removesuffix("/jackline")) if posix.access(at, 0) else __import__("site").main(); '
     "from jackline.__main__ import main; main()"
 )
+_LINK_MARK = re.compile(rb"\A#!/bin/sh\nexec .* -[cm] .*jackline")
 
 
 def launcher() -> tuple[str, ...]:
@@ -35,4 +39,6 @@ def compile_bytecode() -> None:
 def link_for_team_settings(env: places.Environment) -> None:
     """Shared settings run plain `jackline`; this makes it found where the harness's PATH lacks it."""
     script = f'#!/bin/sh\nexec {shlex.join(launcher())} "$@"\n'
-    write_atomically(os.path.join(places.make_state_folder(env), "bin", "jackline"), script, mode=0o700)
+    path = os.path.join(places.make_state_folder(env), "bin", "jackline")
+    with suppress(JacklineError):  # the state folder may be the home, and this the user's own way to start Jackline
+        write_output(path, script.encode(errors="surrogateescape"), _LINK_MARK, mode=0o700)
