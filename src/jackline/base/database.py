@@ -1,5 +1,6 @@
 """A private, versioned SQLite file in WAL mode that many short processes share."""
 
+import errno
 import os
 import sqlite3
 import time
@@ -12,9 +13,15 @@ from typing import Any, Self
 from jackline.base.errors import JacklineError
 
 LOCK_WAIT_SECONDS = 8.0
+OLDEST_SQLITE = (3, 27)  # for the memory's tokenizer
+_NOT_WRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 # A migration is SQL statements, and functions for what SQL cannot do. A function returns what to do after the commit.
 Migrations = Sequence[Sequence[str | Callable[["Database"], Callable[[], None]]]]
+
+
+class ReadOnly(JacklineError):
+    """The file can only be read from here, as in a harness's sandbox."""
 
 
 class Database:
@@ -22,15 +29,34 @@ class Database:
 
     def __init__(self, path: str, migrations: Migrations, title: str, lock_wait: float | None = None) -> None:
         self.path, self._title, self._lock_wait = path, title, lock_wait or LOCK_WAIT_SECONDS
+        address = Path(path).absolute().as_uri()
         try:
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            self._create()
+            self._open(address, migrations)
+        except ReadOnly:
+            if not os.path.exists(path):  # so it holds nothing yet
+                self._open(":memory:", migrations)
+                self.query("PRAGMA query_only = ON")
+            elif os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
+                raise
+            else:  # SQLite cannot make the log that it wants beside the file
+                self._open(f"{address}?immutable=1", migrations)
+
+    def _create(self) -> None:
+        try:
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
             # Closing a descriptor drops this process's locks on the file, so never reopen one that exists.
-            if not os.path.exists(path):
-                os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
+            if not os.path.exists(self.path):
+                os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
+        except OSError as error:
+            raise self._explained(error) from error
+
+    def _open(self, address: str, migrations: Migrations) -> None:
+        try:
             self._connection = sqlite3.connect(
-                _address(path), uri=True, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
+                address, uri=True, timeout=self._lock_wait, isolation_level=None, check_same_thread=False
             )
-        except (OSError, sqlite3.Error) as error:
+        except sqlite3.Error as error:
             raise self._explained(error) from error
         try:
             self._migrate(migrations)
@@ -54,6 +80,11 @@ class Database:
             return self.query(sql, *(storable(value) if isinstance(value, str) else value for value in parameters))
         except sqlite3.Error as error:
             raise self._explained(error) from error
+
+    def insert(self, sql: str, *parameters: Any) -> int:
+        """The new row's id. RETURNING would need SQLite 3.35."""
+        self.query(sql, *parameters)
+        return int(self.query("SELECT last_insert_rowid()")[0][0])
 
     def run_to_end(self, sql: str) -> None:
         """For a pragma that works in steps without giving rows, of which `query` would take only the first."""
@@ -82,6 +113,8 @@ class Database:
     def _migrate(self, migrations: Migrations) -> None:
         if not self._due(migrations):
             return
+        if self.query("SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0 LIMIT 1"):
+            raise JacklineError(f"{self.path} is another program's database. Set JACKLINE_HOME to a folder of its own.")
         self._switch_to_wal()
         afterwards = []
         with self.transaction(durable=True):
@@ -126,15 +159,18 @@ class Database:
                 f"{subject} cannot be written: the disk is full or failing ({error}). "
                 "Free some space, for example with `jackline prune`."
             )
+        if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")) or getattr(error, "errno", 0) in _NOT_WRITABLE:
+            return ReadOnly(
+                f"{subject} cannot be written from here ({error}). Check its permissions, or set JACKLINE_HOME."
+            )
+        if name == "SQLITE_ERROR" and (sqlite3.sqlite_version_info < OLDEST_SQLITE or "no such module" in str(error)):
+            return JacklineError(
+                f"{subject} needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later with FTS5, and this Python has "
+                f"{sqlite3.sqlite_version} ({error}). The file is whole. Install Jackline with a newer Python."
+            )
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
             return JacklineError(f"{subject} is corrupt ({error}). Move it aside, and Jackline starts a new one.")
         return JacklineError(f"{subject} cannot be used ({error}). Check its permissions, or set JACKLINE_HOME.")
-
-
-def _address(path: str) -> str:
-    """In a sandbox that can only read the folder, SQLite cannot make the log that it wants beside the file."""
-    is_frozen = not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal")
-    return Path(path).absolute().as_uri() + ("?immutable=1" if is_frozen else "")
 
 
 def storable(text: str) -> str:

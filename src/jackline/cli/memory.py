@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from jackline.base.database import ReadOnly
 from jackline.base.errors import JacklineError
 from jackline.cli.output import JsonFlag, emit, say, warn
 from jackline.events import Provenance
@@ -60,7 +61,11 @@ def find(query: list[str], container: Only = None, limit: Limit = 10, as_json: J
     with _opened() as (caller, store):
         visible = entries.container_ids(store, caller.place, container, everyone=caller.session is None)
         found = search(store, caller.place, visible, " ".join(query), limit)
-        _show(caller, found, as_json, 600)
+        try:
+            _show(caller, found, as_json, 600)
+        except ReadOnly as error:
+            _show(caller, [entry for entry in found if caller.labels.issuperset(entry.labels)], as_json, 600)
+            warn(str(error))
     if not found:
         warn("No entry matches." if any(query) else "Nothing is remembered yet. Add an entry: `jackline memory add`.")
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, overload
 
 from jackline.base import places
-from jackline.base.database import Database, storable
+from jackline.base.database import Database, ReadOnly, storable
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import hash_of
 from jackline.base.redact import for_storage
@@ -72,8 +72,7 @@ class Ledger(Database):
             (length, head), now = rows[0], time.time()
             row = (storable(session), length + 1, storable(agent), now, event, storable(call), text)
             head = _link(head, row)
-            self.query("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row, head)
-            seq = self.query("SELECT last_insert_rowid()")[0][0]
+            seq = self.insert("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row, head)
             self.query("UPDATE sessions SET length = ?, head = ?, updated = ? WHERE id = ?", row[1], head, now, session)
             kept = from_json(event, stored, call, agent, now)
         return Record(seq, session, length + 1, agent, now, event, call, kept, stored)
@@ -127,7 +126,8 @@ class Ledger(Database):
             state = fold.apply(state, record)
             reached = max(reached, record.position)
         if reached - saved >= fold.snapshot_every:
-            self._save(session, fold.name, fold.version, reached, fold.save(state))
+            with suppress(ReadOnly):  # a snapshot is only a short cut
+                self._save(session, fold.name, fold.version, reached, fold.save(state))
             saved = reached
         if held is not None and not self._connection.in_transaction:  # a transaction's records may yet be rolled back
             held[key] = saved, reached, state

@@ -28,10 +28,10 @@ class Output:
 def archive_output(memory: Memory, place: Place, text: str, source: str, labels: Iterable[str] = ()) -> str:
     """Keep text that is already redacted, and give its id."""
     deflated = zlib.compress(text.encode(errors="backslashreplace"), 1)
-    (number,) = memory.query(
-        "INSERT INTO outputs VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+    number = memory.insert(
+        "INSERT INTO outputs VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         *(place.project, place.session, time.time(), source, json.dumps(sorted(labels)), deflated),
-    )[0]
+    )
     return f"{PREFIX}{number}"
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jackline.base import places
+from jackline.base.database import ReadOnly
 from jackline.base.hashing import hash_of
+from jackline.base.text import some
 from jackline.finish.task import Task, current_task
 from jackline.memory.store import Place
 from jackline.policy.history import labels_of, take_labels
@@ -30,8 +32,15 @@ class Caller:
         """Call this before the labelled text is handed over."""
         wanted = set(labels)
         for session in self.sessions if wanted else ():
-            with session.ledger.transaction(durable=True):
-                take_labels(session, wanted, source)
+            if new := wanted - set(labels_of(session)):
+                try:
+                    with session.ledger.transaction(durable=True):
+                        take_labels(session, new, source)
+                except ReadOnly as error:
+                    raise ReadOnly(
+                        f"Text with the label {some(sorted(new))} is not shown, since this sandbox cannot record that "
+                        "the session has read it. Use Jackline's memory tools for it."
+                    ) from error
 
 
 def task_key(task: Task | None) -> str:

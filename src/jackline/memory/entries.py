@@ -77,12 +77,12 @@ def write_entry(
     key = (place.project, container, *_owner(place, container))
     with memory.transaction(durable=True):
         found = container_ids(memory, place, container)
-        (holder,) = found or memory.query("INSERT INTO containers VALUES (NULL, ?, ?, ?, ?) RETURNING id", *key)[0]
-        (number,) = memory.query(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        holder = found[0] if found else memory.insert("INSERT INTO containers VALUES (NULL, ?, ?, ?, ?)", *key)
+        number = memory.insert(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(holder, time.time(), text, provenance, support.call, support.source, support.quote),
             *(json.dumps(dict(support.files)), json.dumps(sorted(labels))),
-        )[0]
+        )
         memory.query("INSERT INTO words (rowid, terms) VALUES (?, ?)", (holder << 32) + number, index_terms(text))
     return entries_by_id(memory, place, [number])[0]
 

@@ -81,10 +81,15 @@ def forget_sessions(env: places.Environment, sessions: Iterable[str]) -> int:
         with memory.transaction(durable=True):
             for session in filter(None, sessions):
                 own = "container IN (SELECT id FROM containers WHERE session = ?)"
-                dropped += len(memory.query(f"DELETE FROM entries WHERE {own} RETURNING 1", session))
+                dropped += _delete(memory, f"entries WHERE {own}", session)
                 memory.query("DELETE FROM containers WHERE session = ?", session)
                 for table in ("plans", "scratchpads", "outputs"):
-                    dropped += len(memory.query(f"DELETE FROM {table} WHERE session = ? RETURNING 1", session))
+                    dropped += _delete(memory, f"{table} WHERE session = ?", session)
         if dropped:
             memory.query("VACUUM")
     return dropped
+
+
+def _delete(memory: Memory, rows: str, session: str) -> int:
+    memory.query(f"DELETE FROM {rows}", session)
+    return int(memory.query("SELECT changes()")[0][0])
