@@ -10,7 +10,11 @@ from jackline.base.text import both_ends, word_set
 STORED_CHARACTERS = 32_000
 STORED_ITEMS = 1_000
 STORED_DEPTH = 20
+STORED_INPUT = 4 * STORED_CHARACTERS  # of all the strings in one tool's input
 MASK = "[redacted]"
+
+_INPUTS = ("input", "ran_input")
+_SHORT = 500  # an argument such as a path, which is kept even behind a huge one
 
 # Jackline's own fields that name a place. They are not free text, and approvals and the backstop need them whole.
 _PLACES = word_set("""cwd root folder path paths reads writes deletes changes objections remember opens accepts files
@@ -55,6 +59,8 @@ def for_storage(value: Any, known: Collection[str] = (), depth: int = 0) -> Any:
 
 
 def _field(name: str, value: Any, known: Collection[str], depth: int) -> Any:
+    if depth == 0 and name in _INPUTS:
+        value = _Budget().within(value)
     if depth == 0 and name in _PLACES and _is_plain(value):
         return value
     is_hidden = depth and isinstance(value, str) and len(value) >= 6 and "/" not in name
@@ -67,3 +73,26 @@ def _is_plain(value: Any) -> bool:
     if isinstance(value, (list, tuple)):
         return all(map(_is_plain, value))
     return isinstance(value, str) and len(value) <= 4096
+
+
+class _Budget:
+    """Keeps the start of a tool's input. Strings stay whole, so that none is cut before it is redacted."""
+
+    def __init__(self) -> None:
+        self._left = STORED_INPUT
+
+    def within(self, value: Any, depth: int = 0) -> Any:
+        self._left -= min(len(value), STORED_CHARACTERS) + 4 if isinstance(value, str) else 8
+        if depth >= STORED_DEPTH or not isinstance(value, Mapping | list | tuple):
+            return value
+        kept = {}
+        for number, (name, item) in enumerate(value.items() if isinstance(value, Mapping) else enumerate(value)):
+            is_argument = depth == 0 and number < 50
+            if self._left > 0 or (is_argument and not isinstance(item, Mapping | list) and len(str(item)) <= _SHORT):
+                self._left -= len(name) if isinstance(name, str) else 0
+                kept[name] = self.within(item, depth + 1)
+            elif not is_argument:
+                break
+        if len(kept) < len(value):
+            kept["…"] = f"[{len(value) - len(kept):,} more cut]"
+        return kept if isinstance(value, Mapping) else list(kept.values())

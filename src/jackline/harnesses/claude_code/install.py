@@ -10,6 +10,7 @@ from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.claude_code import HARNESS
 from jackline.harnesses.claude_code.hooks import BEFORE_CALL, EVENTS, STOPS
 from jackline.harnesses.install import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
+from jackline.harnesses.refusal import refusing_on_failure
 
 _OWN_TOOLS = f"mcp__{MCP_SERVER}"
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
@@ -58,7 +59,8 @@ def handler(target: Target, event: str) -> dict[str, Any]:
     command = target.command("hook", HARNESS.name)
     if event in BEFORE_CALL:
         # Exit 2 blocks on every version; "onFailure" also covers a timeout, on those that know it.
-        return {"type": "command", "command": f"{command} || exit 2", "timeout": HOOK_SECONDS, "onFailure": "block"}
+        command = refusing_on_failure(command)
+        return {"type": "command", "command": command, "timeout": HOOK_SECONDS, "onFailure": "block"}
     return {"type": "command", "command": command, "timeout": STOP_HOOK_SECONDS if event in STOPS else HOOK_SECONDS}
 
 

@@ -22,6 +22,7 @@ from jackline.harnesses.install import (
     read_settings,
     set_hook_groups,
 )
+from jackline.harnesses.refusal import refusing_on_failure
 
 TERMINALS = ("features", "unified_exec_tty")
 SERVER = ("mcp_servers", MCP_SERVER)
@@ -48,7 +49,8 @@ def hooks_file(target: Target) -> str:
 def handler(target: Target, event: str) -> dict[str, Any]:
     command = target.command("hook", HARNESS.name)
     if event == BEFORE_CALL:
-        return {"type": "command", "command": f"{command} || exit 2", "timeout": HOOK_SECONDS, "onFailure": "block"}
+        command = refusing_on_failure(command)
+        return {"type": "command", "command": command, "timeout": HOOK_SECONDS, "onFailure": "block"}
     # Codex has no cap on refused stops, so a hook that fails must never look like a refusal.
     seconds = STOP_HOOK_SECONDS if event in STOPS else approval.END_SECONDS if event == "SessionEnd" else HOOK_SECONDS
     return {"type": "command", "command": f"{command} || exit 1", "timeout": seconds}

@@ -5,11 +5,11 @@ import sys
 from typing import Any
 
 from jackline.config.settings import STOP_HOOK_SECONDS
-from jackline.events import SIGNATURE
 from jackline.harnesses.base import HOOK_SECONDS
 from jackline.harnesses.gemini import HARNESS
 from jackline.harnesses.gemini.hooks import BEFORE_CALL, EVENTS, STOP
 from jackline.harnesses.install import MCP_SERVER, Change, JsonFile, Target, set_hook_groups
+from jackline.harnesses.refusal import refusing_on_failure
 
 HOOK_NAME = "jackline"
 _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
@@ -17,7 +17,6 @@ _MANAGED = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" 
 # Under GitHub Actions, Gemini CLI empties the environment of hooks and servers. It fills these in from its own.
 _VARIABLES = ("JACKLINE_HOME", "JACKLINE_ROLE", "JACKLINE_RUN", "JACKLINE_SERVER", "JACKLINE_UNATTENDED", "CI")
 _PASSED_ON = {name: f"${{{name}:-}}" for name in (*_VARIABLES, "XDG_STATE_HOME", "XDG_CONFIG_HOME")}
-_CANNOT_START = f"{SIGNATURE} could not start, so this call did not run. Tell the user to run: jackline doctor"
 
 
 def settings_file(target: Target) -> str:
@@ -29,11 +28,11 @@ def settings_file(target: Target) -> str:
 
 def handler(target: Target, event: str) -> dict[str, Any]:
     """Any exit code but 0 and 1 refuses, if there is text: wanted before a call, but an endless loop at a stop."""
-    on_failure = f"{{ [ $? = 2 ] || echo '{_CANNOT_START}' >&2; exit 2; }}" if event == BEFORE_CALL else "exit 1"
+    command = target.command("hook", HARNESS.name)
     return {
         "type": "command",
         "name": HOOK_NAME,
-        "command": f"{target.command('hook', HARNESS.name)} || {on_failure}",
+        "command": refusing_on_failure(command) if event == BEFORE_CALL else f"{command} || exit 1",
         "timeout": 1000 * (STOP_HOOK_SECONDS if event == STOP else HOOK_SECONDS),
         "env": _PASSED_ON,
     }

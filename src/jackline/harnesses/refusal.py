@@ -1,0 +1,13 @@
+"""The shell line of a hook that guards a call, which must refuse even when Jackline cannot start."""
+
+from jackline.events import SIGNATURE
+
+_CANNOT_START = (
+    f"{SIGNATURE} could not start, so this call did not run. It may have been moved or removed, or its Python has. "
+    "Tell the user to install it again and run: jackline init"
+)
+
+
+def refusing_on_failure(command: str) -> str:
+    """Exit 2 refuses in each harness that runs shell lines. Jackline's own exit 2 comes with its reason."""
+    return f"{command} || {{ [ $? = 2 ] || echo '{_CANNOT_START}' >&2; exit 2; }}"
