@@ -42,8 +42,7 @@ def make_state_folder(env: Environment) -> str:
 
 
 def user_config(env: Environment) -> str:
-    folder = os.path.join(xdg_folder(env, "XDG_CONFIG_HOME", ".config"), "jackline")
-    return next(_configs(folder), f"{folder}/{CONFIG_NAME}")
+    return os.path.join(xdg_folder(env, "XDG_CONFIG_HOME", ".config"), "jackline", CONFIG_NAME)
 
 
 def config_in(folder: str) -> str:
@@ -78,10 +77,8 @@ def configured_below(top: str) -> Iterator[str]:
 
 def is_sample(folder: str, root: str) -> bool:
     """Is a config file here only data of the repository around it, such as a test's fixture?"""
-    top = folder
-    while top != root and not os.path.exists(top + "/.git") and top != (top := os.path.dirname(top)):
-        pass
-    inner = folder.removeprefix(top) + "/" if top != "/" else ""
+    top = max(repository_top(folder), root if folder.startswith(root + "/") else "", key=len)
+    inner = folder.removeprefix(top) + "/" if top else ""
     return any(name in inner for name in (*SAMPLE_FOLDERS, *(f"/{each}/" for each in _DEPENDENCIES)))
 
 
@@ -126,11 +123,16 @@ def main_checkout(root: str) -> str:
 
 def git_folder(root: str) -> str:
     """The folder that holds the HEAD of the checkout around `root`, or "" when there is none."""
-    while not os.path.exists(root + "/.git"):
-        if root == os.path.dirname(root):
+    top = repository_top(root)
+    return top and (_linked_git_folder(top) or top + "/.git")
+
+
+def repository_top(folder: str) -> str:
+    while not os.path.exists(folder + "/.git"):
+        if folder == os.path.dirname(folder):
             return ""
-        root = os.path.dirname(root)
-    return _linked_git_folder(root) or root + "/.git"
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _linked_git_folder(folder: str) -> str:
