@@ -14,6 +14,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.hashing import hash_of
 from jackline.base.text import one_line, some
 from jackline.config.load import only_observes
+from jackline.config.rulebook import kept_rules
 from jackline.drift import live as drift
 from jackline.drift.handoff_text import handed_from, users_words
 from jackline.drift.run import approved_plan
@@ -187,7 +188,7 @@ def handle(session: Session, event: Event) -> Reply:
         case Prompt() | Compaction():
             tracked = _track(session, event)
             heard = failing_open(session, "reading your words", _hear, event, every_time=True)
-            return combine(tracked, heard, _steer(session, event), _waiting_settings(session))
+            return combine(tracked, heard, _steer(session, event), _waiting_settings(session), _kept_rules(session))
         case Stop():
             _, fault = _attempt(session, "a drift detector", drift.observe)
             files = _if_live(session, _FILES, listening.look_at_files, False)
@@ -296,6 +297,7 @@ def _on_result(session: Session, result: Result) -> Reply:
         _after_call(session, decision.body, result) if decision else NO_REPLY,
         _if_live(session, "confirming a block", blocked.confirmation, decision) if failed_block else NO_REPLY,
         _steer(session, result),
+        _kept_rules(session),
     )
 
 
@@ -326,6 +328,11 @@ def _waiting_settings(session: Session) -> Reply:
     if ignored:
         lines.append(f"{SIGNATURE}: {some(ignored)} in the project's jackline.toml is read only from your own file.")
     return Reply(notice="\n".join(lines))
+
+
+def _kept_rules(session: Session) -> Reply:
+    new = [each for each in kept_rules(session.settings) if session.first_time(f"kept {hash_of(str(each))}")]
+    return Reply(notice="\n".join(f"{SIGNATURE}: {each} `jackline trust` takes it as it is." for each in new))
 
 
 def _if_live(

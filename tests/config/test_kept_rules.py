@@ -50,7 +50,7 @@ def started(project, session="s1"):
 )
 def test_rules_and_checks_outlast_their_file(ruled, cli, shown, really):
     agent = started(ruled)
-    act(agent, shown, really)
+    assert "rules" in act(agent, shown, really).notice
     assert is_held(agent)
     assert is_held(started(ruled, "next"))
     assert cli("check", "pip install x").returncode == 1
@@ -103,6 +103,14 @@ def test_an_edit_after_a_call_that_was_turned_down_is_the_persons(ruled):
     agent.shell("./tidy.sh")
     ruled.write("jackline.toml")
     agent.prompt("I have dropped the rule.")
+    assert not is_held(agent)
+
+
+@pytest.mark.parametrize("branch", ["older", "weaker"])
+def test_trust_accepts_the_file_as_it_is(ruled, cli, branch):
+    agent = started(ruled)
+    act(agent, f"git checkout {branch}")
+    assert cli("trust", "--yes").returncode == 0
     assert not is_held(agent)
 
 

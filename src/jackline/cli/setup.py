@@ -17,6 +17,7 @@ from jackline.base.servers import end_servers
 from jackline.cli.output import YesFlag, say, short_path, warn
 from jackline.cli.rules import say_summary
 from jackline.config.load import json_schema, preview_settings
+from jackline.config.rulebook import accept_file, survey
 from jackline.config.settings import Settings
 from jackline.config.trust import is_trusted, record_trust
 from jackline.doctor.checks import obstacles, site_at
@@ -96,7 +97,7 @@ def _say_whether_it_guards(names: list[str], root: str) -> None:
 
 
 def _config_for(root: str) -> tuple[list[Change], str]:
-    path = os.path.join(root, places.CONFIG_NAME)
+    path = places.config_in(root)
     text = read_text(path)
     if text is not None:
         return [], text
@@ -166,15 +167,29 @@ def trust_command(yes: YesFlag = False) -> None:
     Example: `jackline trust`
     """
     env, root = os.environ, places.project_root(os.getcwd())
-    text = read_text(os.path.join(root, places.CONFIG_NAME))
-    if text is None:
+    book = survey(root, env)
+    files = {os.path.dirname(path): text for path in book.paths() if (text := read_text(path)) is not None}
+    if root not in files and not book.kept() and not book.reached():
         raise JacklineError(f"There is no {places.CONFIG_NAME} in {root}. `jackline init` writes one.")
+    for folder in dict.fromkeys((root, *(area.folder for area in book.reached()))):
+        if folder in files:
+            _trust_file(folder, files[folder], yes)
+    for kept in book.kept():
+        say(str(kept), style="bold")
+        if not yes and sys.stdin.isatty():
+            _confirm("Drop the rules that the file no longer states?")
+        accept_file(kept.path, env)
+        say("From now on the file counts as it is.", style="green")
+
+
+def _trust_file(root: str, text: str, yes: bool) -> None:
+    env, name = os.environ, short_path(places.config_in(root))
     _validate(preview_settings(root, text, env, trusted=True), root)
     loosening = preview_settings(root, text, env).untrusted
     if not loosening:
-        say("jackline.toml is valid, and holds nothing that needs your trust.")
+        say(f"{name} is valid, and holds nothing that needs your trust.")
         return
-    _show_loosening(loosening)
+    _show_loosening(loosening, name)
     if not (yes or is_trusted(root, loosening, env)) and sys.stdin.isatty():
         _confirm("Trust them?")
     record_trust(root, loosening, env)
@@ -201,8 +216,8 @@ def _show_change(change: Change, whole: bool = False) -> None:
         say(f"  ... and {len(lines) - len(shown)} more lines; --dry-run shows them all", style="dim")
 
 
-def _show_loosening(loosening: Mapping[str, Any]) -> None:
-    say("Trust these settings of jackline.toml, which run commands or loosen rules:", style="bold")
+def _show_loosening(loosening: Mapping[str, Any], name: str = places.CONFIG_NAME) -> None:
+    say(f"Trust these settings of {name}, which run commands or loosen rules:", style="bold")
     for key, value in loosening.items():
         say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
     if any(key.endswith("checks") and value for key, value in loosening.items()):

@@ -1,5 +1,6 @@
 """The settings in force, from the config files or from a text."""
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,7 +43,7 @@ def load_user_settings(env: places.Environment) -> Settings:
 def preview_settings(root: str, text: str, env: places.Environment, trusted: bool = False) -> Settings:
     """What a project file with this text would give, before or after it is trusted."""
     path = places.config_in(root)
-    if path == places.user_config(env):
+    if path == _user_file(env):
         return settings_from_text(text, path)
     user, project = _user_layer(env), parse(path, text)
     if trusted:
@@ -65,7 +66,7 @@ def only_observes(root: str, env: places.Environment) -> bool:
         with suppress(JacklineError):  # a broken ledger cannot say what was trusted
             if stated == "observe" and is_trusted(root, {"mode": stated}, env):
                 return True
-        return stated in (None, "observe") and _stated_mode(places.user_config(env)) == "observe"
+        return stated in (None, "observe") and _stated_mode(_user_file(env)) == "observe"
     except JacklineError:
         return False
 
@@ -81,6 +82,10 @@ def json_schema() -> Schema:
     return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "title": places.CONFIG_NAME}
 
 
+def _user_file(env: places.Environment) -> str:
+    return places.config_in(os.path.dirname(places.user_config(env)))
+
+
 def _user_layer(env: places.Environment) -> Layer:
-    path = places.user_config(env)
+    path = _user_file(env)
     return parse(path, read_text(path))

@@ -18,9 +18,9 @@ _ON_FILES = ("read", "write", "delete")
 
 def with_areas(assessment: Assessment, call: Call, settings: Settings, world: World, role: str) -> Assessment:
     book = rulebook_of(settings)
-    if book is None or not world.disk.live:
+    if book is None or not world.disk.live or assessment.blocked is not None:
         return assessment
-    effects, cwd = assessment.effects, world.disk.real(call.cwd or world.root)
+    effects, cwd = tuple(each for each in assessment.effects if each.typed), world.disk.real(call.cwd or world.root)
     paths = [world.root, cwd, *(each.cwd for each in effects)]
     paths += [path for each in effects for path in (each.target, each.spelled)]
     swept = [each.target for each in effects if each.changes_file and (each.tree or each.only)]

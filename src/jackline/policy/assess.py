@@ -6,6 +6,7 @@ from jackline.base.errors import JacklineError
 from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
+from jackline.policy.areas import with_areas
 from jackline.policy.builtin import builtin_hits
 from jackline.policy.configured import configured_hits, labels_set, readonly_hits
 from jackline.policy.irreversible import act_hits, made_by
@@ -25,12 +26,13 @@ def assess(call: Call, settings: Settings, world: World, role: str = "", checks:
     if call.own_tool == "blocked":
         return Assessment(blocked=str(call.input.get("reason") or ""))
     try:
-        return _assess(call, settings, world, role, (*settings.done.checks, *checks))
+        assessment = _assess(call, settings, world, role, (*settings.done.checks, *checks))
     except (JacklineError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else one_line(shown(str(error)), 300)
         reason = f"The command cannot be judged: {cause.rstrip('.')}."
         instead = "correct it, split it into simpler commands, or write long content with the edit tool"
         return Assessment(hits=(Hit("unreadable", "deny", reason, instead),), opaque=True)
+    return with_areas(assessment, call, settings, world, role)
 
 
 def _assess(call: Call, settings: Settings, world: World, role: str, checks: Sequence[str]) -> Assessment:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from os.path import basename, dirname
 
 from jackline.base.patterns import fixed_part
-from jackline.base.places import CONFIG_NAME
+from jackline.base.places import CONFIG_NAMES, SAMPLE_FOLDERS
 from jackline.base.text import one_line
 from jackline.policy.reach import named, reached
 from jackline.policy.verdicts import Hit
@@ -17,7 +17,6 @@ from jackline.shell.names import plain_name
 ADMINISTRATIVE = ("init", "uninstall", "trust", "approve", "prune", "export", "task", "hook")
 
 _INSTEAD = "ask the user to do this"
-_SAMPLE_FOLDERS = ("/tests/", "/test/", "/fixtures/", "/testdata/", "/examples/", "/docs/")
 _INSTALLERS = ("pip", "pipx", "uv", "poetry", "pdm", "conda", "mamba", "micromamba", "brew", "pixi")
 _REPLACING = {"uninstall", "remove", "install", "reinstall", "upgrade", "add", "inject", "runpip"}
 _EXTENSIONS = {"plugin", "plugins", "extension", "extensions", "hook", "hooks", "features"}
@@ -51,11 +50,12 @@ def _patterns_in_replay(world: World) -> list[str]:
 def _patterns(world: World) -> list[str]:
     """All from the top of the disk, and also under their real names, since dotfiles are often symbolic links."""
     local = [
-        CONFIG_NAME,
+        *CONFIG_NAMES,
         *(pattern.removeprefix("**/") for pattern in world.harnesses.guarded if not pattern.startswith("/")),
     ]
     patterns = [f"{root}/{pattern}" for root in (*world.checkouts, world.home) for pattern in local]
-    patterns.remove(f"{world.home}/{CONFIG_NAME}")
+    for name in CONFIG_NAMES:
+        patterns.remove(f"{world.home}/{name}")
     patterns += [*world.own_paths, *(pattern for pattern in world.harnesses.guarded if pattern.startswith("/"))]
     for pattern in patterns if world.disk.live else ():
         fixed = pattern.removesuffix("/**")
@@ -87,10 +87,10 @@ def _guarded_path(effect: Effect, patterns: list[str], world: World) -> str:
                 return effect.target if world.disk.exists(fixed) is not False else ""
     # The same names in a subfolder apply to a harness that is started there.
     inner = effect.target.removeprefix(world.checkout_of(effect.target))
-    if any(folder in inner for folder in _SAMPLE_FOLDERS):
+    if any(folder in inner for folder in SAMPLE_FOLDERS):
         return ""
     anywhere = [pattern for pattern in world.harnesses.guarded if not pattern.startswith("/")]
-    is_config = basename(effect.target) == CONFIG_NAME
+    is_config = basename(effect.target) in CONFIG_NAMES
     return effect.target if is_config or named(effect, anywhere, world, "/") else ""
 
 
