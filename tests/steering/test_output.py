@@ -201,3 +201,9 @@ def test_imitations(line):
 )
 def test_look_alikes(line):
     assert imitations(line) == {}
+
+
+def test_output_that_holds_secrets_is_not_archived(project):
+    project.configure("steering.digest = true")
+    assert ran(Agent(project), "pytest -v", LONG).output is not None
+    assert ran(Agent(project), "printenv", LONG).output is None

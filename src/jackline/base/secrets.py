@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 
 from detect_secrets.plugins.aws import AWSKeyDetector
 from detect_secrets.plugins.azure_storage_key import AzureStorageKeyDetector
@@ -98,8 +97,10 @@ _PLACEHOLDER = re.compile(
     r"(?i)example|sample|dummy|fake|placeholder|your|change.?(?:me|this)|replace|redacted|insecure|test|mock|x{5}|0{6}"
     r"|123456|abcdef|\.\.\.|…|^(?:postgres|password|secret|root|admin|guest|mysql|localhost|development|minioadmin)\d*$"
 )
-_ENV_FILE = re.compile(r"(?!.*(?:example|sample|template|dist|defaults?|schema))(?:\.env(?:[._-].*)?|.*\.env)")
-_MOST_ENTRIES, _MOST_FOLDERS, _LARGEST_ENV_FILE = 2_000, 40, 100_000
+_ENV_FILE = re.compile(
+    r"(?!.*(?:example|sample|template|dist|defaults?|schema))(?:\.env(?:[._-].*)?|.*\.env|\.dev\.vars)"
+)
+_MOST_ENTRIES, _MOST_FILES, _LARGEST_ENV_FILE = 2_000, 50, 100_000
 _NEAR_HOST = re.compile(r"[\w-]*|127\.[\d.]+|.*\b(?:localhost|example|invalid|test|local)\b.*")
 
 
@@ -154,6 +155,7 @@ def settings_in(text: str) -> dict[str, str]:
     return {each.key: each.value for each in parse_stream(io.StringIO(text)) if each.key and each.value}
 
 
+@lru_cache(maxsize=16)
 def secret_settings(text: str) -> dict[str, str]:
     """The values in a `.env` file that are secret, each with its name. A port or a host is not."""
     found = {}
@@ -233,10 +235,10 @@ def project_secrets(root: str) -> dict[str, str]:
     """The secret values in the `.env` files at the top of a project and one folder down, each with its name."""
     found: dict[str, str] = {}
     with suppress(OSError, ValueError), os.scandir(root) as listing:
-        entries = [entry for entry in islice(listing, _MOST_ENTRIES) if "env" in entry.name or entry.is_dir()]
-        paths = [each.path for each in entries if _ENV_FILE.fullmatch(each.name)]
-        for path in (*paths, *(f"{each.path}/.env" for each in entries[:_MOST_FOLDERS]), f"{root}/.dev.vars"):
-            with suppress(OSError):
-                if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_ENV_FILE:
-                    found |= secret_settings(Path(path).read_text("utf-8-sig", errors="replace"))
+        entries = [each for each in islice(listing, _MOST_ENTRIES) if each.is_dir() or _ENV_FILE.fullmatch(each.name)]
+        for entry in sorted(entries, key=os.DirEntry.is_dir)[:_MOST_FILES]:
+            path = f"{entry.path}/.env" if entry.is_dir() else entry.path
+            if os.path.isfile(path):
+                with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
+                    found |= secret_settings(file.read(_LARGEST_ENV_FILE))
     return found

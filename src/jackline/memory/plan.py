@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from jackline.base.errors import JacklineError
 from jackline.base.redact import redact
+from jackline.base.secrets import project_secrets
 from jackline.base.text import one_line
 from jackline.events import PlanItem
 from jackline.ledger.kinds import Planned
@@ -51,12 +52,12 @@ def revise_plan(
     """Add a version, unless nothing changes, and note it in the session's ledger."""
     if len(items) > MOST_ITEMS:
         raise JacklineError(f"The plan has {len(items):,} items, and the limit is {MOST_ITEMS}. Group them.")
-    after = tuple(PlanItem(_kept(item.text, LONGEST_ITEM), item.status) for item in items)
+    after = tuple(PlanItem(_kept(place, item.text, LONGEST_ITEM), item.status) for item in items)
     with memory.transaction():
         before = current_plan(memory, place)
         if after == before.items:
             return before
-        plan = Plan(before.version + 1, time.time(), _kept(reason, LONGEST_ITEM), after)
+        plan = Plan(before.version + 1, time.time(), _kept(place, reason, LONGEST_ITEM), after)
         memory.query(
             "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)",
             *_key(place),
@@ -77,7 +78,7 @@ def read_scratchpad(memory: Memory, place: Place) -> str:
 
 
 def write_scratchpad(memory: Memory, place: Place, text: str) -> None:
-    line = _kept(text, LONGEST_SCRATCHPAD)
+    line = _kept(place, text, LONGEST_SCRATCHPAD)
     memory.query("INSERT OR REPLACE INTO scratchpads VALUES (?, ?, ?, ?, ?)", *_key(place), time.time(), line)
 
 
@@ -96,8 +97,8 @@ def inherit_notes(session: Session, earlier: str) -> None:
             write_scratchpad(memory, after, scratchpad)
 
 
-def _kept(text: str, limit: int) -> str:
-    return one_line(redact(text[: 16 * limit]), limit)
+def _kept(place: Place, text: str, limit: int) -> str:
+    return one_line(redact(text[: 16 * limit], project_secrets(place.root)), limit)
 
 
 def _key(place: Place) -> tuple[str, str, str]:

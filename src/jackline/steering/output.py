@@ -36,7 +36,9 @@ def treat_output(session: Session, result: Result) -> tuple[str | None, list[Rem
     remedies = [_warning(call, found)] if found else []
     if not session.capabilities.replace_output or asked_to_read(call):
         return None, remedies
-    shortened = _digested(session, call, result.output) if is_long else None
+    decision = session.ledger.decision_on(session.id, result.call_id)
+    may_be_archived = not (decision and decision.body.handles_secrets)
+    shortened = _digested(session, call, result.output) if is_long and may_be_archived else None
     if shortened:
         return shortened, remedies
     return (defused(result.output, found) if found else None), remedies

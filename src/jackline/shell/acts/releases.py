@@ -78,7 +78,7 @@ def _forge(run: Invocation) -> str | None:
     return _FORGE(run)
 
 
-def _exposed(run: Invocation, options: Options, verb: Verb, target: Target) -> Target:
+def _first_name(run: Invocation, options: Options, verb: Verb, target: Target) -> Target:
     return replace(target, names=target.names[:1]) if verb.loss in (MERGE, RELEASE) else target
 
 
@@ -97,7 +97,7 @@ _FORGE = Tool(
     TOKEN("auth status", given="-t --show-token"),
     valued="-b --body --subject --title -n --notes -F --notes-file --target --desc --description --ref --visibility",
     place="-R --repo",
-    locate=_exposed,
+    locate=_first_name,
 )
 
 
