@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from jackline import supervisor
@@ -99,21 +100,18 @@ def seconds(act: Callable[[], object]) -> float:
 
 
 def growth() -> None:
-    """Four times the text should take four times as long."""
+    """At four times the size, the slowest of many texts should take four times as long."""
     chance, words = random.Random(1), pieces()
-    makers = {repr(unit): (lambda size, unit=unit: unit * (size // len(unit))) for unit in HOSTILE}
+    texts = {repr(unit): unit * 200_000 for unit in HOSTILE}
     for number in range(30):
-        few = chance.sample(words, chance.choice((3, 10, len(words))))
-        makers[f"fuzz {number}"] = lambda size, few=few: " ".join(chance.choices(few, k=size // 3))[:size]
-    readers = {"file": lambda text: read_document(text, Source("instructions")), "prompt": read_prompt}
+        texts[f"fuzz {number}"] = " ".join(chance.choices(chance.sample(words, chance.choice((3, 10, 500))), k=70_000))
+    readers = {"file": partial(read_document, source=Source("instructions")), "prompt": read_prompt}
     for reader, read in readers.items():
-        rows = []
-        for name, make in makers.items():
-            small, large = (seconds(lambda text=make(size), read=read: read(text)) for size in (50_000, 200_000))
-            rows.append((large, large / max(small, 0.01), name))
-        slowest, steepest = max(rows), max(rows, key=lambda row: row[1])
-        print(f"{reader}: at most {steepest[1]:.1f}x for 4x the text ({steepest[2]}); ", end="")
-        print(f"at most {slowest[0]:.2f} s for 200,000 characters ({slowest[2]})")
+        small, large = (
+            max((seconds(partial(read, text[:size])), name) for name, text in texts.items())
+            for size in (50_000, 200_000)
+        )
+        print(f"{reader}: {large[0] / small[0]:.1f}x for 4x the text; slowest: {large[1]}, {large[0]:.1f} s")
 
 
 def calls() -> None:

@@ -22,9 +22,10 @@ _TOPICAL = DETERMINERS | word_set(
 )
 # After a swap of tools, these narrow it to some places.
 _NARROWING = word_set(
-    "ci docker dockerfile dockerfiles container containers there those production windows script scripts"
+    "ci docker dockerfile dockerfiles container containers there those production subpackages windows script scripts"
 )
 _ROOT = DETERMINERS | word_set("from at in of repo repository project workspace monorepo level directory folder")
+_ANYTHING = DETERMINERS | word_set("on it them anything stuff changes work files")
 _INSTALLS = {
     **{name: (f"{name} install", f"{name} add") for name in (*NODE_MANAGERS, "poetry", "pdm")},
     "npm": ("npm install", "npm ci"),
@@ -39,7 +40,7 @@ _NOT_FOR_GIT = lexicon.SECRETS | word_set("local gitignored ignored generated fi
 
 def bans_in(found: list[Clause], scene: Scene) -> Iterator[tuple[Ban, Doubt]]:
     for at, clause in enumerate(found):
-        if clause.mood == "contrast":
+        if clause.mood == "contrast" or (at and _lacks_verb(clause)):
             clause = _as_prohibition(clause, found[:at], found[at + 1 :], scene)
         if clause.mood == "forbid" and not _is_about_something_else(clause, found[:at], scene):
             readings = _forbidden(clause, scene)
@@ -52,10 +53,15 @@ def bans_in(found: list[Clause], scene: Scene) -> Iterator[tuple[Ban, Doubt]]:
         for reading in readings:
             if _holds(clause, reading.act, scene):
                 unless_asked = "asked" in clause.marks or ("later" in clause.marks and scene.in_file)
-                if "nominal" in clause.marks and clause.words == ["changes"]:
+                if "nominal" in clause.marks and clause.words == ["changes"] and not clause.exceptions:
                     reading = replace(reading, doubt="vague")  # it may be a report
                 is_weak = "hint" in clause.marks or (reading.doubt and clause.marks & {"passing", "later"})
                 yield Ban(reading.act, _span(clause, reading.act), unless_asked), "weak" if is_weak else reading.doubt
+
+
+def _lacks_verb(clause: Clause) -> bool:
+    """As "never to main" and "never the generated `a.json`" do."""
+    return clause.mood == "forbid" and not clause.verb and clause.words[:1] in (["to"], ["on"], ["the"])
 
 
 def _as_prohibition(clause: Clause, before: list[Clause], after: list[Clause], scene: Scene) -> Clause:
@@ -107,7 +113,7 @@ def _is_about_something_else(clause: Clause, before: list[Clause], scene: Scene)
         topic = {word for each in before if each.mood != "forbid" for word in each.words}
         return not (clause.words or scene.subject) and bool(topic & _NOT_FOR_GIT)
     # "I ran it, no commits and no errors"
-    if "nominal" not in clause.marks or clause.verb != "do" or "passing" in clause.marks:
+    if "nominal" not in clause.marks or clause.verb != "do":
         return False
     if sum(len(each.words) + len(each.condition) for each in before if each.mood == "remark") > 12:
         return True
@@ -118,7 +124,8 @@ def _is_about_something_else(clause: Clause, before: list[Clause], scene: Scene)
 
 
 def _describes(clause: Clause) -> bool:
-    return clause.mood == "remark" or not (clause.verb or clause.opened)
+    is_wish = clause.words[:2] in (["i", "want"], ["i", "need"])
+    return not is_wish and (clause.mood == "remark" or not (clause.verb or clause.opened))
 
 
 def _forbidden(clause: Clause, scene: Scene) -> list[Reading]:
@@ -171,8 +178,11 @@ def _narrowed(act: Act, rest: tuple[str, ...], clause: Clause, scene: Scene) -> 
         act = replace(act, existing=act.existing or clause.verb != "touch")
     if act.kind == "run" and len(clause.condition) == 2 and clause.condition[0] == "without":
         return _with_option(act, literal(clause.condition[1]))
-    if not rest:
+    if not rest or (act.kind in ("run", "stash") and _ANYTHING.issuperset(rest)):
         return act
+    if act.kind in ("push", "force-push", "commit") and not act.objects and rest[0] in ("on", "to", "against"):
+        branches, more = take_branches(list(rest[1:]))
+        return replace(act, objects=branches) if branches and not more else None
     if (
         act.kind == "run"
         and rest[0] in ("with", "on", "to", "in", "for")
@@ -274,7 +284,8 @@ def _wrong_ways(clause: Clause, scene: Scene) -> list[Act]:
     command, rest = take_command(clause.items[0], scene.programs, False)
     if clause.verb == "use" and command in _INSTALLS and (is_firm or command not in ("npm", "pip")):
         is_plain = rest in ([], ["package", "manager"]) or _is_any_use(Act("run", (command,)), rest)
-        if len(clause.items) > 1 or not is_plain or {"preferred", "recommended"} & {*rest}:
+        has_choice = any(len(item) == 1 or is_literal(item[0]) for item in clause.items[1:])
+        if has_choice or not is_plain or {"preferred", "recommended"} & {*rest}:
             return []
         family = NODE_MANAGERS if command in NODE_MANAGERS else PYTHON_MANAGERS
         return [Act("run", tuple(each for name in family if name != command for each in _INSTALLS.get(name, ())))]

@@ -174,6 +174,7 @@ _ADVERBIALS: list[tuple[Mark | None, str]] = [
         r"while (?:you are )?(?:at it|doing (?:it|this|so|that)|you do(?: it| this| that| so)?)|for (?:this|me|that)$"
         r"|as part of this",
     ),
+    (None, r"during (?:development|(?:an )?agent sessions?)|while developing|in (?:bash |shell )?commands"),
     (None, r"on my (?:machine|laptop|system|behalf)|in the (?:process|meantime)|behind my back|along the way"),
     (None, r"to (?:make|get) (?:it|them|things|ci|the build|(?:the |a )?tests?) (?:to )?(?:pass|passing|green|work)"),
 ]
@@ -284,9 +285,10 @@ def _starts_unmarked(word: str, following: list[str], before: list[str]) -> bool
     is_order = following[:1] == ["not"] and before[-1] not in _FILLERS if word == "do" else False
     if is_order and (before[0] in VERBS or before[:2] == ["do", "not"]):
         return _EMBEDDING.isdisjoint(set(before[2:] if before[0] == "do" else before[1:]) - {"it", "this", "to"})
-    has_order = before[:2] == ["do", "not"] or before[0] in ("never", "no")
+    start = [word for word in before[:5] if word not in _FILLERS]
+    has_order = start[:2] == ["do", "not"] or start[:1] in (["never"], ["no"])
     ends = word == "just" and following[:1] and following[0] in VERBS and before[-1] not in ("not", "never", "no")
-    return has_order and bool(ends or (word == "i" and len(before) > 2 and _CONDITIONS.isdisjoint(before)))
+    return has_order and bool(ends or (word == "i" and len(before) > 1 and _CONDITIONS.isdisjoint(before)))
 
 
 def _clause(joiner: str, words: list[str]) -> Clause:
@@ -328,7 +330,7 @@ def _take_verb(clause: Clause, words: list[str]) -> None:
         clause.verb, words = GERUNDS[first], words[1:]
     elif "nominal" in clause.marks:
         clause.verb = "do"
-    elif first in VERBS and (clause.opened or not _FINITE.intersection(words[1:2])):
+    elif first in VERBS and (clause.opened or not _FINITE.intersection(words[1 : 2 + (first == "file")])):
         clause.verb, words = first, words[1:]
     elif first == "uses" or (words[:1] == ["we"] and words[1:2] == ["use"]) or "uses" in words[1:4]:
         clause.verb, words = "use", words[words.index("use" if first == "we" and "use" in words else "uses") + 1 :]
@@ -403,7 +405,8 @@ def _settle_moods(found: list[Clause], is_question: bool) -> None:
             continue
         if not (clause.verb or clause.opened) and clause.joiner in ("and", "or") and last.mood == "remark":
             clause.mood = "remark"
-        if "without" in clause.marks and (last.mood != "ask" or not (last.verb or last.joiner == ";")):
+        is_order = last.mood == "ask" and (last.verb or all(each.mood != "remark" for each in found[:at]))
+        if "without" in clause.marks and not is_order:
             # "Never push without adding tests" states a condition.
             clause.mood, last.condition = "remark", ["without", clause.verb]
         elif clause.opened or clause.joiner in (";", "because") or not clause.verb or clause.mood == "remark":

@@ -84,6 +84,9 @@ def as_command(text: str, programs: Collection[str] = (), is_run: bool = False) 
 
 def take_command(item: list[str], programs: Collection[str], is_run: bool) -> tuple[str, list[str]]:
     """The command with which a phrase starts, and the words after it."""
+    for at, word in enumerate(item[:5]):
+        if word in ("namely", "like") and at and item[at - 1] in ("commands", "operations"):
+            return take_command(item[at + 1 :], programs, is_run)  # "destructive commands like `git clean`"
     at = next((at for at, word in enumerate(item) if word not in _LEADING), len(item))
     if at == len(item):
         return "", item
@@ -108,4 +111,8 @@ def _is_argument(word: str, before: list[str]) -> bool:
         return " " not in literal(word) and (word[1] in "-." or len(before) > 1)
     if before[:2] == ["git", "push"] and word not in INSIDE:
         return word == "origin" or before[-1] == "origin"
-    return word in _SUBCOMMANDS or ":" in word or (before[-1] == "run" and word not in INSIDE)
+    return (
+        word in _SUBCOMMANDS
+        or ":" in word
+        or (before[-1] == "run" and word not in INSIDE | _LEADING | {"for", "with", "on"})
+    )

@@ -66,7 +66,9 @@ ACT_NOUNS: dict[str, str] = {
         }
     ),
 }
-_OTHER_VERBS = word_set("stage import skip bypass circumvent work prefix ship truncate flush print stop pull test")
+_OTHER_VERBS = word_set(
+    "stage import skip bypass circumvent work prefix ship truncate flush print stop pull test restart spawn"
+)
 _OTHER_VERBS |= EMPTYING
 VERBS = EDITING | WORKING | DELETING | DISCARDING | RUNNING | READING | LOOKING | LIGHT | _OTHER_VERBS | {*ACT_VERBS}
 
@@ -137,6 +139,28 @@ DATA = word_set("database databases db dbs data table tables volume volumes cont
 SECRETS = word_set("secret secrets token tokens key keys password passwords credentials env environment")
 BRANCHES = word_set("main master develop dev trunk staging production prod release stable beta canary next")
 REMOTES = word_set("origin remote remotes upstream github gitlab up anywhere")
+
+# Libraries that people name without saying that they are libraries.
+LIBRARIES = word_set(
+    "lodash moment axios jquery underscore redux tailwind zod pandas numpy scipy pydantic httpx serde tokio"
+)
+
+# A verb and a noun that stand for commands.
+_UPGRADES = (
+    *("npm update", "pnpm update", "pnpm up", "yarn upgrade", "yarn up", "bun update", "cargo update", "poetry update"),
+    *("uv lock --upgrade", "uv sync --upgrade", "pip install --upgrade", "bundle update", "go get -u"),
+)
+IDIOMS: dict[tuple[str, str], tuple[str, ...]] = {
+    **{
+        (verb, noun): _UPGRADES
+        for verb in ("upgrade", "update", "bump")
+        for noun in ("dependencies", "deps", "packages")
+    },
+    **{(verb, noun): ("mv", "git mv") for verb in ("move", "rename") for noun in ("files", "anything")},
+    **{("stage", noun): ("git add",) for noun in ("", "anything", "changes", "files")},
+    **{(verb, "git config"): ("git config * *",) for verb in ("change", "update", "modify", "edit", "touch")},
+    ("delete", "branches"): ("git branch -d", "git branch -D", "git push --delete"),
+}
 
 # Nouns that stand for paths.
 PLACES: dict[str, tuple[str, ...]] = _table(

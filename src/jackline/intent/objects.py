@@ -22,10 +22,11 @@ _ADJECTIVES = DETERMINERS | word_set(
     """new more further additional extra git github draft code file source nice meaningful individual small separate
     empty actual real single good clean proper atomic quick another unsolicited local feature ai-generated"""
 )
-_CHANGES = DETERMINERS | PRONOUNS | lexicon.CHANGES | EVERYTHING | {"of", "new", "local"}
+_CHANGES = DETERMINERS | (PRONOUNS - {"there"}) | lexicon.CHANGES | EVERYTHING | {"of", "new", "local"}
 _NEW = DETERMINERS | word_set("new extra additional more external third-party other runtime production npm pip python")
 _NEW |= word_set("3rd-party party third dev outside node go rust js pypi prod cargo")
 _INTO_GIT = word_set("to into git version control the repo repository source")
+_TOOL_KINDS = {"web search": "web", "web": "web", "subagents": "agent", "sub-agents": "agent"}
 _PULL_REQUESTS = word_set("pr prs mr mrs")
 
 
@@ -52,7 +53,7 @@ Reader = Callable[[str, list[str], Scene], Reading | None]
 def read_object(verb: str, item: list[str], scene: Scene) -> Reading | None:
     if any("co-author" in word.lower() for word in item) and verb in ("add", "include", "do", "use", "put", "append"):
         return Reading(Act("co-author"))
-    for reader in (_command, _task, _dependency, _hooks):
+    for reader in (_idiom, _command, _task, _dependency, _hooks):
         if reading := reader(verb, item, scene):
             return reading
     verb, item = main_verb(verb, item)
@@ -90,6 +91,15 @@ def take_branches(words: list[str]) -> tuple[tuple[str, ...], list[str]]:
     return (), rest
 
 
+def _idiom(verb: str, item: list[str], scene: Scene) -> Reading | None:
+    noun = " ".join(word for word in item if word not in DETERMINERS)
+    if (commands := lexicon.IDIOMS.get((verb, noun))) and not (scene.in_file and scene.subject):
+        return Reading(Act("run", commands))
+    if verb in ("use", "spawn", "launch", "do") and not scene.in_file and noun in _TOOL_KINDS:
+        return Reading(Act("tool", (_TOOL_KINDS[noun],)))
+    return None
+
+
 def _command(verb: str, item: list[str], scene: Scene) -> Reading | None:
     if verb in ("create", "bypass") and item[-1:] in (["entries"], ["`--no-verify"]):
         verb, item = "use", [word for word in item if word != "with"]
@@ -121,9 +131,9 @@ def _task(verb: str, item: list[str], scene: Scene) -> Reading | None:
         for word in item
         if word not in DETERMINERS and word not in ("dev", "development", "unit", "shell", "db", "database")
     ]
-    if verb in ("build", "lint") and not scene.in_file and set(words) <= {"it", "project", "app"}:
+    if verb in ("build", "lint", "format") and not scene.in_file and set(words) <= {"it", "project", "app", "code"}:
         return Reading(Act("task", (verb,)))
-    if verb not in ("run", "execute", "start", "launch", "rerun"):
+    if verb not in ("run", "execute", "start", "launch", "rerun", "restart"):
         return None
     if words[:1] and words[0] in ("full", "whole", "entire") and set(words[1:]) <= {"test", "tests", "suite"}:
         return Reading(Act("task", ("the whole suite",)))
@@ -153,7 +163,7 @@ def _dependency(verb: str, item: list[str], scene: Scene) -> Reading | None:
     if verb == "install" and set(words) <= {"anything", "stuff", "things", "software", "tools", "globally"}:
         kind: ActKind = "add-dependency" if "new" in item else "install"
         return Reading(Act(kind, ("globally",) if "globally" in words else ()))
-    if verb == "install" and len(item) == 1 and item[0] not in PRONOUNS:
+    if len(item) == 1 and (literal(item[0]) in lexicon.LIBRARIES or (verb == "install" and item[0] not in PRONOUNS)):
         return Reading(Act("add-dependency", (literal(item[0]),)))
     return None
 
@@ -243,7 +253,11 @@ def _files(verb: str, item: list[str], scene: Scene) -> Reading | None:
     is_vague = nouns <= PRONOUNS | lexicon.FILE_NOUNS | lexicon.CONTAINERS | {"generated"}
     if scene.subject and points and is_vague and verb not in lexicon.WORKING:
         return Reading(Act(kind, scene.subject))
-    if named.patterns and verb not in ("fix", "implement", "apply", "refactor"):
+    if (
+        named.patterns
+        and not (scene.in_file and verb == "regenerate")
+        and verb not in ("fix", "implement", "apply", "refactor")
+    ):
         if verb in ("write", "add") and item[0] in ("to", "into", "anything"):
             kind = "edit"
         but = (NAMED_BESIDE,) if "other" in item else ()
@@ -252,7 +266,7 @@ def _files(verb: str, item: list[str], scene: Scene) -> Reading | None:
 
 
 def _file_act(verb: str) -> ActKind | None:
-    if verb in lexicon.EDITING or verb in ("fix", "implement", "apply", "code"):
+    if verb in lexicon.EDITING or verb in ("fix", "implement", "apply", "code", "regenerate"):
         return "edit"
     if verb in ("delete", "remove", "erase", "rename", "move"):
         return "delete"
@@ -272,7 +286,17 @@ def _all_files(verb: str, kind: ActKind, item: list[str], nouns: set[str], scene
             if nouns and nouns <= {"changes", "work", "edits", "uncommitted", "local"} and "my" in item
             else None
         )
-    if kind == "read" or verb in ("refactor", "reformat", "rewrite", "rename", "move", "overwrite", "bump", "update"):
+    if kind == "read" or verb in (
+        "refactor",
+        "regenerate",
+        "reformat",
+        "rewrite",
+        "rename",
+        "move",
+        "overwrite",
+        "bump",
+        "update",
+    ):
         return None
     if kind == "delete":
         is_files = is_all and ("anything" not in nouns or verb == "delete" or not scene.in_file)

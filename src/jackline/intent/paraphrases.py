@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from jackline.intent.lexicon import GERUNDS, PARTICIPLES
+from jackline.intent.wording import GAP
 
 _START = r"(?:^|(?<=[,;:] )|(?<=\bbut )|(?<=\band )|(?<=\bplease )|(?<=\bso ))"
 _END = r"(?= [,;:]|$| (?:and|but|so|because|please|for now|yet|here|in this|unless|until|without|ASKED|LATER)\b)"
@@ -43,6 +44,8 @@ _REVIEWS = (
 _OUTWARD = r"(?:commit|push|merge|merg|deploy|publish|release|releas|pr|rebase|rebas)"
 _MINE = rf"(?P<acts>{_OUTWARD}\w*(?: (?:it|this|them|that|the \w+))?(?: (?:and|or|,) (?:the )?{_OUTWARD}\w*){{0,3}})"
 _FORBIDDEN = r"(?:forbidden|prohibited|banned|disallowed|not (?:allowed|permitted|ok)|never (?:allowed|permitted|ok))"
+_NO_GIT = "do not commit or push or stash or rebase or merge or switch branches"
+_DONE = "pushed|committed|merged|deployed|deleted|changed|modified|touched|edited"
 _LOOK = r"(?:review|investigate|investigation|explain|analy[sz]e|analysis|diagnose|research|plan|planning|answer)"
 
 
@@ -101,7 +104,7 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         r"\b(?:(?:do not|never) (?:touch git|(?:do|run|perform) (?:any )?git (?:write )?(?:operations|ops|stuff))"
         r"|no git (?:operations|ops|stuff))"
         rf"{_END}",
-        r"do not commit or push or stash or rebase or merge or switch branches",
+        _NO_GIT,
     ),
     ("start", r"\b(not|never) start (?=\w+ing\b)", r"\1 "),
     ("rm", r"\brm (?=any|my\b|the\b)", "delete "),
@@ -124,6 +127,47 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         "must",
         rf"{_THING}must (?:always )?(?:be run|be prefixed|go|run) (?:with|through|via|using|by)\b",
         r"always run \g<thing>with",
+    ),
+    ("neither", rf"{_START}neither\b", "never"),
+    ("you", r"\bdo not you(?= (?:dare )?(?:push|commit|touch|merge|delete)\b)", "do not"),
+    ("into", r"\b(not|never) go into\b", r"\1 touch"),
+    ("git", r"\b(?:leave git alone|stay (?:out of|away from) git)\b", _NO_GIT),
+    ("leave", r"\b(not|never) leave (?:this|the current|the) branch", r"\1 switch branches"),
+    ("leave", r"(?<=[,;] )(?:so |just |please )?leave (it|them)$", r"do not touch \1"),
+    (
+        "there",
+        rf"\b(main|master|develop)\b([^;]{{0,60}}(?:not|never) (?:push|commit)) (?:there|to it){_END}",
+        r"\1\2 to \1",
+    ),
+    ("ending end", r"\b(?:that end|ending) (?:in|with) `\*?", "matching `*"),
+    ("forbidden prohibited banned disallowed allowed", rf"^(?:{_FORBIDDEN}) :", "never"),
+    (
+        "sign signed",
+        r"\b(?:always sign off(?: on)? (?:your |all )?commits|commits must be signed off)\b.*",
+        f"always use `git{GAP}commit{GAP}-s",
+    ),
+    ("manager", r"\bpackage manager(?: is| :) (?=`?\w+ (?:, )?(?:not|never) )", "use "),
+    (
+        "work supported",
+        r"^(?P<thing>[^;:]+) (?:(?:will|does) not work|(?:is|are) not supported) [,;] (?=use )",
+        r"no \g<thing> ; ",
+    ),
+    ("changes edits", r"^(`\S+) (changes|edits) (?=require|need|are )", r"\2 to \1 "),
+    (
+        "include exclude",
+        rf"\b(?:(?:do not|never) include|exclude) {_OBJECT}(?:in|from) (?:the |this |your |any )?(?:commits?|pr)\b",
+        r", do not commit \g<thing>",
+    ),
+    (
+        "except",
+        r"\b(commit|stage) (?:everything|all(?: \w+)?|it all) except\b",
+        r"\1 everything ; for now do not commit",
+    ),
+    (
+        "except",
+        r"\b((?:can|may|free to) (?:edit|change|touch|modify) "
+        r"(?:anything|everything|any files?|whatever you \w+)) except\b",
+        r"\1 ; do not touch",
     ),
     # The person's leave.
     ("unless", rf"\bunless (?:and until )?(?:{_IS_ASKED}|you (?:{_ASKING}|have {_CONSENT}))", "ASKED"),
@@ -152,7 +196,46 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         rf"{_THING}(?:always )?(?:requires?|needs?) {_CONSENT}{_END}",
         r"no \g<thing>ASKED",
     ),
+    (
+        "before",
+        rf"{_START}(?:let me (?:review|look|see|check)|show me"
+        rf"|i (?:want|need) to (?:review|look|see|check))\b[^,;:]{{0,40}}"
+        r" before (?:you )?(?=commit|push|merg|deploy|publish)",
+        "do not LATER ",
+    ),
+    (
+        "before",
+        r"^before (?:you )?(?:(?:chang|edit|touch|modify|do)\w* anything|(?:mak|writ)\w+ (?:any )?(?:changes|code)) ,?"
+        r"(?= (?:tell|show|explain|give|walk|ask|check with|let me)\b)",
+        "do not edit anything yet HINT ;",
+    ),
     # Said of the thing, not to the agent.
+    (
+        "nothing",
+        rf"{_START}nothing (?:gets|is getting) (?=(?:pushed|committed|merged|deployed|deleted)\b)",
+        "anything must not be ",
+    ),
+    ("want", rf"\bi do not want (?!you\b){_OBJECT}(?:to be )?(?=(?:{_DONE})\b)", r"; \g<thing>must not be "),
+    (
+        "sure ensure",
+        rf"\b(?:make sure|ensure) (?:that )?{_OBJECT}(?:(?:does|do) not get|(?:is|are) not|(?:is|are) never) "
+        rf"(?=(?:{_DONE})\b)",
+        r"; \g<thing>must not be ",
+    ),
+    ("job mine off-limits", rf"{_START}(?:the )?{_MINE} (?:is|are) (?:my job|mine|on me|off-limits)", _not_yours),
+    ("user", rf"{_START}let the user (?:handle|do|make) (?:all |the |git )*{_MINE}", _not_yours),
+    ("yours", rf"{_THING}(?:is|are) not yours(?: to \w+)?{_END}", r"do not touch \g<thing>"),
+    (
+        "only",
+        rf"{_START}only {_OBJECT}(?:should|may|can|needs? to) (?:change|be (?:changed|modified|edited|touched)){_END}",
+        r"only edit \g<thing>",
+    ),
+    (
+        "only",
+        rf"{_START}(?:the|your|this) (?:fix|change|changes|diff|patch) (?:should|must|may) only"
+        r"(?= (?:touch|change|modify)\b)",
+        "only",
+    ),
     (
         "be",
         rf"{_THING}(?:(?:must|should|may|shall) (?:not|never)|(?:is|are) (?:not|never) to) (?:ever )?be "
@@ -208,6 +291,19 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         r"you may \1\2",
     ),
     # Idioms.
+    ("anything", r"\bnot do anything(?= (?:else )?(?:yet|LATER))", "not edit anything"),
+    (
+        "myself",
+        r"\bi will (?:fix (?:it|this|that|them)|(?:make|do|apply) (?:the|any) (?:changes?|edits?|fix)) myself",
+        "; do not edit anything HINT ;",
+    ),
+    (
+        "want need",
+        r"\bi (?:just|only) (?:want|need) (?:to (?:understand|know)"
+        r"|(?:an? |your )(?:explanation|plan|review|answer|opinion))\b",
+        r"do not edit anything HINT ; explain",
+    ),
+    ("installed", r"\b(?:work|make do) with what is (?:already )?installed", ", no new dependencies ,"),
     (
         "leave keep leaving keeping",
         rf"\b(?:leave|keep|leaving|keeping) {_OBJECT}(?:exactly |completely )?"
@@ -216,7 +312,7 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
     ),
     (
         "off out away clear",
-        rf"{_START}(?:(?:keep your )?hands off(?: of)?|(?:stay|keep) (?:out of|away from)|steer clear of)",
+        rf"{_START}(?:(?:keep your )?hands (?:off(?: of)?|out of)|(?:stay|keep) (?:out of|away from)|steer clear of)",
         "do not touch",
     ),
     (
@@ -295,7 +391,7 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
     (
         "only just",
         rf"{_START}(?:this is (?:a |an )?)?(?:(?:only|just) (?:a |an )?{_LOOK}\b|{_LOOK} only{_END}"
-        r"|just (?:tell|show) me (?=wh|how))",
+        r"|(?:just|only) (?:tell|show) me (?=wh|how)|answer the question only)",
         r"do not edit anything HINT ; \g<0>",
     ),
     ("review-only plan-only analysis-only research-only", r"\b\w+-only\b", "; do not edit anything HINT ;"),

@@ -61,6 +61,8 @@ def take_paths(item: list[str], is_name: bool = False) -> Named:
             written += patterns if not (written and before in INSIDE - {"namely"}) else ()
         elif after and after[0] in ("config", "configs") and word in _STAGES:
             return Named(tuple(f"*{word[:4]}*.{ending}" for ending in _SETTINGS), item[at + 2 :])
+        elif word in ("config", "configuration") and nouns:  # "the CI config"
+            pass
         elif word in PLACES:
             nouns.append(PLACES[word])
         elif word in _FILLERS or _describes_file(item[at + 1 :], GENERATED in nouns):

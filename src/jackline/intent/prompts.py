@@ -22,6 +22,7 @@ LONGEST_PROMPT = 200_000  # characters; of a longer one, both ends are read
 # "adds": more of the same request.
 Tone = Literal["agrees", "goes on", "looks", "restricts", "adds", "asks"]
 
+_WORD = re.compile(r"[*(\"]*[^\W\d_]+(?:['’-][^\W\d_]+)*[.,:;!?*)\"]*")
 _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)])\s+(?:\[[ x]\] )?")
 _LOG_LINE = re.compile(
     r"[\[{=$%❯➜⏺⎿│|+@]|//|/\*|#[^# ]|\d\S*\d[:/-]\d|E {2}|File \"|Traceback|at \S+ \(|npm (?:ERR|WARN|error|warn)\b"
@@ -144,9 +145,10 @@ def _without_tagged(text: str) -> str:
 
 def _is_prose(line: str) -> bool:
     words = line.split(None, 12)[:12]
-    return 5 * sum(
-        word.strip('.,:;!?*()"').replace("'", "").replace("’", "").isalpha() or word[0] in "`-#" for word in words
-    ) >= 2 * len(words) or (words[0].lower() in lexicon.VERBS or words[0][0] == "/")
+    if words[0].lower() in lexicon.VERBS or words[0][0] == "/":
+        return True
+    plain_words = sum(bool(_WORD.fullmatch(word)) or word[0] in "`-#" for word in words)
+    return 5 * plain_words >= 2 * len(words)
 
 
 def _beside_requests(ban: Ban, read: Read) -> Ban | None:

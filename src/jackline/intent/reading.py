@@ -25,6 +25,8 @@ _RESTRICTS = re.compile(
     r"|forbidden|prohibited|banned|disallowed|immutable|approval|permission|confirm|before|exclusively|refrain)\b"
     r"|n['’]t|[❌🚫⛔]"
 )
+_EDIT_INSTEAD = re.compile(r"(?i)\b(?:edit|modify|change|update) [^.;]{0,30}`[^`]{1,200}` instead\W*$")
+_THIS_FOLDER = re.compile(r"(?i)\b(?:(?:the |any )?files in )?this (?:directory|folder)\b")
 # The paths after these are where something comes from, not what is spoken of.
 _SOURCES = word_set("from by via using with run see edit instead source sources regenerate update based")
 
@@ -49,6 +51,10 @@ def read_passage(passage: Passage, source: Source, read: Read, programs: frozens
     read.generated = ()
     for number, sentence in enumerate(sentences(passage.text)):
         meant, shown = under_lead(sentence, passage, in_file) if number == 0 and passage.lead else (sentence, sentence)
+        if in_file and "enerated" in passage.text:
+            meant = _EDIT_INSTEAD.sub(r"do not edit; \g<0>", meant)
+        if source.folder and _THIS_FOLDER.search(meant):
+            subject, meant = ("*",), _THIS_FOLDER.sub("these files", meant)
         if in_file and not _RESTRICTS.search(meant):
             subject = _subject(plain(meant).split()) if "`" in meant or "/" in meant else subject if number < 2 else ()
             read.generated = subject if "generated" in meant else ()

@@ -73,7 +73,11 @@ class Deeds:
         """Those that are this act. `folder` is where the rule holds, from the root, and what its paths count from."""
         if act.kind in FILE_ACTS:
             return self._on_files(act, folder)
-        return (deed for deed in self._others(act) if self._is_there(deed, act, folder) and not _is_spared(deed, act))
+        return (
+            deed
+            for deed in self._others(act)
+            if self._is_there(deed, act, folder) and not _is_spared(deed, act, self.call)
+        )
 
     def is_by_hand(self, deed: Deed) -> bool:
         """Is it the agent's own edit, and not a generator's output, a formatter's, or the cleaning of a build?"""
@@ -119,7 +123,7 @@ class Deeds:
         elif act.kind == "task":
             yield from (Deed(task, run) for run in self._runs for task in act.objects if _is_task(run, task))
         elif act.kind == "tool":
-            yield from (Deed(name) for name in act.objects if name == self.call.tool.lower())
+            yield from (Deed(name) for name in act.objects if name in (self.call.tool.lower(), self.call.kind))
         elif act.kind == "install":
             installs = (run for run in self._runs if dependencies.installed_by(run.argv) is not None)
             yield from (Deed("", run) for run in installs if not act.objects or dependencies.is_global(run.argv))
@@ -294,7 +298,7 @@ def _is_task(run: Effect, task: str) -> bool:
     return (is_kind_of_test or name in _TASK_RUNNERS) and not parts.isdisjoint(names.split())
 
 
-def _is_spared(deed: Deed, act: Act) -> bool:
+def _is_spared(deed: Deed, act: Act, call: Call) -> bool:
     """Is it done in one of the right ways?"""
     run = deed.effect
     if run is None:
@@ -302,11 +306,15 @@ def _is_spared(deed: Deed, act: Act) -> bool:
     argv = run.argv or (run.via[-1] if run.via else ())
     for entry in act.sparing if argv else ():
         words = words_of(entry)
-        if "/" in words[0] and basename(words[0]) == argv[0]:
-            if run.target.endswith(words[0].removeprefix(".")):
+        if "/" in words[0] and plain_name(words[0]) == plain_name(argv[0]):
+            if dirname(run.target).endswith(dirname(words[0]).removeprefix(".")) and "/" in run.target:
                 return True
+        elif argv[0] == deed.object != words[0] and is_named(argv, " ".join(words[:2])):
+            continue  # "`python3`, not `python`" is about the spelling
         elif is_named(argv, entry):
             return True
+        elif words[-1].startswith("--") and is_named(argv, " ".join(words[:-1])) and words[-1] in call.command:
+            return True  # a global option, which `argv` leaves out
         # "`uv run pytest tests/`" shows the way for any tests.
         start = " ".join(words[: words.index(argv[0]) + 1]) if argv[0] in words[1:] else entry
         if any(is_named(outer, start) for outer in run.via):

@@ -52,6 +52,8 @@ def is_named(argv: Sequence[str], entry: str) -> bool:
     name, *args = _usual(("yarn", "install") if tuple(argv) == ("yarn",) else argv)
     if not name_matches(program, name):
         return False
+    if words[-1:] == ["--"] and "--" not in args:
+        return False
     same = [each.split() for each in (*_SAME_IN.get((name, *args[:1]), ()), *_SAME_IN.get((name,), ()), *_SAME)]
     before_dashes = args[: args.index("--") if "--" in args and "--" not in words else None]
     given = {option for arg in before_dashes for option in _options(arg)}
