@@ -1,9 +1,13 @@
 """What a ban does in a session: the refusal, the question, the notice, and what it outlives."""
 
+import os
+
 import pytest
 
 from jackline.events import Compaction, Rewind
 from jackline.intent.wishes import wishes_of
+from jackline.memory.entries import write_entry
+from jackline.memory.store import Place, open_memory
 from jackline.steering.handoff import write_handoff
 from tests.support.sessions import Agent
 
@@ -127,6 +131,25 @@ def test_the_task_s_bans_hold_until_it_is_cleared(project, cli):
     cli("task", "--clear")
     agent.prompt("Carry on with something else.")
     assert agent.write("db/schema.sql").verdict == "pass"
+
+
+def test_a_stored_instruction_is_told_and_enforced_in_every_session(project, agent):
+    with open_memory(os.environ) as memory:
+        write_entry(memory, Place(agent.root), "Use pnpm, not npm.", provenance="instruction")
+        write_entry(memory, Place(agent.root), "Never use git.")  # the agent's own note
+    later = Agent(project, "s2")
+    assert "[instruction] The user's standing instruction: Use pnpm, not npm." in later.start().context
+    assert later.prompt("Add a date picker.").context == ""
+    assert (later.shell("npm i dayjs").verdict, later.shell("git status").verdict) == ("deny", "pass")
+    assert "Use pnpm, not npm." in later.start("compact").context
+
+
+def test_a_new_session_is_told_in_one_line_of_work_that_was_left(project, agent):
+    agent.prompt("Port the parser to the new grammar.")
+    agent.shell("jackline blocked 'the grammar is missing'")
+    agent.stop("I could not.")
+    (line,) = Agent(project, "s2").start().context.splitlines()
+    assert 'An earlier session ended blocked: "Port the parser to the new grammar."' in line
 
 
 def test_the_original_request_is_still_told_after_more_rules_and_a_compaction(agent):

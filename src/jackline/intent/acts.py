@@ -72,11 +72,20 @@ def describe(act: Act) -> str:
     alone, leading = _WORDS.get(act.kind, (act.kind, act.kind))
     names = _named(act.objects, act.kind)
     text = f"{leading} {'existing files in ' * act.existing}{names}".strip() if names else alone
+    if act.kind == "run" and act.sparing and (missing := _missing(act.objects[0], act.sparing[0])):
+        text += f" without `{missing}`"
     if act.but:
         text += f" {'outside' if act.kind in FILE_ACTS else 'but'} {_named(act.but, act.kind)}"
     if act.folder:
         text += " in the top folder" if act.folder == "." else f" in {act.folder}"
     return text
+
+
+def _missing(command: str, right_way: str) -> str:
+    """The flag or the prefix that makes a command right."""
+    if right_way.startswith(f"{command} -"):
+        return right_way.removeprefix(f"{command} ")
+    return right_way if right_way in ("uv run", "poetry run", "bundle exec") else ""
 
 
 def _named(objects: tuple[str, ...], kind: ActKind) -> str:

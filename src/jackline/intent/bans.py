@@ -115,6 +115,8 @@ def _is_about_something_else(clause: Clause, before: list[Clause], scene: Scene)
     # "I ran it, no commits and no errors"
     if "nominal" not in clause.marks or clause.verb != "do":
         return False
+    if scene.in_file and scene.subject and clause.marks.isdisjoint(("asked", "later")):
+        return True  # "`toml.ts` is hand-rolled. No new dependency."
     if sum(len(each.words) + len(each.condition) for each in before if each.mood == "remark") > 12:
         return True
     for later, earlier in pairwise([clause, *reversed(before)]):
@@ -300,6 +302,8 @@ def _wrong_ways(clause: Clause, scene: Scene) -> list[Act]:
         command, rest = take_command(words[at:], scene.programs, False) if words[at][:2] != "`-" else ("", [])
         commands += [command] * bool(command)
         at = len(words) - len(rest) if command else at + 1
+    if options and (clause.mood == "only" or "without" in words):
+        return []
     if options:
         program = commands[0] if len(commands) == 1 else _program_meant(words, options[0], scene)
         if program and _is_about(clause, program):

@@ -424,7 +424,7 @@ def _settle_moods(found: list[Clause], is_question: bool) -> None:
 
 def _inherit(clause: Clause, last: Clause, series_end: str) -> None:
     is_bare = not (last.words or last.condition or last.marks & {"asked", "later", "passing"})
-    is_bare |= last.verb == "run" and not clause.words  # "don't run git commit and push"
+    is_bare |= last.verb == "run" and not clause.items[0]  # "don't run git commit and push"
     if last.mood in ("permit", "prefer") or series_end == "or" or (series_end == "and" and is_bare):
         clause.mood = last.mood
         clause.marks |= last.marks & {"lasting", "mild", "we", "without"}

@@ -5,7 +5,7 @@ from itertools import islice
 
 from jackline.base.text import one_line
 from jackline.events import Call
-from jackline.intent.acts import FILE_ACTS
+from jackline.intent.acts import FILE_ACTS, Act
 from jackline.intent.listening import RULE, instructions_in_force
 from jackline.intent.statements import Ban, Instruction, Request
 from jackline.intent.wishes import wishes_of
@@ -15,6 +15,7 @@ from jackline.policy.verdicts import Hit
 from jackline.session.state import Session
 from jackline.shell.effects import Effect
 
+_OUTCOMES = ("task", "publish", "deploy", "merge", "destroy-data", "discard")
 _MOST_HITS = 200
 
 
@@ -67,10 +68,7 @@ def _gives_way(deeds: Deeds, deed: Deed, ban: Ban, request: Request) -> bool:
     """A request opens a ban only as far as it is as specific: "push it" does not open "never push to main"."""
     act, asked = ban.act, request.act
     if act.kind in ("run", "task"):
-        return asked.kind not in ("edit", "create", "read") and any(
-            each.effect is deed.effect or (each.effect and each.effect.kind != "run") or _starts(each, deed)
-            for each in deeds.matching(asked)
-        )
+        return _opens_command(deeds, deed, ban, asked)
     if asked.kind != act.kind:
         return act.kind == "create" and asked.kind == "edit" and bool(asked.objects) and _names(deeds, deed, request)
     if act.kind not in FILE_ACTS:
@@ -86,8 +84,20 @@ def _gives_way(deeds: Deeds, deed: Deed, ban: Ban, request: Request) -> bool:
     return ban.unless_asked or not request.implied or bool(asked.objects)
 
 
-def _starts(requested: Deed, deed: Deed) -> bool:
-    return bool(requested.effect and deed.effect and requested.effect.argv in deed.effect.via)
+def _opens_command(deeds: Deeds, deed: Deed, ban: Ban, asked: Act) -> bool:
+    """A request for an outcome opens no ban on the way there: "install it" does not open "use pnpm, not npm"."""
+    if asked.kind == "run":
+        is_specific = ban.act.kind == "task" or any(
+            len(each.split()) >= len(deed.object.split()) for each in asked.objects
+        )
+    elif ban.unless_asked or ban.act.kind == "task":
+        is_specific = asked.kind not in ("edit", "create", "read") and (" " in deed.object or asked.kind == "task")
+    else:
+        is_specific = not ban.act.sparing and " " in deed.object and asked.kind in _OUTCOMES
+    done = (each.effect for each in deeds.matching(asked) if each.effect) if is_specific else ()
+    return any(
+        each is deed.effect or each.kind != "run" or (deed.effect and each.argv in deed.effect.via) for each in done
+    )
 
 
 def _names(deeds: Deeds, deed: Deed, request: Request) -> bool:
