@@ -160,13 +160,16 @@ class Invocation:
         for effect in trace.effects:
             if effect.kind == "create-resource":
                 self.trace.add(replace(effect, target=effect.target + where))
-            elif (stake := effect.stake) and effect.kind not in ignored:
+            elif stake := effect.stake:
+                reaches_out = "." in stake.place or "prod" in stake.place  # as `psql -h db.example.com` does
+                if effect.kind in ignored and not reaches_out:
+                    continue
                 stake = replace(
                     stake,
                     words=stake.words | spelled_out(where),
                     place=stake.place or ("" if where.startswith("the container") else where),
                     resources=tuple(each + where for each in stake.resources),
-                    within=(where, *(each + where for each in stake.within)),
+                    within=(*([] if reaches_out else [where]), *(each + where for each in stake.within)),
                 )
                 self.trace.add(replace(effect, note=f"{effect.note} ({where})", stake=stake))
 

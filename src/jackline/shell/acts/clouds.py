@@ -61,47 +61,50 @@ def _terraform(run: Invocation) -> str | None:
     return None
 
 
-def _cloud(*verbs: Verb, named: str = "-n --name", removing: str = "delete|destroy|terminate|purge") -> Handler:
-    """For tools of the form `GROUP... VERB NAME`, in which any group's things are deleted by the same verbs."""
-    tool = Tool(*verbs, valued="--format --query --output -o", named=named, place=_PLACES)
+class _Cloud:
+    """A tool of the form `GROUP... VERB NAME`, in which the things of every group are made and deleted alike."""
 
-    def handle(run: Invocation) -> str | None:
-        options = Options(run.args, f"{tool.valued} --endpoint-url")
-        words = options.operands
-        if is_rehearsal(options, "--generate-cli-skeleton --validate-only") or is_local(
-            options.value("--endpoint-url")
-        ):
+    def __init__(
+        self, *verbs: Verb, named: str = "-n --name", removing: str = "delete|destroy|terminate|purge"
+    ) -> None:
+        self.tool = Tool(*verbs, valued="--format --query --output -o --endpoint-url", named=named, place=_PLACES)
+        self.verb = re.compile(f"{removing}|create(?:-.*)?")
+
+    def __call__(self, run: Invocation) -> str | None:
+        options = Options(run.args, self.tool.valued)
+        is_emulated = is_local(options.value("--endpoint-url"))
+        if is_emulated or is_rehearsal(options, "--generate-cli-skeleton --validate-only"):
             return None
-        if (
-            any(map(_PUBLIC.fullmatch, run.args))
-            and not any("remove" in word for word in words)
-            and "-d" not in run.args
-        ):
-            EXPOSURE.note(
-                run, "let anyone reach", Target(tuple(w for w in words[2:] if not _PUBLIC.match(w))), ["public"]
-            )
-        if {"--delete", "-d", "--delete-unmatched-destination-objects"} & set(run.args):
+        _note_exposure(run, options.operands)
+        if options.has("-d --delete --delete-unmatched-destination-objects"):
             _MIRROR(run)
         before = len(run.trace.effects)
-        if (output := tool(run)) or len(run.trace.effects) > before or "".join(words[:1]) in _OWN_SETTINGS:
-            return output
-        at = next((at for at, word in enumerate(words[:5]) if re.fullmatch(f"{removing}|create(?:-.*)?", word)), None)
-        if at is not None and not _UNIMPORTANT.fullmatch(words[at]):
-            group = " ".join([*words[:at], *words[at].split("-")[1:]])
-            names = options.values(named) or words[at + 1 :] or [value for _, value in options.given if value][:1]
-            target = Target(
-                tuple(f"{group} {name}".strip() for name in names or [""]), " ".join(options.values(_PLACES))
-            )
-            if words[at].startswith("create"):
-                RESOURCE.note_made(run, replace(target, names=target.names[:1]))
-            else:
-                RESOURCE.note(run, "delete", target)
-        return None
+        output = self.tool(run)
+        if len(run.trace.effects) == before and "".join(options.operands[:1]) not in _OWN_SETTINGS:
+            self._note_resource(run, options)
+        return output
 
-    return handle
+    def _note_resource(self, run: Invocation, options: Options) -> None:
+        words = options.operands
+        at = next((at for at, word in enumerate(words[:5]) if self.verb.fullmatch(word)), None)
+        if at is None or _UNIMPORTANT.fullmatch(words[at]):
+            return
+        group, place = " ".join([*words[:at], *words[at].split("-")[1:]]), " ".join(options.values(_PLACES))
+        names = tuple(f"{group} {name}".strip() for name in options.values(self.tool.named) or words[at + 1 :])
+        if words[at].startswith("create"):
+            RESOURCE.note_made(run, Target(names[:1], place))
+        else:
+            RESOURCE.note(run, "delete" if names else f"delete {group}", Target(names, place))
 
 
-_GCLOUD = _cloud(
+def _note_exposure(run: Invocation, words: list[str]) -> None:
+    is_revoked = "-d" in run.args or any("remove" in word for word in words)
+    if any(map(_PUBLIC.fullmatch, run.args)) and not is_revoked:
+        names = tuple(word for word in words[2:] if not _PUBLIC.match(word))
+        EXPOSURE.note(run, "let anyone reach", Target(names), ["public"])
+
+
+_GCLOUD = _Cloud(
     REMOTE_FILES("storage rm", "delete"),
     DEPLOY("(?!deploy).* deploy", "deploy", beyond="--allow-unauthenticated"),
     DEPLOY("alpha|beta|run .* deploy", "deploy", beyond="--allow-unauthenticated"),
@@ -187,7 +190,7 @@ ACTS = table(
             named="--stack-name",
             place="--stage -s --profile --region",
         ),
-        "aws": _cloud(
+        "aws": _Cloud(
             REMOTE_FILES("s3 rm|rb", "delete"),
             REMOTE_FILES.made_by("s3 mb"),
             EXPOSURE("s3api|s3control delete-public-access-block", "lift the block on public access", beyond="public"),
@@ -205,8 +208,8 @@ ACTS = table(
             removing="(?:batch-)?(?:delete|terminate|deregister|purge)-.*|schedule-key-deletion",
         ),
         "gcloud": _gcloud,
-        "gsutil": _cloud(REMOTE_FILES("rm|rb", "delete"), REMOTE_FILES.made_by("mb"), named=""),
-        "az": _cloud(
+        "gsutil": _Cloud(REMOTE_FILES("rm|rb", "delete"), REMOTE_FILES.made_by("mb"), named=""),
+        "az": _Cloud(
             DEPLOY("webapp|functionapp|containerapp|staticwebapp up|deploy", _APP),
             DEPLOY("... deployment group|sub|source create|config-zip", "deploy"),
             REMOTE_FILES("storage remove", "delete"),
@@ -216,7 +219,7 @@ ACTS = table(
             TOKEN("... credential show"),
             removing="delete(?:-batch)?|purge",
         ),
-        "doctl hcloud linode-cli oci ibmcloud scw openstack eksctl civo neon neonctl pscale render": _cloud(
+        "doctl hcloud linode-cli oci ibmcloud scw openstack eksctl civo neon neonctl pscale render": _Cloud(
             DEPLOY("deploys? create", "deploy"),
             DEPLOY("apps create-deployment", _APP),
             removing="delete|destroy|terminate|rm",
@@ -292,7 +295,8 @@ ACTS = table(
         ),
         "func": Tool(DEPLOY("azure functionapp publish", _APP)),
         "eas eas-cli": Tool(DEPLOY("submit|update|deploy", "send the app to its users")),
-        "gh-pages surge": Tool(DEPLOY("", "deploy the site")),
+        "gh-pages": Tool(DEPLOY("", "deploy the site")),
+        "surge": Tool(DEPLOY("(?!list|whoami|log|token).*", "deploy the site")),
         "mkdocs docusaurus hugo": Tool(DEPLOY("(gh-)?deploy", "deploy the site")),
         "ansible-playbook": Tool(
             DEPLOY(r".*deploy.*|(.*/)?site\.ya?ml", "deploy"),

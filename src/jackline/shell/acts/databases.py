@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from jackline.base.secrets import settings_in
 from jackline.shell.acts.sql import read_sql
-from jackline.shell.acts.verbs import DATABASE, Target, Tool, Verb, is_local, is_rehearsal, is_throwaway
-from jackline.shell.effects import UNKNOWN, is_known, is_within, secrets_named
+from jackline.shell.acts.verbs import DATABASE, PRODUCTION, Target, Tool, Verb, is_local, is_rehearsal, is_throwaway
+from jackline.shell.effects import UNKNOWN, is_known, is_within, secrets_named, spelled_out
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
@@ -38,7 +38,8 @@ class Database:
     @property
     def is_throwaway(self) -> bool:
         in_memory = ":memory:" in self.name or "mode=memory" in self.name
-        return in_memory or is_throwaway(self.name, self.host.partition(".")[0], self.hint)
+        is_named_so = is_throwaway(self.name, self.host.partition(".")[0], self.hint)
+        return in_memory or (is_named_so and PRODUCTION.isdisjoint(spelled_out(self.host)))
 
     def target(self, *names: str) -> Target:
         return Target(names or ((self.name,) if self.name else ()), self.host)
