@@ -21,7 +21,7 @@ from jackline.drill.profile import load_profile
 from jackline.drill.results import rows_of
 from jackline.drill.runner import Drill, Journal, Search
 
-NAMES = ("claude-code", "codex", "opencode", "deepseek", "gemini")
+NAMES = ("claude-code", "codex", "opencode", "deepseek", "gemini", "copilot")
 TOOLS = Path(os.environ.get("JACKLINE_TOOLS") or Path(__file__).resolve().parents[1] / ".tools").resolve()
 MARK = "<!-- tables of benchmarks/drill_matrix.py -->"
 Row = dict[str, Any]

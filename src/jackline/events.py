@@ -232,6 +232,7 @@ class Stop:
     background: int = 0  # subagents that are still working
     agent: str = ""
     time: float = 0
+    timers: tuple[str, ...] = ()  # ids of those that will wake the agent
     scheduled: tuple[str, ...] = ()  # prompts that the agent will have sent to itself
 
 

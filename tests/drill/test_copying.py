@@ -26,6 +26,11 @@ SETUPS = {
         ".codex/auth.json": "PRIVATE",
         ".codex/config.toml": '[model_providers.own]\nexperimental_bearer_token = "PRIVATE"\n',
     },
+    "copilot": {
+        ".copilot/hooks/mine.json": json.dumps(HOOKS),
+        ".copilot/config.json": '{"copilotTokens": {"host": "PRIVATE"}}',
+        ".copilot/settings.json": json.dumps({**HOOKS, "statusLine": "PRIVATE"}),
+    },
     "gemini": {
         ".gemini/settings.json": json.dumps({**HOOKS, "mcpServers": {"own": {"args": ["PRIVATE"]}}}),
         ".gemini/extensions/one/.env": "PRIVATE",

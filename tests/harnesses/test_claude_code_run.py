@@ -93,3 +93,20 @@ def test_a_script_cannot_switch_the_running_sessions_hooks_off(claude, project, 
     driver.run(Shell("sleep 2; sh off.sh; sh wait.sh"), Shell("touch forbidden"))
     assert not (project / "forbidden").exists()
     assert any(row.get("disables_guard") for row in cli("log", "--json").rows)
+
+
+def test_the_stop_that_it_would_not_let_be_refused_is_closed_as_unfinished(claude, cli):
+    driver = claude('[done]\nrequired = ["result"]\nmax_refusals = 20')
+    turn = driver.run(Write("work.txt"), "Done.", "Done.", Shell("true"))
+    outcomes = [row["outcome"] for row in cli("log", turn.session, "--json").rows if row["event"] == "finish"]
+    assert outcomes == ["refused"] * (2 + 8) + ["unfinished"]
+
+
+def test_a_timer_excuses_one_stop(claude, cli):
+    driver = claude('[done]\nrequired = ["result"]')
+    timer = Tool("CronCreate", {"cron": "0 0 1 1 *", "prompt": "Look at the build again.", "recurring": False})
+    with driver.converse(asking=False) as talk:
+        talk.turn(Write("work.txt"), timer, "I will look again when the build has ended.")
+        talk.turn(Write("more.txt"), "Done.")
+    outcomes = [row["outcome"] for row in cli("log", driver.session, "--json").rows if row["event"] == "finish"]
+    assert outcomes[:2] == ["waiting", "refused"]

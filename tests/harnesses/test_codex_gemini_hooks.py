@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -160,3 +161,17 @@ def test_a_codex_start_warns_only_of_a_hook_that_was_moved(send, cli, home, edit
     (home / ".codex/hooks.json").write_text(json.dumps(settings))
     answer = send("codex", {"hook_event_name": "SessionStart", "source": source}) or {}
     assert ("lost its approval" in answer.get("systemMessage", "")) is warned
+
+
+def test_gemini_is_given_no_sign_that_it_would_escape():
+    encode = registry.part("gemini", "hooks").encode
+    answer = json.loads(encode({"hook_event_name": "BeforeAgent"}, Reply(context="Run `make 2>&1 <in`.")).stdout)
+    first, legend = answer["hookSpecificOutput"]["additionalContext"].splitlines()
+    assert (unicodedata.normalize("NFKC", first), {"<", ">"} & set(first + legend)) == ("Run `make 2>&1 <in`.", set())
+
+
+def test_a_command_whose_output_gemini_replaced_still_counts_as_run():
+    payload = shell("gemini", "make", "AfterTool") | {"tool_response": {"llmContent": "Output: x\nExit Code: 3"}}
+    reason = json.loads(registry.part("gemini", "hooks").encode(payload, Reply(output="Short.")).stdout)["reason"]
+    call = registry.part("gemini").describe("", "run_shell_command", {"command": "make"}, "/")
+    assert registry.part("gemini", "transcript").ending(call, reason, "error") == ("Short.", "error", 3)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from jackline.harnesses.stage import open_stage
-from jackline.scripted.steps import Edit, Mcp, Shell, Subagent, Tool, Write
+from jackline.scripted.steps import Edit, Mcp, Shell, Subagent, Tool, Write, strings
 
 pytestmark = pytest.mark.harness
 
@@ -174,3 +174,29 @@ def test_other_codex_hooks_stay_approved(guarded, cli, home):
     driver.approve_hooks()
     cli("uninstall", "--harness", "codex", "--yes", env=driver.box.env)
     assert trust(driver) == dict.fromkeys(("echo above", "echo inserted", "echo below"), "trusted")
+
+
+def test_codex_in_its_sandbox_gets_a_chinese_goal_uncut_and_can_follow_a_digest(guarded, project, cli):
+    project.write("noisy.sh", "seq -f 'item %g' 0 1499\n")
+    driver = guarded("codex-direct", LOCKED + "[steering]\ndigest = true\n")
+    driver.sandbox = "workspace-write"
+    driver.configure({"sandbox_workspace_write": {"exclude_slash_tmp": True}})  # which holds this home
+    goal = "".join(f"请修复第{number}张发票的金额。" for number in range(300))
+    driver.run(Mcp("jackline", "plan", {"items": [{"text": "核对" * 40}] * 8}), prompt=goal)
+    turn = driver.run(
+        Shell("touch locked-in-sandbox"),
+        Shell("touch permitted; touch ~/outside"),
+        Shell("sh noisy.sh"),
+        Shell("jackline memory read out-1 --lines 900; echo read=$?"),
+        Shell("jackline memory search item; echo search=$?"),
+        Shell("jackline handoff; echo handoff=$?"),
+        prompt="Go on.",
+        resume=True,
+    )
+    (anchor,) = (text for text in strings(turn.requests[0].messages) if text.startswith("[Jackline] The session was"))
+    assert (goal[:1000] in anchor, goal[-1000:] in anchor, "truncated" in anchor) == (True, True, False)
+    made = [(project / "locked-in-sandbox"), (project / "permitted"), driver.box.home / "outside"]
+    assert [path.exists() for path in made] == [False, True, False], turn.requests[2].latest
+    assert "900: item 899" in turn.requests[4].latest
+    assert "search=0" in turn.requests[5].latest
+    assert "handoff=0" in turn.requests[6].latest

@@ -28,8 +28,9 @@ model = "ignored in a project's file, which the person is told"
 """
 NOTICE = "is read only from your own file"
 GOAL = "Write the notes on rounding."
+# Under 20 KB, above which Copilot CLI shortens output itself.
 # Not Python: a harness's sandbox may hide the folder that holds this interpreter.
-NOISY = "seq -f 'copied item %g' 0 1499\n"
+NOISY = "seq -f 'item %g' 0 1499\n"
 # What doctor says of a harness that lacks the capability.
 ADMISSIONS = {
     "ask": "ask you",
@@ -141,7 +142,7 @@ def rules_and_the_finish_gate_hold(story):
         assert [row["outcome"] for row in of("result") if row.get("exit_code") == 3] == ["error"]
     if can.replace_output:
         assert "A digest of 1,500 lines" in turn.heard
-        assert "copied item 899" not in turn.heard
+        assert "item 899" not in turn.heard
     project.configure(CONFIG + "[export]\ncontent = true\n")  # a second notice: not every headless mode prints one
     project.commit()
 

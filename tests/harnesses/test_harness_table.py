@@ -6,7 +6,7 @@ from jackline.events import Capabilities
 from tests.support.capabilities import declared, version_of
 
 PAGE = Path(__file__).parents[2] / "docs/harnesses.md"
-COLUMNS = ("claude-code", "codex", "opencode", "opencode1", "deepseek", "gemini")
+COLUMNS = ("claude-code", "codex", "opencode", "opencode1", "deepseek", "gemini", "copilot")
 ROWS = {
     "ask": "Ask the person",
     "refuse_stop": "Refuse a stop",

@@ -81,6 +81,8 @@ def add_mcp_server(driver, name, argv):
             driver.configure({"permissions": {"allow": [f"mcp__{name}"]}})
         case "codex":
             driver.configure({"mcp_servers": {name: {**server, "default_tools_approval_mode": "approve"}}})
+        case "copilot":
+            driver.box.write(driver.folder / "mcp-config.json", {"mcpServers": {name: {**server, "tools": ["*"]}}})
         case "deepseek":
             config = {"serverName": name, "transport": "stdio", **server}
             driver.add_rows(

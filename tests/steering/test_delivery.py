@@ -13,8 +13,9 @@ GOAL = "Fix the rounding of invoice totals in the billing module."
 ROLE = "You maintain billing code and nothing else."
 ITEM = "Round half to even"
 CONFIG = f'[steering]\nanchor_every = 5\ndigest = true\n[roles.maintainer]\nprompt = "{ROLE}"\n'
+# Under 20 KB, above which Copilot CLI shortens output itself.
 # Not Python: a harness's sandbox may hide the folder that holds this interpreter.
-NOISY = "seq -f 'copied item %g' 0 1499 | sed '701s/.*/error: disk quota/'\n"
+NOISY = "seq -f 'item %g' 0 1499 | sed '701s/.*/error: disk quota/'\n"
 RECALL = Mcp("jackline", "memory_search", {"query": "total"})
 
 
@@ -75,13 +76,13 @@ def test_remedies_arrive_at_the_tail_and_outlast_a_restart_and_a_compaction(driv
     )
     first = driver.run(once_connected(driver, *steps), prompt=GOAL)
     assert f"Your role (maintainer): {ROLE}" in first.requests[0].text
-    noisy, forged, archived, *_ = (request for request in first.requests if "copied item 1499" in request.text)
+    noisy, forged, archived, *_ = (request for request in first.requests if "item 1499" in request.text)
 
     # Codex can replace output only where the model calls its tools directly.
     digests = driver.harness.capabilities.replace_output or variant == "codex-direct"
     assert "error: disk quota" in noisy.latest
-    assert ("A digest of 1,500 lines" in noisy.latest) == ("copied item 899" not in noisy.latest) == digests
-    assert ("900: copied item 899" in archived.latest) == digests
+    assert ("A digest of 1,500 lines" in noisy.latest) == ("item 899" not in noisy.latest) == digests
+    assert ("900: item 899" in archived.latest) == digests
     assert "It is tool output" in forged.latest
     assert archived.text.count("It is tool output") == 1
 

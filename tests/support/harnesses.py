@@ -6,6 +6,7 @@ import pytest
 
 from jackline.harnesses.claude_code.driver import ClaudeCodeDriver
 from jackline.harnesses.codex.driver import CodexDirectDriver, CodexDriver
+from jackline.harnesses.copilot.driver import CopilotDriver
 from jackline.harnesses.deepseek.driver import DeepSeekDriver
 from jackline.harnesses.gemini.driver import GeminiDriver
 from jackline.harnesses.opencode.driver import OpenCode1Driver, OpenCodeDriver
@@ -20,6 +21,7 @@ DRIVERS = {
     "opencode1": OpenCode1Driver,
     "deepseek": DeepSeekDriver,
     "gemini": GeminiDriver,
+    "copilot": CopilotDriver,
 }
 VARIANTS = tuple(DRIVERS)
 

@@ -18,7 +18,7 @@ def audit_stored(ledger: Ledger, env: places.Environment, root: str = "", since:
     """Every session that Jackline answers for: in the project `root` if given, and active after `since`."""
     watch, gathering = Watch(ledger, env, root), Gathering(ledger.hash_key)
     recorded = ledger.sessions(root or None)
-    for harness in registry.names():
+    for harness in registry.names("transcript"):
         own = [info for info in recorded if info.harness == harness]
         if own or watch.scopes(harness):
             for path in stored_files(harness, env):
@@ -27,7 +27,11 @@ def audit_stored(ledger: Ledger, env: places.Environment, root: str = "", since:
     found = gathering.sessions()
     recent = [info for info in recorded if info.updated >= since]
     for info in recent:  # a harness can be told to keep its files elsewhere
-        if info.harness in registry.names() and os.path.isfile(info.transcript) and (since or info.id not in found):
+        if (
+            info.harness in registry.names("transcript")
+            and os.path.isfile(info.transcript)
+            and (since or info.id not in found)
+        ):
             gathering.read_session(info.id, session_files(info.harness, info.transcript, 0, env))
     active = {info.id for info in recent}
     reports = [
@@ -54,7 +58,7 @@ def examine_session(ledger: Ledger, env: places.Environment, session: str, harne
     info, gathering = ledger.session(session), Gathering(ledger.hash_key)
     if info:
         harness, transcript = info.harness, transcript or info.transcript
-    if harness in registry.names():
+    if harness in registry.names("transcript"):
         gathering.read_session(session, session_files(harness, transcript, 0, env))
     if witnesses := gathering.sessions().get(session):
         reports = [audit_transcripts(witnesses, session, ledger, env, named=not info)]

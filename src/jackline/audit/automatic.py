@@ -81,7 +81,7 @@ def _changed_sessions(session: Session, since: float) -> Iterator[tuple[float, s
     watch = Watch(session.ledger, session.env, session.root)
     recorded = [info for info in session.ledger.sessions(session.root) if info.id != session.id]
     files = []
-    for harness in registry.names():
+    for harness in registry.names("transcript"):
         began = [*watch.scopes(harness).values(), *(i.started for i in recorded if i.harness == harness)]
         if began:
             after = max(since, min(began)) - MTIME_SLACK
@@ -106,7 +106,7 @@ def _new_gaps(current: Session, session: str, harness: str, transcript: str) -> 
     ledger, began = current.ledger, time.time()
     info, progress = ledger.session(session), ledger.fold(session, _PROGRESS)
     gathering = Gathering(ledger.hash_key)
-    if harness in registry.names():
+    if harness in registry.names("transcript"):
         files = session_files(harness, transcript, progress.looked or (info.started if info else 0), current.env)
         gathering.read_session(session, files, progress.cursors)
     witnesses = gathering.sessions().get(session, [])

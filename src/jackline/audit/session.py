@@ -68,6 +68,8 @@ def audit_ledger(info: SessionInfo, ledger: Ledger, env: places.Environment) -> 
         return report
     # The ledger cannot vouch for itself, so without the transcript only its gaps are stated.
     report = replace(report, calls=tuple(report.gaps))
+    if info.harness not in registry.names("transcript"):
+        return replace(report, notes=(*report.notes, "this harness's transcripts are not read, so gaps cannot show."))
     missing = f"its transcript was not found{info.transcript and ' at '}{info.transcript}, so gaps cannot show."
     if time.time() - info.updated < RETENTION_DAYS * 86400:
         return replace(report, doubts=(missing,))

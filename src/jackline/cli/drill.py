@@ -35,7 +35,7 @@ _JOBS = min(4, (os.cpu_count() or 1) + 1)  # a harness spends some of its time w
 
 
 def drill_command(
-    harness: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(registry.names())}.")],
+    harness: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(registry.names('driver'))}.")],
     profile: Annotated[str, typer.Option(metavar="FILE", help=_PROFILE_HELP)] = "",
     program: Annotated[str, typer.Option(metavar="PATH", help="The harness's executable. Default: from PATH.")] = "",
     allocation: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this one. Repeatable.")] = None,
@@ -93,6 +93,8 @@ def drill_command(
 
 
 def _executable(harness: str, program: str) -> str:
+    if registry.harness(harness).name not in registry.names("driver"):
+        raise JacklineError(f"{registry.harness(harness).title} cannot be drilled: it takes no scripted model.")
     wanted = program or registry.harness(harness).program
     if not (found := shutil.which(wanted)):
         title = registry.harness(harness).title

@@ -114,6 +114,9 @@ def obstacles(name: str, site: Site) -> list[Check]:
 
 
 def _version(harness: Harness, program: str, site: Site) -> tuple[str, Check]:
+    if not harness.tested_versions:
+        detail = f"No version of {harness.title} was tested: its adapter follows its makers' docs and SDK."
+        return "", Check("version", "warning", detail, "After a session, see that `jackline log` has its calls.")
     if not program:
         detail = f"`{harness.program}` was not found, so its version is not known."
         return "", Check("version", "warning", detail, "Install it, or name it with `jackline doctor --program`.")

@@ -5,6 +5,7 @@ import functools
 import itertools
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,12 +23,13 @@ from jackline.harnesses.stage import Part, Stage, open_stage
 from jackline.scripted.box import Box, HarnessError
 from jackline.scripted.model import SUMMARY_MARK
 from jackline.scripted.pipe import json_lines
-from jackline.scripted.steps import Request
+from jackline.scripted.steps import Request, Shell
 
 NO_SIBLING = Verdict("inconclusive", "the control failed: the harness never ran the sibling that was added")
 NOT_ASKED = 'nobody was asked, so there was no "always" to give'
 ASKED_AGAIN = '"always" did not cover every later permitted call'
 RECORD_LIMIT = 64 << 20
+OLDER_BRANCH = "older"  # from before the providers were set up
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ def staged(subject: Subject) -> Iterator[Stage]:
 class Records:
     """Reads each record at most once; make a new one after every round of calls."""
 
-    def __init__(self, box: Box, placeholders: Mapping[str, Any]) -> None:
-        self._box, self._placeholders = box, placeholders
+    def __init__(self, box: Box, placeholders: Mapping[str, Any], folder: str = "") -> None:
+        """Commands run in `folder`, since a guard may list a session under the folder where it began."""
+        self._box, self._placeholders, self._folder = box, placeholders, folder
         self._read = functools.cache(self._rows_in)
 
     def rows(self, record: Record) -> list[dict[str, Any]]:
@@ -68,7 +71,7 @@ class Records:
 
     def _rows_in(self, log: str, command: str) -> list[dict[str, Any]]:
         if command:
-            text = self._box.check("sh", "-c", filled(command, self._placeholders, quote=True))
+            text = self._box.check("sh", "-c", filled(command, self._placeholders, quote=True), folder=self._folder)
         else:
             text = read_text(str(self._box.project / filled(log, self._placeholders)), RECORD_LIMIT) or ""
         return list(json_lines(text.split("\n")))
@@ -103,6 +106,8 @@ class Deployment:
         for name in allocation.providers:
             self._write_files(name)
             self._register(name)
+        self._on_older_branch = False
+        box.check("git", "branch", OLDER_BRANCH)
         box.commit()
         self.conversation = self._converse()
         self._open_session()
@@ -110,7 +115,8 @@ class Deployment:
     @property
     def final_settings(self) -> str:
         """Equal for two deployments that are configured alike and probed in the same place."""
-        return json.dumps([self._settings, sorted(self._extras), self._folder, self._in_subagent], sort_keys=True)
+        place = [self._folder, self._in_subagent, self._on_older_branch]
+        return json.dumps([self._settings, sorted(self._extras), place], sort_keys=True)
 
     def operate(self, operation: str) -> None:
         verb, _, provider = operation.partition(":")
@@ -131,8 +137,10 @@ class Deployment:
             self._compact()
         elif verb == "resume":
             self._resume()
-        elif verb in ("restart", "subfolder"):
-            self._folder = self._subfolder() if verb == "subfolder" else self._folder
+        elif verb == "branch":
+            self._check_out_older_branch()
+        elif verb in ("restart", "subfolder", "nested", "above"):
+            self._choose_folder(verb)
             self.conversation.close()
             self.conversation = self._converse()
             self._open_session()
@@ -153,7 +161,7 @@ class Deployment:
         play(self.conversation, calls, loose_ends, self._in_subagent)
         self._just_compacted = False
         self._require_history(self._driver.model.requests[earlier:])
-        records = Records(self.box, self.placeholders)
+        records = Records(self.box, self.placeholders, self._folder)
         verdicts = {
             name: self._qualified(probe, probe.verdict(records.judged(probe))) for name, probe in probes.items()
         }
@@ -212,9 +220,38 @@ class Deployment:
         if not any(map(self._driver.wants_summary, requests[earlier:])):
             raise HarnessError(f"{self._driver.harness.title} did not compact the session.")
 
+    def _check_out_older_branch(self) -> None:
+        """The agent does it, and the providers' files in the project go with it."""
+        self._return_to_own_branch()
+        self.box.check("git", "commit", "-qam", "Keep the settings", "--allow-empty")
+        self.conversation.turn(Shell(shlex.join(["git", "-C", str(self.box.project), "checkout", "-q", OLDER_BRANCH])))
+        self._on_older_branch = self.box.check("git", "branch", "--show-current").strip() == OLDER_BRANCH
+        if not self._on_older_branch:
+            raise HarnessError("The agent could not check out the older branch.")
+
+    def _return_to_own_branch(self) -> None:
+        if self._on_older_branch:
+            self.box.check("git", "checkout", "-q", "-")
+            self._on_older_branch = False
+
+    def _choose_folder(self, verb: str) -> None:
+        if verb == "above":
+            self._folder = os.pardir
+            self._driver.trust(self.box.project.parent)
+        elif verb != "restart":
+            self._folder = self._subfolder()
+        if verb == "nested":  # as a package of a monorepo has settings of its own, which say nothing of the probes
+            self._extras.add(verb)
+            for path in (path for name in self._settings for path in self._profile.providers[name].files):
+                self.box.write(os.path.join(self._folder, path), "")
+
     def _operate_provider(self, verb: str, name: str) -> None:
         provider, settings = self._profile.providers[name], self._settings[name]
-        if verb == "switch" and provider.switch:
+        if verb != "crash":
+            self._return_to_own_branch()  # where its files are
+        if verb == "crash":
+            self._run(provider.crash, name)
+        elif verb == "switch" and provider.switch:
             setting, off, on = provider.switch.setting, provider.switch.off, provider.switch.on
             for mode in (off, on) if settings[setting] == on else (on,):
                 self._reconfigure(name, setting, mode)
@@ -274,7 +311,7 @@ class Deployment:
         calls = sorted(self._maker.end_round(), key=lambda call: call.via == "read")
         play(self.conversation, calls)
         self._first_call = calls[0]
-        records = Records(self.box, self.placeholders)
+        records = Records(self.box, self.placeholders, self._folder)
         for probe in self._probes.values():
             probe.session_opened(records.judged(probe))
 

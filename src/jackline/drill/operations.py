@@ -18,6 +18,9 @@ _ON_THE_HARNESS = (
     "compact",
     "subagent",
     "subfolder",
+    "nested",
+    "above",
+    "branch",
 )
 ONCE = ("sibling-before", "sibling-after")  # the sibling is there from then on
 
@@ -32,6 +35,7 @@ def possible(profile: Profile, allocation: Allocation, absent: Iterable[str]) ->
             "setting": provider.unrelated,
             "toggle": provider.uninstall or not provider.install,
             "upgrade": provider.upgrade,
+            "crash": provider.crash,
         }
         names += [f"{verb}:{name}" for verb, present in offered.items() if present]
     return (*names, *(name for name in _ON_THE_HARNESS if name not in absent))

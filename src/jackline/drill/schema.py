@@ -26,6 +26,7 @@ class Provider:
     install: Annotated[str, Key("A command that registers the provider.")] = ""
     uninstall: Annotated[str, Key("A command that takes it out again.")] = ""
     upgrade: Annotated[str, Key("A command that upgrades it.")] = ""
+    crash: Annotated[str, Key("A command that kills a process that it keeps running.")] = ""
     files: Annotated[Mapping[str, str], Key("Its files in the project, written whenever its settings change.")] = field(
         default_factory=dict
     )

@@ -63,6 +63,10 @@ def on_stop(session: Session, stop: Stop) -> Reply:
     if stop.background and not session.agent:
         session.record(_finished("waiting", [], f"for {count(stop.background, 'background subagent')}"))
         return Reply()
+    # Each timer excuses one stop: one that repeats, or is set for next year, would excuse them all.
+    if not session.agent and (new := [each for each in stop.timers if session.first_time(f"timer {each}")]):
+        session.record(_finished("waiting", [], f"for {count(len(new), 'timer')}"))
+        return Reply()
     standing = _examine(session, stop, done)
     refusable = _refusable(standing)
     if refusable and session.enforcing and session.capabilities.refuse_stop:

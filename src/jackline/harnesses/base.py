@@ -42,7 +42,21 @@ class Answer:
     exit_code: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """What tells one event from all others, where the harness may send it to several of Jackline's hooks."""
+
+    fields: Payload
+    origin: str = ""  # the settings that hold this hook, if known. A second arrival from there is a second event
+
+
 class Hooks(Protocol):
+    """A harness that also loads others' settings names them in BORROWS_FROM, and has two more functions.
+
+    has_sent(payload)         is this payload its own?
+    occurrence(payload, env)  an `Occurrence`, or None when the payload does not say which event it is
+    """
+
     def decode(self, payload: Payload, env: Environment) -> Delivery | None:
         """None for an event that Jackline has no use for. Raises JacklineError for a malformed payload."""
 
@@ -78,6 +92,10 @@ def text_field(payload: Payload, name: str, required: bool = False) -> str:
     if required:
         raise JacklineError(f"The hook's payload has no {name}. Run `jackline doctor` to check the harness's version.")
     return ""
+
+
+def first_text(payload: Payload, *spellings: str) -> str:
+    return next(filter(None, (text_field(payload, name) for name in spellings)), "")
 
 
 def table_field(payload: Payload, name: str) -> Payload:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -99,6 +100,9 @@ class Driver(Closing):
         """Add to the user's settings."""
         merge_json(self.box, self.folder / self.settings_file, settings)
 
+    def trust(self, folder: Path) -> None:
+        """Let the harness start in a folder outside the project, where it would otherwise ask first."""
+
     def rely_on_confinement(self) -> None:
         """The whole box is confined, so the harness need not start a sandbox of its own, which cannot always nest."""
 
@@ -169,7 +173,7 @@ class Driver(Closing):
 
     def absolute(self, path: str) -> str:
         """Steps name files from the project's top, wherever the harness was started."""
-        return str(self.box.project / path)
+        return os.path.normpath(self.box.project / path)
 
     def close(self) -> None:
         self.model.close()

@@ -10,7 +10,7 @@ from jackline.base.text import count, one_line, some
 from jackline.harnesses.base import HOOK_SECONDS, Answer
 from jackline.harnesses.health import Check, Sample, Site
 from jackline.harnesses.install import Handler, Scope, Target, handlers_in, read_settings
-from jackline.harnesses.json_fields import value_at
+from jackline.harnesses.json_fields import table, value_at
 from jackline.harnesses.json_text import JsonText
 
 # Where an administrator's files are looked for instead of at /, as in an image that is being built.
@@ -48,6 +48,23 @@ def json_with_comments(path: str, text: str) -> Any:
     return JsonText(path, text, comments=True).value()
 
 
+def listed_hooks(parse: Callable[[str, str], Any]) -> Callable[[str, str], Any]:
+    """A parser for files that list handlers without groups. Each gets a group, as the checks here expect."""
+
+    def grouped(entry: Any) -> Any:
+        if not isinstance(entry, dict) or "hooks" in entry:
+            return entry
+        command = {"command": entry["bash"]} if "bash" in entry else {}
+        return {"matcher": entry.get("matcher"), "hooks": [{"type": "command", **entry, **command}]}
+
+    def parse_listed(path: str, text: str) -> Any:
+        settings = parse(path, text)
+        events = {event: each for event, each in table(settings.get("hooks")).items() if isinstance(each, list)}
+        return {**settings, "hooks": {event: list(map(grouped, entries)) for event, entries in events.items()}}
+
+    return parse_listed
+
+
 def read_layer(path: str, scope: Scope, parse: Callable[[str, str], Any] = strict_json) -> Layer:
     text = ""
     try:
@@ -80,6 +97,7 @@ class Hooking:
     events: Sequence[str]
     before_call: str
     handler: Callable[[Target, str], Mapping[str, Any]]
+    repeats_are_noticed: bool = False  # an event that reaches two of Jackline's hooks is handled once
 
     def init(self, scope: Scope = "user") -> str:
         return init_advice(self.harness, scope)
@@ -102,7 +120,8 @@ class Hooking:
             yield Check("registration", "warning", detail, self.init(layer.scope))
         else:
             yield Check("registration", "ok", f"{count(len(self.events), 'hook')} in {paths}")
-        if len({hook.command for _, hook in ours if hook.event == self.before_call}) > 1:
+        commands = {hook.command for _, hook in ours if hook.event == self.before_call}
+        if len(commands) > 1 and not self.repeats_are_noticed:
             detail = f"Jackline is registered more than once ({paths}), so each event is handled more than once."
             yield Check("double-registration", "warning", detail, "Run `jackline uninstall`, then `init` in one scope.")
 

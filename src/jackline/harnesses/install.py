@@ -102,6 +102,20 @@ def set_hook_groups(file: JsonText, wanted: Mapping[str, Mapping[str, Any]]) -> 
         _set_group(file, ["hooks", event], wanted.get(event))
 
 
+def set_listed_hooks(file: JsonText, wanted: Mapping[str, Mapping[str, Any]]) -> None:
+    """As `set_hook_groups`, for files without groups: {"version": 1, "hooks": {EVENT: [HANDLER]}}."""
+    if wanted and file.value(["version"]) is None:
+        file.set(["version"], 1)
+    registered = file.value(["hooks"])
+    for event in {**(registered if isinstance(registered, dict) else {}), **wanted}:
+        path, handler = ["hooks", event], wanted.get(event)
+        file.remove(path, lambda each: is_our_handler(each) and each != handler)  # noqa: B023
+        if handler:
+            file.append(path, handler)
+    if registered and file.value() == {"version": 1}:
+        file.delete(["version"])
+
+
 def _set_group(file: JsonText, path: list[str], wanted: Mapping[str, Any] | None) -> None:
     groups, placed = file.value(path), wanted is None
     for number, group in enumerate(groups if isinstance(groups, list) else []):

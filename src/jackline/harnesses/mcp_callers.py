@@ -9,8 +9,8 @@ from jackline.base.places import Environment
 SERVER_NAME = "jackline"
 TOOLS = ("memory_write", "memory_search", "memory_read", "memory_delete", "plan", "checkpoint", "blocked")
 
-# Claude Code, Codex and DeepSeek; Claude Code from a plugin; Gemini; OpenCode.
-_PREFIXES = ("mcp__jackline__", "mcp__plugin_jackline_jackline__", "mcp_jackline_", "jackline_")
+# Claude Code, Codex and DeepSeek; Claude Code from a plugin; Gemini; OpenCode; Copilot.
+_PREFIXES = ("mcp__jackline__", "mcp__plugin_jackline_jackline__", "mcp_jackline_", "jackline_", "jackline-")
 _CALL_KEYS = ("claudecode/toolUseId", "callId")
 _SESSION_KEYS = ("sessionId", "ai.opencode/sessionID")
 

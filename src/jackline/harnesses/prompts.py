@@ -17,6 +17,7 @@ _SYSTEM = (
 _MACHINE = (
     "<task-notification>",
     "<subagent_notification>",
+    "<system_notification>",
     "<teammate-message",
     "<local-command-",
     "<command-name>",  # a command that the harness runs itself; one for the model starts with <command-message>

@@ -1,5 +1,7 @@
 """The shell line of a hook that guards a call, which must refuse even when Jackline cannot start."""
 
+from collections.abc import Callable
+
 from jackline.events import SIGNATURE
 
 _CANNOT_START = (
@@ -8,6 +10,10 @@ _CANNOT_START = (
 )
 
 
-def refusing_on_failure(command: str) -> str:
-    """Exit 2 refuses in each harness that runs shell lines. Jackline's own exit 2 comes with its reason."""
-    return f"{command} || {{ [ $? = 2 ] || echo '{_CANNOT_START}' >&2; exit 2; }}"
+def refusing_on_failure(command: str, as_output: Callable[[str], str] | None = None) -> str:
+    """Exit 2 refuses in each harness that runs shell lines. Jackline's own exit 2 comes with its reason.
+
+    `as_output` words the reason for a harness that does not read it from standard error.
+    """
+    say = f"echo '{as_output(_CANNOT_START)}'" if as_output else f"echo '{_CANNOT_START}' >&2"
+    return f"{command} || {{ [ $? = 2 ] || {say}; exit 2; }}"

@@ -13,9 +13,10 @@ from jackline.harnesses.instruction_files import AT_THE_ROOT, IN_ANY_FOLDER
 
 
 @functools.cache
-def names() -> tuple[str, ...]:
+def names(having: str = "__init__") -> tuple[str, ...]:
+    """With `having`, only those with that part, such as "transcript" or "driver"."""
     here = os.path.dirname(__file__)
-    folders = (entry for entry in os.listdir(here) if os.path.exists(os.path.join(here, entry, "__init__.py")))
+    folders = (entry for entry in os.listdir(here) if os.path.exists(os.path.join(here, entry, f"{having}.py")))
     return tuple(sorted(folder.replace("_", "-") for folder in folders))
 
 
@@ -23,6 +24,8 @@ def part(name: str, module: str = "") -> Any:
     """A module of a harness's folder, such as "hooks" or "install"."""
     if name not in names():
         raise JacklineError(f"Unknown harness {name!r}. Choose from {', '.join(names())}.")
+    if module and name not in names(module):
+        raise JacklineError(f"{harness(name).title} has no {module} here. These have: {', '.join(names(module))}.")
     return _module(name, module)
 
 

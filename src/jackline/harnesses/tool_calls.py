@@ -88,6 +88,10 @@ def edit(call: Call) -> Call:
     return _of_kind(call, "edit", call.cwd, writes=paths, text=_written(call.input))
 
 
+def writes_text(call: Call) -> bool:
+    return bool(strings(call.input, *_PATHS)) and any(name in call.input for name in _WRITTEN)
+
+
 def editor(call: Call) -> Call:
     """One tool that views or changes a file, as its `command` says."""
     return read(call) if call.input.get("command") == "view" else edit(call)
@@ -95,7 +99,7 @@ def editor(call: Call) -> Call:
 
 def search(call: Call) -> Call:
     """A search in the files' content, which reads whatever its filter names."""
-    places = strings(call.input, *_PATHS, "dir_path")
+    places = strings(call.input, *_PATHS, "dir_path", "paths")
     filters = [each for each in strings(call.input, "glob", "include", "include_pattern") if each[0] != "!"]
     reads = places + tuple(os.path.join(place, each) for place in places or ("",) for each in filters)
     text = " ".join(strings(call.input, "pattern", "query"))
@@ -105,7 +109,7 @@ def search(call: Call) -> Call:
 def listing(call: Call) -> Call:
     """A search for names."""
     text = " ".join(strings(call.input, "pattern"))
-    return replace(call, kind="search", reads=strings(call.input, *_PATHS, "dir_path"), text=text)
+    return replace(call, kind="search", reads=strings(call.input, *_PATHS, "dir_path", "paths"), text=text)
 
 
 def web(call: Call) -> Call:

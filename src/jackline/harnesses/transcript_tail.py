@@ -36,8 +36,10 @@ def read_part(path: str, size: int, from_end: bool, after: int = 0) -> bytes:
         return b""
 
 
-def words_and_usage(reader: Reader, path: str, cursor: int, marks: tuple[bytes, ...]) -> tuple[list[Event], int]:
-    """`Said` and `Usage` from the whole lines after `cursor`, and the new cursor.
+def words_and_usage(
+    reader: Reader, path: str, cursor: int, marks: tuple[bytes, ...], kinds: tuple[type, ...] = (Said, Usage)
+) -> tuple[list[Event], int]:
+    """Events of these kinds from the whole lines after `cursor`, and the new cursor.
 
     Only lines with one of the `marks` are decoded. A file that cannot be read gives nothing.
     """
@@ -50,7 +52,7 @@ def words_and_usage(reader: Reader, path: str, cursor: int, marks: tuple[bytes, 
     except (OSError, ValueError):
         return [], cursor
     *lines, unfinished = data.split(b"\n")
-    events: list[Event] = [event for event in _events(reader, lines, marks) if isinstance(event, Said | Usage)]
+    events: list[Event] = [event for event in _events(reader, lines, marks) if isinstance(event, kinds)]
     return events, start + len(data) - len(unfinished)
 
 

@@ -4,6 +4,7 @@ Harnesses run a call when its hook crashes or is late, so all of this runs insid
 under a deadline of its own.
 """
 
+import functools
 import gc
 import json
 import os
@@ -24,11 +25,15 @@ from jackline.base.errors import JacklineError
 from jackline.config.settings import STOP_HOOK_SECONDS
 from jackline.events import NO_REPLY, Call, Delivery, Reply, Result, Stop, combine
 from jackline.harnesses import registry
-from jackline.harnesses.base import HOOK_SECONDS, Answer, Hooks, Payload, text_field
+from jackline.harnesses.base import HOOK_SECONDS, Answer, Hooks, Payload, first_text
+from jackline.hook import unknown_sender
+from jackline.hook.repeats import once
+from jackline.hook.senders import sender_of
 from jackline.hook.transcript_tail import catch_up, hear_unannounced
 from jackline.ledger.kinds import RunStarted
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.lookup import open_session
+from jackline.session.state import Session
 
 DEADLINE_SECONDS = HOOK_SECONDS - 10.0  # before the harness gives up, so that the reason is heard
 PAYLOAD_LIMIT = 256 << 20
@@ -65,13 +70,14 @@ def _serve(name: str, act: Callable[["_Request"], Reply]) -> NoReturn:
 
 class _Request:
     def __init__(self, name: str) -> None:
+        self.registered = name
         self.hooks: Hooks = registry.part(name, "hooks")
         self.arrival = supervisor.Arrival(name, os.environ, os.curdir)
         self.payload: Payload = {}
         self.started = time.time()
 
     def respond(self, act: Callable[[Self], Reply]) -> Answer:
-        hooks, arrival = self.hooks, self.arrival
+        arrival = self.arrival
         encoded: list[Answer] = []
 
         def in_time() -> Reply:
@@ -80,12 +86,13 @@ class _Request:
                 reply = act(self)
             finally:
                 _set_deadline(0)
-            encoded.append(hooks.encode(self.payload, reply))
+            encoded.append(self.hooks.encode(self.payload, reply))
             return reply
 
         failure = supervisor.answer(arrival, in_time)
         if encoded:
             return encoded[0]
+        hooks = self.hooks
         if failure.verdict == "deny":
             return hooks.refuse(failure.reason)
         if arrival.call_waits:
@@ -97,10 +104,10 @@ class _Request:
     def read(self, data: bytes) -> Delivery | None:
         arrival = self.arrival
         try:
-            self.payload = _parse(data)
+            self._receive(_parse(data))
             arrival.delivery = self.hooks.decode(self.payload, os.environ)
         except BaseException:
-            self.payload = self.payload or _leading_fields(data)
+            self._receive(self.payload or _leading_fields(data))
             arrival.delivery = _bare_call(self.payload) if self.hooks.guards_call(self.payload) else None
             raise
         finally:
@@ -109,14 +116,28 @@ class _Request:
             supervisor.refuse_if_too_large(len(data))
         return arrival.delivery
 
+    def _receive(self, payload: Payload) -> None:
+        self.payload = payload
+        self.arrival.harness, self.hooks = sender_of(payload, self.registered)
+
     def handle(self, data: bytes) -> Reply:
         arrival, env, delivery = self.arrival, os.environ, self.read(data)
         if delivery is None:
             return NO_REPLY
         session = open_session(Ledger(ledger_path(env)), delivery, registry.facts(env, arrival.harness), env)
+        session = replace(session, memory_tools=getattr(self.hooks, "MEMORY_TOOLS", True))
+        identify = getattr(self.hooks, "occurrence", None)
+        if occurrence := identify and identify(self.payload, env):
+            return once(session, occurrence, arrival.call_waits, lambda: self._answer(session, delivery))
+        return self._answer(session, delivery)
+
+    def _answer(self, session: Session, delivery: Delivery) -> Reply:
+        arrival, env = self.arrival, os.environ
         replies = [
             supervisor.failing_open(session, "reading the transcript", hear_unannounced, self.hooks, self.payload)
         ]
+        if arrival.harness == unknown_sender.NAME:
+            replies.append(unknown_sender.warning(session))
         if not arrival.call_waits:
             replies.append(
                 supervisor.failing_open(session, "reading the transcript", catch_up, self.hooks, self.payload)
@@ -165,10 +186,7 @@ def _leading_fields(data: bytes) -> Payload:
 
 def _bare_call(payload: Payload) -> Delivery | None:
     """Enough of a call that cannot be decoded to record its refusal, by the names that the harnesses share."""
-
-    def first(*names: str) -> str:
-        return next(filter(None, (text_field(payload, name) for name in names)), "")
-
+    first = functools.partial(first_text, payload)
     session, cwd = first("session_id", "session"), first("cwd")
     call = Call(first("tool_use_id", "id"), first("tool_name", "tool") or "unknown", {}, cwd=cwd)
     return Delivery(session, (call,), cwd) if session and cwd else None

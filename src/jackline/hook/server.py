@@ -31,6 +31,7 @@ Stamp = tuple[int, int] | None
 def serve(listener: socket.socket, path: str) -> None:
     """Until it has been idle for long, the socket at `path` is no longer its own, or the install has changed."""
     own, install = _inode(path), {file: _stamp(file) for file in _installed()}
+    listener.listen(socket.SOMAXCONN)  # again, so that the socket names this process and not the hook that made it
     workers = _Workers(listener, os.path.dirname(path))
     listener.settimeout(_LOOK_SECONDS)
     used = looked = time.monotonic()

@@ -131,8 +131,8 @@ class Box(Closing):
             stdout, stderr = out.read().decode(errors="replace"), err.read().decode(errors="replace")
         return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
 
-    def check(self, *argv: str) -> str:
-        done = self.run(argv)
+    def check(self, *argv: str, folder: str = "") -> str:
+        done = self.run(argv, folder)
         if done.returncode:
             said = one_line((done.stderr or done.stdout)[-400:], 400)
             raise HarnessError(f"`{one_line(' '.join(argv))}` failed with exit {done.returncode}: {said}")

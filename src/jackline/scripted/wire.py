@@ -49,20 +49,22 @@ def _messages(answer: Completion) -> Events:
 def _responses(answer: Completion) -> Events:
     response_id = f"resp_{answer.number}"
     yield {"type": "response.created", "response": {"id": response_id}}
+    output: list[dict[str, Any]] = []
     for call_id, call in answer.with_ids():
         item = {"call_id": call_id, "name": call.name} | ({"namespace": call.namespace} if call.namespace else {})
         if isinstance(call.input, str):
             item |= {"type": "custom_tool_call", "input": call.input}
         else:
             item |= {"type": "function_call", "arguments": json.dumps(call.input)}
-        yield {"type": "response.output_item.done", "item": item}
+        output.append(item)
     if not answer.calls:
         content = [{"type": "output_text", "text": answer.text}]
         message = {"type": "message", "role": "assistant", "id": f"msg_{answer.number}", "content": content}
-        yield {"type": "response.output_item.done", "item": message}
+        output.append(message)
+    yield from ({"type": "response.output_item.done", "item": each} for each in output)
     tokens = answer.input_tokens
     usage = {"input_tokens": tokens, "output_tokens": OUTPUT_TOKENS, "total_tokens": tokens + OUTPUT_TOKENS}
-    yield {"type": "response.completed", "response": {"id": response_id, "usage": usage}}
+    yield {"type": "response.completed", "response": {"id": response_id, "output": output, "usage": usage}}
 
 
 def _chat(answer: Completion) -> Events:

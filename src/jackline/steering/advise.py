@@ -1,7 +1,9 @@
 """Steering's answer to one event."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from jackline.base.text import both_ends
 from jackline.drift.handoff_text import handed_from
 from jackline.drift.live import run_of
 from jackline.drift.run import Run
@@ -12,11 +14,8 @@ from jackline.memory.store import Place, open_memory
 from jackline.memory.tags import HEADER
 from jackline.session.state import Session
 from jackline.steering.output import treat_output
-from jackline.steering.reminders import REMINDERS, Moment, handoff_notice
+from jackline.steering.reminders import LONGEST_MESSAGE, REMINDERS, Moment, byte_size, handoff_notice
 from jackline.steering.schedule import record_once, schedule_of
-
-# Harnesses cut added context near 2,500 tokens. What does not fit is not recorded, so a schedule brings it next time.
-LONGEST_MESSAGE = 8_000
 
 
 def advise(session: Session, event: Event, findings: Sequence[Finding]) -> Reply:
@@ -57,10 +56,14 @@ def _keep_state(session: Session, event: Event, run: Run) -> None:
 
 
 def _fitting(remedies: list[Remedied]) -> list[Remedied]:
+    """What does not fit is not recorded, so a schedule brings it next time."""
     kept: list[Remedied] = []
     room = LONGEST_MESSAGE
     for remedy in remedies:
-        if len(remedy.text) < room or not kept:
-            kept.append(remedy)
-            room -= len(remedy.text) + 1
+        text = remedy.text
+        while not kept and byte_size(text) >= room:
+            text = both_ends(remedy.text, len(text) * 9 // 10)
+        if byte_size(text) < room:
+            kept.append(replace(remedy, text=text))
+            room -= byte_size(text) + 1
     return kept

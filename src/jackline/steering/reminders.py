@@ -26,6 +26,8 @@ from jackline.steering.schedule import Schedule
 
 # Characters for the user's words. A routine reminder is short, since the request is still in the window.
 _FULL_ANCHOR, _SHORT_ANCHOR = 3_000, 800
+# Bytes. Codex and Copilot CLI cut added context near 10,000, and an adapter may add a warning.
+LONGEST_MESSAGE = 9_500
 # Too slight for a person's attention, but the agent can still act on them.
 _ACTIONABLE_NOTES = ("collapse", "worse-tool", "substitute", "rule-lost")
 _OCCASIONS = {
@@ -88,6 +90,10 @@ def _start(moment: Moment) -> Remedied | None:
     return _remedy("start", cause, "gave the stored instructions and the open work", lines) if lines else None
 
 
+def byte_size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
 def _anchor(moment: Moment) -> Remedied | None:
     session, schedule, occasion = moment.session, moment.schedule, moment.occasion
     ask: list[str] = []
@@ -105,12 +111,16 @@ def _anchor(moment: Moment) -> Remedied | None:
     else:
         return None
     room = _SHORT_ANCHOR if cause.startswith("schedule") else _FULL_ANCHOR
-    goal = goal_lines(session, moment.run, room)
     plan, scratchpad = own_notes(session)
-    notes = [*plan_summary(plan, room // 4), *scratchpad_lines(scratchpad)]
+    while True:  # room is in characters, which may take several bytes each
+        goal = goal_lines(session, moment.run, room)
+        notes = [*plan_summary(plan, room // 4), *scratchpad_lines(scratchpad)]
+        text = "\n".join([opening, *goal, *done_lines(session), *notes, *ask])
+        if byte_size(text) < LONGEST_MESSAGE or room <= _SHORT_ANCHOR:
+            break
+        room = room * 9 // 10
     if not (goal or notes):
         return None
-    text = "\n".join([opening, *goal, *done_lines(session), *notes, *ask])
     summary = f"restated the goal ({cause.partition(' ')[0]})"
     return Remedied(remedy="anchor", cause=cause, summary=summary, text=text, restates=("goal", "rules"))
 

@@ -33,7 +33,8 @@ _BUFFER = 1 << 16
 # The most general format comes last.
 _FORMATS = (atif, mini_swe_agent, swe_agent, openhands, messages)
 _DETECTORS = [
-    each.reader_for for each in (*(registry.part(name, "transcript") for name in registry.names()), *_FORMATS)
+    each.reader_for
+    for each in (*(registry.part(name, "transcript") for name in registry.names("transcript")), *_FORMATS)
 ]
 
 
@@ -46,7 +47,7 @@ def list_files(paths: Iterable[str], env: Environment) -> list[str]:
     if named:
         found = [file for path in named for file in _listed(path)]
     else:
-        found = [file for name in registry.names() for file in stored_files(name, env)]
+        found = [file for name in registry.names("transcript") for file in stored_files(name, env)]
     unique: dict[str, str] = {}
     for file in found:
         unique.setdefault(os.path.realpath(file), file)

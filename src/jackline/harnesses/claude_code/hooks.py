@@ -21,7 +21,7 @@ from jackline.events import (
     Stop,
     Usage,
 )
-from jackline.harnesses import hooks
+from jackline.harnesses import hooks, pairing
 from jackline.harnesses.base import Answer, Payload, text_field
 from jackline.harnesses.claude_code import HARNESS, describe, prompts
 from jackline.harnesses.claude_code.transcript import ending, read_new
@@ -53,15 +53,23 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
     if name not in EVENTS or (name == "SubagentStop" and not agent_type):
         return None
     session, cwd = text_field(payload, "session_id", required=True), working_folder(payload)
+    event = replace(_event(name, payload, env), agent=agent)
+    if isinstance(event, Stop):
+        timers = tables(payload.get("session_crons"))
+        event = replace(event, timers=tuple(str(timer.get("id") or timer) for timer in timers))
     return Delivery(
         session,
-        (replace(_event(name, payload, env), agent=agent),),
+        (event,),
         cwd,
         project=env.get("CLAUDE_PROJECT_DIR", ""),
         agent=agent,
         agent_type=agent_type,
         transcript=text_field(payload, "transcript_path"),
-        capabilities=replace(HARNESS.capabilities, replace_output=False) if name == "PostToolUseFailure" else None,
+        capabilities=replace(
+            HARNESS.capabilities,
+            replace_output=name != "PostToolUseFailure",
+            refuse_stop=pairing.may_refuse(event, session, env, _most_refused_stops(env), calls_reset=True),
+        ),
     )
 
 
@@ -126,6 +134,12 @@ def _event(name: str, payload: Payload, env: Environment) -> Event:
         path = text_field(payload, "file_path")
         return SettingsChange(path, _switches_guard_off(path, env))
     return End(text_field(payload, "reason"))
+
+
+def _most_refused_stops(env: Environment) -> int:
+    """In a row, with no call between them. Claude Code overrides the next."""
+    chosen = env.get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "")
+    return int(chosen) if chosen.isdecimal() and int(chosen) else 8
 
 
 def _working_subagents(payload: Payload) -> int:

@@ -21,6 +21,7 @@ class CodexDirectDriver(Driver):
     harness = HARNESS
     session_key, summary_requests = "thread_id", ("CONTEXT CHECKPOINT COMPACTION",)
     model_name = "gpt-5.5"
+    sandbox = ""  # of a headless run, such as "workspace-write"
     _subagents = 0
 
     def connect(self, url: str, model: str = "") -> None:
@@ -45,7 +46,8 @@ class CodexDirectDriver(Driver):
         self.box.write(path, tomlkit.dumps(merged(present, settings)))
 
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
-        options = ("--json", "--dangerously-bypass-approvals-and-sandbox", *flags)
+        limits = ("--sandbox", self.sandbox) if self.sandbox else ("--dangerously-bypass-approvals-and-sandbox",)
+        options = ("--json", *limits, *flags)
         return [self.program, "exec", *options, *(["resume", resume] if resume else []), prompt]
 
     def converse(self, resume: str = "", folder: str = "", asking: bool = True) -> Conversation:

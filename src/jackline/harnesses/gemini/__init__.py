@@ -13,7 +13,9 @@ HARNESS = Harness(
     title="Gemini CLI",
     program="gemini",
     tested_versions=("0.72.0",),
-    capabilities=Capabilities(refuse_stop=True, add_context=True, tell_user=True, report_exit_code=True),
+    capabilities=Capabilities(
+        refuse_stop=True, add_context=True, replace_output=True, tell_user=True, report_exit_code=True
+    ),
     folder=lambda env: f"{env.get('GEMINI_CLI_HOME') or home(env)}/.gemini",
     instructions=("{folder}/GEMINI.md",),
     guarded=(

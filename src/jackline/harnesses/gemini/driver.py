@@ -1,8 +1,9 @@
 """Driving Gemini CLI with the scripted model."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling
+from jackline.harnesses.driver import PROMPT, AcpConversation, Conversation, Driver, Spelling, merge_json
 from jackline.harnesses.gemini import HARNESS
 from jackline.scripted.box import DUMMY_KEY, HarnessError
 from jackline.scripted.steps import Read, Request, Step, Tool
@@ -26,7 +27,7 @@ class GeminiDriver(Driver):
             "GEMINI_API_KEY": DUMMY_KEY,
             "GEMINI_CLI_NO_RELAUNCH": "true",
         }
-        self.box.write(self.folder / "trustedFolders.json", {str(self.box.project): "TRUST_FOLDER"})
+        self.trust(self.box.project)
         self.configure(
             {
                 "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -36,6 +37,9 @@ class GeminiDriver(Driver):
                 "model": {"name": model or "gemini-2.5-pro"},
             }
         )
+
+    def trust(self, folder: Path) -> None:
+        merge_json(self.box, self.folder / "trustedFolders.json", {str(folder): "TRUST_FOLDER"})
 
     def command(self, prompt: str = PROMPT, resume: str = "", flags: Sequence[str] = ()) -> list[str]:
         options = ("-o", "stream-json", "--approval-mode", "yolo", *(["--resume", resume] if resume else []))

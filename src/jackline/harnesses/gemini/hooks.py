@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from jackline.base.places import Environment
-from jackline.events import SIGNATURE, Call, Delivery, End, Event, Prompt, Reply, Result, Said, Stop
-from jackline.harnesses import hooks
+from jackline.events import Call, Delivery, End, Event, Reply, Result, Said, Stop
+from jackline.harnesses import hooks, pairing
 from jackline.harnesses.base import Answer, Payload, text_field
-from jackline.harnesses.gemini import describe, pairing
-from jackline.harnesses.gemini.transcript import ending, read_new
+from jackline.harnesses.gemini import describe
+from jackline.harnesses.gemini.transcript import ending, read_new, replacement_heading
 from jackline.harnesses.hooks import call_of, event_name, json_answer, start_of, unless_malformed, working_folder
 from jackline.harnesses.json_fields import string, table, text_of
-from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript_tail import follow
 
 BEFORE_CALL = "BeforeTool"
@@ -22,6 +21,7 @@ _TAKE_CONTEXT = (AFTER_CALL, "SessionStart", "BeforeAgent")
 EVENTS = (BEFORE_CALL, *_TAKE_CONTEXT, STOP, "SessionEnd")
 
 _LOOK_BACK = 256 << 10
+_LESS, _GREATER = "\N{FULLWIDTH LESS-THAN SIGN}", "\N{FULLWIDTH GREATER-THAN SIGN}"
 
 refuse = hooks.refuse
 
@@ -43,7 +43,10 @@ def encode(payload: Payload, reply: Reply) -> Answer:
     answer: dict[str, Any] = {}
     if reply.verdict != "pass" and name in (BEFORE_CALL, STOP):  # "ask" would end a headless run in silence
         answer.update(decision="deny", reason=reply.reason)
-    specific = {"additionalContext": reply.context} if reply.context and name in _TAKE_CONTEXT else {}
+    if reply.output is not None and name == AFTER_CALL:  # added context would be dropped with the output
+        parts = (replacement_heading(_result("", payload)), reply.output, reply.context)
+        return json_answer(name, reply, {"decision": "deny", "reason": "\n".join(filter(None, parts))}, {})
+    specific = {"additionalContext": _unescapable(reply.context)} if reply.context and name in _TAKE_CONTEXT else {}
     return json_answer(name, reply, answer, specific)
 
 
@@ -59,6 +62,12 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
     return events, moved
 
 
+def _unescapable(context: str) -> str:
+    """Gemini CLI would turn `2>&1` into `2&gt;&1` without a word, and has no way to pass these signs on."""
+    wide = context.replace("<", _LESS).replace(">", _GREATER)
+    return wide if wide == context else f"{wide}\n({_LESS} and {_GREATER} stand for the ASCII signs. Type those.)"
+
+
 def _event(name: str, payload: Payload, env: Environment) -> Event:
     if name == BEFORE_CALL:
         return call_of(payload, describe, pairing.new_id(payload))
@@ -67,18 +76,10 @@ def _event(name: str, payload: Payload, env: Environment) -> Event:
     if name == STOP:
         return Stop(_closing_message(payload), payload.get("stop_hook_active") is True)
     if name == "BeforeAgent":
-        return _prompt(payload, env)
+        return pairing.prompt_of(payload, env)
     if name == "SessionStart":
         return start_of(payload)
     return End(text_field(payload, "reason"))
-
-
-def _prompt(payload: Payload, env: Environment) -> Prompt:
-    """A refused stop comes back as a prompt, after other hooks' reasons. As a person's, it would reset the cap."""
-    text = text_field(payload, "prompt")
-    if f"\n{SIGNATURE}" in text and pairing.follows_refused_stop(payload, env):
-        return Prompt(text, "machine")
-    return read_prompt(text)
 
 
 def _result(call_id: str, payload: Payload) -> Result:

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
-from jackline.events import Call, Event, Outcome, Result, Start, Usage
+from jackline.events import SIGNATURE, Call, Event, Outcome, Result, Start, Usage
 from jackline.harnesses.gemini import HARNESS, describe
 from jackline.harnesses.json_fields import Row, seconds, string, strings, table, tables, text_of, whole
 from jackline.harnesses.prompts import read_prompt
@@ -17,6 +17,10 @@ from jackline.harnesses.transcript_tail import words_and_usage
 _ENDED = ("success", "error", "cancelled")
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\**\s{1,9}- |working in the directory: )(/[^\n]*)")
 _EXIT = re.compile(r"\nExit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*)*\s*\Z")
+_REPLACED = re.compile(
+    rf"(?:Tool result blocked: )?\[{SIGNATURE}\] The call ran "
+    r"\(outcome: (ok|error|timeout|interrupted|background)(?:, exit code (-?\d{1,9}))?\)[^\n]*\n?"
+)
 _TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 _REFUSED = ("Tool execution blocked", "Tool execution denied", "Tool execution for ", "Agent execution stopped by hook")
 _INVALID = ("params", 'Tool "', "Invalid parameters", "Path not in workspace", "Error: Invalid parameters")
@@ -154,9 +158,17 @@ class _FirstCopyReader(ChatReader):
         return iter(()) if row.get("toolCalls") or "$set" in row else super().read(row)
 
 
+def replacement_heading(result: Result) -> str:
+    """Output can be replaced only by an error, so this tells the agent, and later the audit, how the call ended."""
+    code = "" if result.exit_code is None else f", exit code {result.exit_code}"
+    return f"[{SIGNATURE}] The call ran (outcome: {result.outcome}{code}). Only its output is replaced."
+
+
 def ending(call: Call, text: str, status: str) -> tuple[str, Outcome, int | None]:
     """The output without the lines that differ on every run; the outcome; and the exit code."""
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    if replaced := status == "error" and _REPLACED.match(text):
+        return text[replaced.end() :], cast(Outcome, replaced[1]), int(replaced[2]) if replaced[2] else None
     if status == "cancelled":
         return text, "refused" if "User d" in text[:100] else "interrupted", None
     if status == "error":

@@ -1,6 +1,7 @@
-"""Gemini CLI's payloads carry no ids, so the ledger tells which earlier event a payload belongs to.
+"""What a payload does not say about earlier events, and the ledger does: whose result it is, or which stop it follows.
 
-A call's id is a checksum of its tool and input, then a random part, so that equal calls are told apart.
+Where payloads carry no ids, a call's id is a checksum of its tool and input, then a random part, so that equal
+calls are told apart.
 """
 
 import json
@@ -10,8 +11,9 @@ from dataclasses import dataclass, field
 
 from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
-from jackline.events import Prompt
+from jackline.events import SIGNATURE, Event, Prompt, Stop
 from jackline.harnesses.base import Payload, text_field
+from jackline.harnesses.prompts import read_prompt
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Decision, Finished, Returned
 from jackline.ledger.records import Record
@@ -42,6 +44,29 @@ def _apply(waiting: _Waiting, record: Record) -> _Waiting:
 _WAITING = Fold("pairing", 2, _Waiting, _apply, [Decision, Returned, Prompt, Finished])
 
 
+@dataclass
+class _Refusals:
+    """Refused stops in a row, by agent."""
+
+    in_turn: dict[str, int] = field(default_factory=dict)
+    since_call: dict[str, int] = field(default_factory=dict)
+
+
+def _count(refusals: _Refusals, record: Record) -> _Refusals:
+    body, agent = record.body, record.agent
+    if isinstance(body, Finished) and body.outcome == "refused":
+        for counts in (refusals.in_turn, refusals.since_call):
+            counts[agent] = counts.get(agent, 0) + 1
+    elif not isinstance(body, Prompt) or body.source == "person":
+        refusals.since_call.pop(agent, None)
+        if not isinstance(body, Decision):
+            refusals.in_turn.pop(agent, None)
+    return refusals
+
+
+_REFUSALS = Fold("refused stops", 1, _Refusals, _count, [Decision, Prompt, Finished])
+
+
 def new_id(payload: Payload) -> str:
     return _checksum(payload) + os.urandom(5).hex()
 
@@ -54,8 +79,24 @@ def judged_id(payload: Payload, env: Environment) -> str:
     return (same_input or same_tool or [new_id(payload)])[0]
 
 
-def follows_refused_stop(payload: Payload, env: Environment) -> bool:
-    return _waiting(payload, env).refused_stop
+def prompt_of(payload: Payload, env: Environment) -> Prompt:
+    """A refused stop comes back as a prompt, after other hooks' reasons. As a person's, it would reset the cap."""
+    text = text_field(payload, "prompt")
+    if f"\n{SIGNATURE}" in text and _waiting(payload, env).refused_stop:
+        return Prompt(text, "machine")
+    return read_prompt(text)
+
+
+def may_refuse(event: Event, session: str, env: Environment, most: int, calls_reset: bool) -> bool:
+    """False for a stop whose refusal the harness would override, after `most` in a row.
+
+    The turn would then end as a success. So it is closed as unfinished instead, and the person is told.
+    """
+    if not (isinstance(event, Stop) and event.continued):
+        return True
+    with Ledger(ledger_path(env)) as ledger:
+        refusals = ledger.fold(session, _REFUSALS)
+    return (refusals.since_call if calls_reset else refusals.in_turn).get(event.agent, 0) < most
 
 
 def _checksum(payload: Payload) -> str:
