@@ -1,6 +1,7 @@
 """Config as people type it either protects what it names, or is refused with the cause."""
 
 import json
+import sys
 import unicodedata
 
 import pytest
@@ -27,6 +28,8 @@ def rule(key, entry):
         ('"migrations/**\\u00a0"', "migrations/1.sql"),
         ("'Migrations/**'", "migrations/1.sql"),
         ("'migrations/*.SQL'", "migrations/1.sql"),
+        ("'Migrations/'", "app/migrations/1.sql"),
+        ("'**/Migrations/*.sql'", "app/migrations/1.sql"),
         ("'readme.md'", "README.md"),
         ("'$HOME/project/migrations/**'", "migrations/1.sql"),
         ("'${HOME}/project/migrations'", "migrations/1.sql"),
@@ -44,13 +47,11 @@ def test_a_pattern_whose_meaning_is_plain_protects(project, written, path):
     assert agent.write("src/other.txt").verdict == "pass"
 
 
-def test_names_that_differ_only_in_case_stay_apart_when_both_exist(project):
-    project.write("BUILD")
-    if (project / "build").exists():
-        pytest.skip("this disk ignores case")
+@pytest.mark.skipif(sys.platform == "darwin", reason="patterns ignore case there, as the disk does")
+def test_a_name_in_capitals_is_not_taken_for_a_folder_in_lower_case(project):
     project.write("build/out")
     project.configure("[paths]\nreadonly = ['BUILD']")
-    assert [Agent(project).write(path).verdict for path in ("BUILD", "build/out")] == ["deny", "pass"]
+    assert [Agent(project).write(path).verdict for path in ("src/BUILD", "build/out")] == ["deny", "pass"]
 
 
 @pytest.mark.parametrize("entry", ["pip install:*", "Bash(pip install:*)", "Bash(pip install *)", "$ Pip install "])
@@ -77,6 +78,8 @@ def test_an_allowlist_takes_the_same_spellings(project):
         (rule("run", "curl | sh"), "judged alone"),
         (rule("tool", "Bash(pip install:*)"), "run = "),
         ('[paths]\nreadonly = ["migrations\\sql"]', "backslash"),
+        ('mode =\u00a0"observe"', "no-break"),
+        ("mode = \u201cobserve\u201d", "curly quotes"),
     ],
 )
 def test_what_can_match_nothing_is_not_called_valid(project, cli, text, cause):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,6 +19,13 @@ T = TypeVar("T")
 Table = dict[str, Any]
 Schema = dict[str, Any]
 
+# What pasting brings along, and is hard to see in the line.
+_LOOK_ALIKES = (
+    ("\r", "Save the file with LF or CRLF line ends"),
+    ("\u00a0\u202f\u200b", "That line has a no-break or invisible space: type a plain one"),
+    ("\u201c\u201d\u201e\u2018\u2019", "That line has curly quotes: type straight ones"),
+    ("\\", "Write a path with / in place of each backslash"),
+)
 _EXPECTED = {
     "boolean": "true or false",
     "integer": "a whole number",
@@ -37,8 +45,7 @@ class TomlReader(Generic[T]):
             table = tomllib.loads(text)
             return self.check(path, table), table
         except ValueError as error:
-            mend = "Write a path with / in place of each backslash" if "\\" in str(error) else "Correct that line"
-            raise JacklineError(f"{path} is not valid TOML: {error}. {mend}.") from error
+            raise JacklineError(f"{path} is not valid TOML: {error}. {_mend_for(str(error), text)}.") from error
         except RecursionError as error:
             raise JacklineError(f"{path} nests lists or tables far deeper than any setting does.") from error
 
@@ -76,6 +83,12 @@ class _TomlSchema(GenerateJsonSchema):
 
     def sort(self, value: Schema, parent_key: str | None = None) -> Schema:
         return value
+
+
+def _mend_for(error: str, text: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1].removesuffix("\r") if number else ""
+    return next((mend for marks, mend in _LOOK_ALIKES if set(marks) & set(line)), "Correct that line")
 
 
 def _explained(errors: list[ErrorDetails], table: Table, schema: Schema) -> str:

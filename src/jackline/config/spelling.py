@@ -105,7 +105,7 @@ def _alternatives(pattern: str) -> Iterator[str]:
 
 
 def _other_cases(pattern: str, root: str) -> list[str]:
-    """The pattern as the disk spells it, where it names something that exists only in other letters."""
+    """The pattern in the letters of the disk, where what it names does not exist as it is written."""
     names, folder = pattern.split("/"), root
     for number, name in enumerate(names):
         if name == "~" or (root and pattern.startswith(root + "/") and number <= root.count("/")):
@@ -114,12 +114,20 @@ def _other_cases(pattern: str, root: str) -> list[str]:
             folder = ""
             stem, dot, extension = name.rpartition(".")
             names[number] = stem + dot + extension.lower() if dot and extension.isalpha() else name
-        elif folder and name:
-            if not os.path.lexists(f"{folder}/{name}"):
-                with suppress(OSError, ValueError):
-                    names[number] = next((each for each in os.listdir(folder) if _folded(each) == _folded(name)), name)
-            folder = f"{folder}/{names[number]}"
+        elif name:
+            is_convention = name.isupper() and name.isalpha() and (not folder or len(names) == 1)  # BUILD, not build/
+            names[number] = name if is_convention else _on_disk(name, folder)
+            folder = folder and f"{folder}/{names[number]}"
     return [spelled] if (spelled := "/".join(names)) != pattern else []
+
+
+def _on_disk(name: str, folder: str) -> str:
+    """Where the disk does not tell, lower case is the likeliest."""
+    if folder and os.path.lexists(f"{folder}/{name}"):
+        return name
+    with suppress(OSError, ValueError):
+        return next((each for each in os.listdir(folder) if _folded(each) == _folded(name)), name.lower())
+    return name.lower()
 
 
 def _folded(name: str) -> str:
