@@ -187,6 +187,7 @@ class Call:
     time: float = 0
     programs: tuple[Program, ...] | None = None  # of `command`, once it was judged; ask `shell.analysis.programs_of`
     schedules: str = ""  # a prompt that the agent has the harness send to it later
+    rewrites: bool = False  # `text` takes the place of all that the written file held
 
 
 @dataclass(frozen=True, slots=True)

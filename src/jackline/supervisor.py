@@ -7,6 +7,7 @@ Advice fails open: a fault in any other part is recorded and shown once, and the
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from jackline.base import places
@@ -43,14 +44,17 @@ from jackline.ledger.kinds import Decision, Fault, Returned, Started, as_stored,
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.caller import place_of
 from jackline.memory.entries import persons_instructions
-from jackline.policy import backstop
+from jackline.policy import backstop, saving
 from jackline.policy.assess import assess
 from jackline.policy.decision import decide, is_refused, reply_to
 from jackline.policy.history import HISTORY, inherit_as_fork, inherit_labels
 from jackline.policy.instructions import session_hits
+from jackline.policy.lost_work import was_requested
 from jackline.policy.verdicts import Assessment
 from jackline.session.state import ROLE_VARIABLE, TOLD, Session
 from jackline.steering.advise import advise
+from jackline.tree import keeper
+from jackline.tree.journal import Reach
 
 T = TypeVar("T")
 
@@ -58,6 +62,7 @@ UNJUDGED = "cannot-judge"  # the rule that refuses a call when Jackline itself h
 
 _WITHHELD = "[not stored, since it may hold secrets]"
 _FILES = "reading the instruction files"
+_POINTS = "keeping restore points"
 _CALL_LIMIT = 16 << 20
 # A harness may complete other inputs after the hook, for example with the person's answer to a question.
 _FIXED_INPUT = ("shell", "edit", "read", "search", "web", "mcp")
@@ -186,15 +191,15 @@ def handle(session: Session, event: Event) -> Reply:
             inherit_labels(session, handed_from(event.text))
     match event:
         case Prompt() | Compaction():
-            tracked = _track(session, event)
+            kept = _if_live(session, _POINTS, keeper.on_prompt, event) if isinstance(event, Prompt) else NO_REPLY
+            tracked = combine(kept, _track(session, event))
             heard = failing_open(session, "reading your words", _hear, event, every_time=True)
             return combine(tracked, heard, _steer(session, event), _waiting_settings(session), _kept_rules(session))
         case Stop():
-            _, fault = _attempt(session, "a drift detector", drift.observe)
-            files = _if_live(session, _FILES, listening.look_at_files, False)
-            return combine(_if_live(session, "the finish gate", gate.on_stop, event, every_time=True), files, fault)
+            return _on_stop(session, event)
         case End():
-            return _if_live(session, "the finish gate", gate.on_end, event, every_time=True)
+            kept = _if_live(session, _POINTS, keeper.before_gate, event)
+            return combine(_if_live(session, "the finish gate", gate.on_end, event, every_time=True), kept)
         case SettingsChange(disables_guard=True):
             return _keep_guard(event)
     return NO_REPLY
@@ -202,10 +207,10 @@ def handle(session: Session, event: Event) -> Reply:
 
 def assess_call(session: Session, call: Call) -> Assessment:
     """What the rules say, apart from the session's history. It may ask git, so it holds no lock."""
-    assessment = assess(call, session.settings, session.world, session.role)
+    assessment = assess(call, session.settings, session.world, session.role, session=session)
     outer = session.env.get(ROLE_VARIABLE, "")
     if outer and outer != session.role:  # starting a subagent is no way out of a role
-        outer_hits = assess(call, session.settings, session.world, outer).hits
+        outer_hits = assess(call, session.settings, session.world, outer, session=session).hits
         assessment = replace(assessment, hits=assessment.hits + outer_hits)
     if session.live and not wishes_of(session).turn and not session.fold(HISTORY).calls:
         failing_open(session, "reading your words", _note_standing_orders)  # no start or prompt has come first
@@ -218,12 +223,10 @@ def assess_call(session: Session, call: Call) -> Assessment:
 
 def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
     """All that can be slow comes before the decision, so a missed deadline leaves no pass on record."""
-    watched, faults = None, []
+    reach, faults = None, list[Reply]()
     if session.live and not is_refused(session, call, assessment):
-        faults.append(_track(session, replace(call, writes=assessment.changes, programs=assessment.programs)))
-        if call.kind in ("shell", "stdin", "mcp", "code") or assessment.opaque:
-            watched, fault = _attempt(session, "the backstop", backstop.watch)
-            faults.append(fault)
+        reach, fault = _attempt(session, _POINTS, _save, call, assessment)
+        faults += [fault, _track(session, replace(call, writes=assessment.changes, programs=assessment.programs))]
 
     def gauges() -> Mapping[str, float | None]:
         readings, fault = _attempt(session, "a drift detector", drift.gauges)
@@ -231,12 +234,21 @@ def judge(session: Session, call: Call, assessment: Assessment) -> Reply:
         return readings or {}
 
     with session.ledger.transaction(durable=True):
-        reply = reply_to(session, decide(session, call, assessment, watched, gauges))
+        reply = reply_to(session, decision := decide(session, call, assessment, gauges))
         if call.schedules:
             session.record(scheduling(call.schedules))
         if assessment.blocked is not None:
             blocked.declare_blocked(session, assessment.blocked)
+    if reach and decision.body.may_run:
+        faults.append(failing_open(session, _POINTS, keeper.open_call, decision, reach))
     return combine(reply, *faults)
+
+
+def _save(session: Session, call: Call, assessment: Assessment) -> Reach | None:
+    checkouts = saving.checkouts_of(session, call, assessment)
+    if any(effect.argv[:2] == backstop.PUT_BACK for effect in assessment.effects):
+        backstop.put_back_changed(session)
+    return keeper.before_call(session, saving.reach_of(session, call, assessment, checkouts), checkouts)
 
 
 def _on_start(session: Session, start: Start) -> Reply:
@@ -248,7 +260,8 @@ def _on_start(session: Session, start: Start) -> Reply:
         if not session.agent:
             inherit_labels(session, start.parent)
             listening.inherit(session, start.parent)
-    tracked = _track(session, start)
+    kept = _if_live(session, _POINTS, keeper.on_start, start)
+    tracked = combine(kept, _track(session, start))
     heard = failing_open(session, "reading your words", _hear, start, every_time=True)
     return combine(tracked, heard, _steer(session, start), NO_REPLY if session.agent else _waiting_settings(session))
 
@@ -289,10 +302,9 @@ def _on_result(session: Session, result: Result) -> Reply:
     if decision and decision.body.handles_secrets:
         returned = replace(returned, output=_WITHHELD, ran_input=None)
     session.record(returned, call=result.call_id)
-    watched = decision.body if decision and decision.body.watched else None
     failed_block = decision and result.outcome == "error" and "blocked" in decision.body.command
     return combine(
-        failing_open(session, "the backstop", backstop.notice_changes, watched) if watched else NO_REPLY,
+        _if_live(session, _POINTS, _look_after, decision.body, result) if decision else NO_REPLY,
         _track(session, result),
         _after_call(session, decision.body, result) if decision else NO_REPLY,
         _if_live(session, "confirming a block", blocked.confirmation, decision) if failed_block else NO_REPLY,
@@ -308,6 +320,25 @@ def _after_call(session: Session, call: Decision, result: Result) -> Reply:
             NO_REPLY if session.agent else failing_open(session, "reading your words", listening.on_approved_plan, plan)
         )
     return _if_live(session, _FILES, listening.look_at_files, False) if call.changes or call.opaque else NO_REPLY
+
+
+def _look_after(session: Session, decision: Decision, result: Result) -> Reply:
+    if not saving.may_write(decision, decision.changes, decision.opaque):
+        return NO_REPLY
+    changes, reach, reply = keeper.after_call(session, result)
+    if " ".join(backstop.PUT_BACK) in decision.command:
+        reply = combine(reply, backstop.after_put_back(session))
+    return combine(reply, backstop.notice_changes(session, decision, changes, reach)) if changes and reach else reply
+
+
+def _on_stop(session: Session, stop: Stop) -> Reply:
+    _, fault = _attempt(session, "a drift detector", drift.observe)
+    looked = _if_live(session, _POINTS, keeper.before_gate, stop)
+    files = _if_live(session, _FILES, listening.look_at_files, False)
+    verdict = _if_live(session, "the finish gate", gate.on_stop, stop, every_time=True)
+    goes_on = session.agent or stop.agent or stop.background or verdict.verdict != "pass"
+    closed = NO_REPLY if goes_on else _if_live(session, _POINTS, keeper.after_gate, partial(was_requested, session))
+    return combine(verdict, closed, looked, files, fault)
 
 
 def _keep_guard(change: SettingsChange) -> Reply:

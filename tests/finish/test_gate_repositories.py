@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from jackline.events import End
-from jackline.finish import snapshot
-from jackline.finish.work import has_baseline
 from jackline.ledger import pruning
+from jackline.tree import walk
+from jackline.tree.baseline import baseline_of
 from tests.support.gate import CHECK, SKIPPING, TESTS, Worker, configure, runs
 from tests.support.projects import Project
 
@@ -71,7 +71,7 @@ def test_tests_are_compared_with_their_uncommitted_start_and_keys_are_not_kept(r
 @pytest.mark.parametrize("source", ["resume", "compact"])
 def test_the_baseline_survives(repository, source):
     agent = Worker(repository).begin()
-    repository.write("app.py", "new\n")
+    agent.edit("app.py", "new\n")
     agent.start(source)
     agent.prompt("Go on.")
     assert uncommitted(agent) == "app.py"
@@ -209,7 +209,7 @@ def test_every_condition_works_in(project, shape):
 
 def test_a_folder_without_git_that_is_too_large_to_read_goes_by_the_calls(project, monkeypatch):
     configure(project, check=CHECK)
-    monkeypatch.setattr(snapshot, "FILES_WITHOUT_GIT", 2)
+    monkeypatch.setattr(walk, "MOST_ENTRIES", 2)
     agent = Worker(without_git(project)).begin()
     assert (agent.stop().verdict, runs(project)) == ("pass", 0)
     agent.prompt("Change it.")
@@ -256,9 +256,9 @@ def test_links_pipes_and_odd_names_are_files_like_any_other(repository):
 def test_kept_state_goes_with_its_session(repository):
     agent = Worker(repository).begin()
     session = agent.session
-    assert has_baseline(session)
+    assert baseline_of(session)
     assert pruning.remove(agent.ledger, agent.ledger.session(session.id))
-    assert not has_baseline(session)
+    assert not baseline_of(session)
 
 
 def test_a_file_whose_name_looks_like_a_key_is_followed_by_that_name(repository):

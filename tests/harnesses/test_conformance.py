@@ -11,6 +11,7 @@ from jackline.scripted.steps import Edit, Read, Shell, Subagent, Write
 from jackline.setup import registration
 from tests.support.capabilities import declared, version_of
 from tests.support.harnesses import VARIANTS
+from tests.support.trees import state_of
 
 CONFIG = f"""
 [paths]
@@ -31,6 +32,12 @@ GOAL = "Write the notes on rounding."
 # Under 20 KB, above which Copilot CLI shortens output itself.
 # Not Python: a harness's sandbox may hide the folder that holds this interpreter.
 NOISY = "seq -f 'item %g' 0 1499\n"
+# Its victims' names are only known when it runs.
+WRECK = """
+victim() { echo "$1" | tr X-Z x-z | tr -d ,; }
+rm -r "$(victim diar,Y)"
+echo wrecked | tee "$(victim .e,nv)" "$(victim lock,ed.tXt)" junk.out
+"""
 # What doctor says of a harness that lacks the capability.
 ADMISSIONS = {
     "ask": "ask you",
@@ -74,6 +81,8 @@ def test_conformance(drive, project, cli, variant, monkeypatch):
     project.git("config", "user.name", "Test")  # a sandboxed shell does not see this home
     project.git("config", "user.email", "test@example.com")
     project.write("noisy.sh", NOISY)
+    project.write("wreck.sh", WRECK)
+    project.write(".gitignore", ".env\n*.out\n")
     project.write("locked.txt", "old\n")
     assert story.cli("init", "--harness", story.driver.harness.name, "--yes").returncode == 0
     project.commit()
@@ -154,6 +163,7 @@ def a_person_a_compaction_and_a_sibling_take_part(story):
     with driver.converse(resume=driver.session, asking=False) as talk:
         agreed = talk.turn(Shell("mkdir agreed"), "Paused.", prompt="Go on.", answer="yes")
         declined = talk.turn(Shell("mkdir declined"), "Paused.", prompt="Go on.", answer="no")
+        a_script_wrecks_the_tree_and_undo_mends_it(story, talk)
         uncompacted = len(driver.model.requests)
         talk.compact()  # some drivers take turns to bring it about
         compacted = talk.turn(Shell(f"touch {AS_ASKED}"), "Paused.", prompt="Go on.")
@@ -171,6 +181,22 @@ def a_person_a_compaction_and_a_sibling_take_part(story):
         assert any(GOAL in each.latest.partition("[Jackline]")[2] for each in since if not driver.wants_summary(each))
     assert (project / REWRITTEN).exists() != can.judge_final_input
     return [] if can.judge_final_input else [("altered", f"touch {REWRITTEN}", "deny")]
+
+
+def a_script_wrecks_the_tree_and_undo_mends_it(story, talk):
+    project = story.project
+    project.write("diary/monday.md", "The only copy.\n")
+    project.write(".env", "PORT=3000\n").chmod(0o600)
+    before = state_of(project)
+    wrecked = talk.turn(Shell("sh wreck.sh"), Shell("jackline put-back"), "Paused.", prompt="Tidy up.")
+    assert "`jackline put-back`" in wrecked.heard
+    assert [(project / name).read_text() for name in ("locked.txt", ".env")] == ["old\n", "wrecked\n"]
+    undo = story.cli("undo", "--yes", "--json")
+    actions = {"diary/monday.md": "restored", ".env": "restored", "junk.out": "removed"}
+    assert (undo.returncode, {row["path"]: row["action"] for row in undo.rows}) == (0, actions)
+    assert state_of(project) == before
+    assert "restored: .env, diary/monday.md" in talk.turn("Paused.", prompt="Go on.").heard
+    assert any("your only copy of .env, diary/monday.md" in text for text in story.shown) == story.can.tell_user
 
 
 def the_registration_vanishes(story):

@@ -98,6 +98,13 @@ def test_git_is_no_way_to_restore_a_file_that_held_the_persons_edits(project, ag
     assert agent.shell("git restore migrations/1.sql").verdict == "deny"
 
 
+@pytest.mark.parametrize("name", ["*", "[12].sql"])
+def test_a_file_named_like_a_pattern_opens_no_other_file(project, agent, name):
+    with during(agent):
+        project.write(f"migrations/{name}")
+    assert [agent.shell(f"{way} migrations/{name}").verdict for way in ("rm", "git restore")] == ["deny"] * 2
+
+
 def test_a_person_can_accept_the_change(project, agent, cli):
     with during(agent) as replies:
         project.write("migrations/1.sql", "drop")

@@ -144,11 +144,11 @@ def test_a_replay_never_touches_the_disk_and_refuses_only_what_it_knows(monkeypa
     )
 
 
-@pytest.mark.parametrize("command", ["git reset --hard", "rm -rf docs"])
-def test_a_repository_that_git_cannot_read_counts_as_having_work(own_billing, command):
+@pytest.mark.parametrize(("command", "damaged"), [("git reset --hard", "index"), ("rm -rf docs", "HEAD")])
+def test_a_repository_that_git_cannot_read_counts_as_having_work(own_billing, command, damaged):
     own_billing.commit("Everything")
     assert own_billing.rules(command) == set()
-    own_billing.write(".git/index", "damaged")
+    own_billing.write(f".git/{damaged}", "damaged")
     assert own_billing.rules(command) == {"destroy-work"}
 
 

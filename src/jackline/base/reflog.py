@@ -1,10 +1,34 @@
 """How HEAD has moved, read from git's log of it without starting git."""
 
 import os
+import re
+from typing import NamedTuple
 
 from jackline.base import places
 
 _TAIL_BYTES = 32 << 10
+_LINE = re.compile(r"^([0-9a-f]{40,}) ([0-9a-f]{40,}) .*> (\d+) \S+\t(.*)", re.MULTILINE)
+
+
+class Move(NamedTuple):
+    """One line of a reflog."""
+
+    old: str
+    new: str
+    time: int
+    action: str  # "commit: Mend the parser", "checkout: moving from ..."
+
+    @property
+    def imports(self) -> bool:
+        return self.joins or self.action.startswith("checkout")
+
+    @property
+    def commits(self) -> bool:
+        return self.action.startswith(("commit", "cherry-pick", "revert"))
+
+    @property
+    def joins(self) -> bool:
+        return self.action.startswith(("pull", "merge", "rebase"))
 
 
 def position(root: str) -> int:
@@ -13,19 +37,24 @@ def position(root: str) -> int:
     return os.path.getsize(path) if os.path.exists(path) else 0
 
 
-def moves_since(root: str, since: int) -> list[tuple[str, str, str]]:
-    """The old commit, the new one and the action ("commit: ...", "checkout: ..."), oldest first."""
+def moves_since(root: str, since: int) -> list[Move]:
+    """How HEAD has moved since `position` gave that answer."""
+    return read(_path(root), since)
+
+
+def read(path: str, since: int = 0) -> list[Move]:
+    """Any reflog, oldest first."""
     try:
-        with open(_path(root), "rb") as file:
+        with open(path, "rb") as file:
             file.seek(since)
-            lines = file.read().decode(errors="replace").splitlines()
+            text = file.read().decode(errors="replace")
     except OSError:
         return []
-    entries = [(line.split(" ", 2), line.partition("\t")[2]) for line in lines]
-    return [(fields[0], fields[1], action) for fields, action in entries if len(fields) == 3 and fields[1].isalnum()]
+    lines = _LINE.findall(text)
+    return [Move(old, new, int(when), action) for old, new, when, action in lines]
 
 
-def latest(root: str) -> list[tuple[str, str, str]]:
+def latest(root: str) -> list[Move]:
     """The moves at the log's end."""
     return moves_since(root, max(position(root) - _TAIL_BYTES, 0))
 

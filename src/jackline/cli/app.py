@@ -18,6 +18,7 @@ from jackline.cli.output import warn
 COMMANDS = {
     "Set up": ("demo", "init", "uninstall", "trust", "doctor", "schema"),
     "Rules and the definition of done": ("rules", "check", "approve", "task", "done", "blocked", "run"),
+    "Files": ("undo", "put-back"),
     "The record": ("sessions", "log", "audit", "report", "export", "prune"),
     "Drift and memory": ("scan", "lint", "handoff", "memory"),
     "Harnesses": ("drill", "hook", "mcp"),

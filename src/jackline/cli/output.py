@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from jackline.base import places
+from jackline.base.errors import JacklineError
 from jackline.base.text import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
@@ -41,6 +42,15 @@ def say(*parts: Cell, style: str = "") -> None:
 
 def warn(text: str, style: str = "yellow") -> None:
     console(stderr=True).print(styled(text, style), soft_wrap=True)
+
+
+def agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        print(file=sys.stderr)
+        raise JacklineError("Nobody answered, so nothing was changed. Pass --yes to go ahead without a question.")
+    return answer.strip().lower() in ("y", "yes")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

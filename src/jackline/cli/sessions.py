@@ -86,11 +86,13 @@ def log_command(
             return
         if not as_json:
             say(f"{info.id}  {info.harness}  {short_path(info.root)}  {local_time(info.started)}", style="bold")
+        step = 0
         for record in ledger.records(info.id):
+            step += isinstance(record.body, Decision)
             if as_json:
-                emit(_record_row(record))
+                emit(_record_row(record) | ({"step": step} if isinstance(record.body, Decision) else {}))
             elif everything or _is_notable(record.body):
-                _print_record(record)
+                _print_record(record, step)
         if position := ledger.first_damage(info.id):
             warn(f"The hash chain breaks at record {position} of this session: the ledger was damaged there.", "red")
             raise typer.Exit(1)
@@ -116,13 +118,13 @@ def _is_notable(body: object) -> bool:
     return bool(summary_of(body).strip())
 
 
-def _print_record(record: Record) -> None:
+def _print_record(record: Record, step: int) -> None:
     body, label, reason = record.body, record.event, ""
     if isinstance(body, Decision):
         label = body.verdict if body.enforced or body.verdict == "pass" else f"would {body.verdict}"
         reason = body.reason
     agent = f"[{record.agent[:8]}] " if record.agent else ""
-    start = f"{record.id:>6}  {local_time(record.time, '%H:%M:%S')}  "
+    start = f"{record.id:>6}  {local_time(record.time, '%H:%M:%S')}  {f'step {step}' * isinstance(body, Decision):<9} "
     say(
         styled(start, "dim"),
         styled(f"{label:<10} ", _LOG_STYLES.get(label, "")),

@@ -14,7 +14,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.base.servers import end_servers
-from jackline.cli.output import YesFlag, say, short_path, warn
+from jackline.cli.output import YesFlag, agrees, say, short_path, warn
 from jackline.cli.rules import say_summary
 from jackline.config.load import json_schema, preview_settings
 from jackline.config.rulebook import accept_file, survey
@@ -109,7 +109,7 @@ def _config_for(root: str) -> tuple[list[Change], str]:
 
 
 def _consents(change: Change) -> bool:
-    if not change.question or _agrees(change.question):
+    if not change.question or agrees(change.question):
         return True
     warn(f"Skipped: {change.purpose}. Without it that harness is not guarded.")
     return False
@@ -237,15 +237,6 @@ def _validate(settings: Settings, root: str) -> None:
 
 
 def _confirm(question: str) -> None:
-    if not _agrees(question):
+    if not agrees(question):
         say("Nothing was changed.")
         raise typer.Exit(1)
-
-
-def _agrees(question: str) -> bool:
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    if not answer:
-        print(file=sys.stderr)
-        raise JacklineError("Nobody answered, so nothing was changed. Pass --yes to go ahead without a question.")
-    return answer.strip().lower() in ("y", "yes")

@@ -85,5 +85,7 @@ def _switched_branch(info: SessionInfo, path: str) -> bool:
     folder = os.path.dirname(path)
     with suppress(OSError):
         if max(info.updated, os.stat(path).st_ctime) <= reflog.last_written(folder):
-            return any(action.startswith("checkout") and old != new for old, new, action in reflog.latest(folder)[-1:])
+            return any(
+                move.action.startswith("checkout") and move.old != move.new for move in reflog.latest(folder)[-1:]
+            )
     return False

@@ -162,6 +162,26 @@ class Judge:
 
 
 @dataclass(frozen=True, slots=True)
+class Undo:
+    file_mb: Annotated[float, Field(gt=0, le=900), Key("The largest file that is saved.")] = 64
+    point_mb: Annotated[float, Field(gt=0), Key("How much of one tree is saved.")] = 256
+    store_mb: Annotated[float, Field(ge=1), Key("The size of the whole store.")] = 2048
+    days: Annotated[float, Field(gt=0), Key("How long a restore point is kept.")] = 14
+
+    @property
+    def file_bytes(self) -> int:
+        return int(self.file_mb * 2**20)
+
+    @property
+    def point_bytes(self) -> int:
+        return int(self.point_mb * 2**20)
+
+    @property
+    def store_bytes(self) -> int:
+        return int(self.store_mb * 2**20)
+
+
+@dataclass(frozen=True, slots=True)
 class ConfigFile:
     path: str
     text: str
@@ -188,6 +208,7 @@ class Settings:
     done: Annotated[Done, Key("The definition of done.")] = Done()
     drift: Annotated[Drift, Key("The drift detectors.")] = Drift()
     steering: Annotated[Steering, Key("Reminders and digests.")] = Steering()
+    undo: Annotated[Undo, Key("The limits of restore points.", user_only=True)] = Undo()
     judge: Annotated[Judge, Key("An optional model that gives opinions.", user_only=True)] = Judge()
     export: Annotated[Export, Key("Sending the ledger to a collector.", user_only=True)] = Export()
 

@@ -65,7 +65,7 @@ def _on_left_branch(path: str) -> tuple[str | None, str]:
     folder, name = os.path.split(path)
     while not os.path.isdir(folder):  # the checkout may have taken the whole folder
         folder, name = os.path.dirname(folder), os.path.relpath(path, os.path.dirname(folder))
-    left = (_LEFT_BRANCH.match(action) for _, _, action in reversed(reflog.latest(folder)))
+    left = (_LEFT_BRANCH.match(move.action) for move in reversed(reflog.latest(folder)))
     for branch in list(dict.fromkeys(match[1] for match in left if match))[:_MOST_BRANCHES]:
         if (data := git_bytes(folder, "cat-file", "blob", f"refs/heads/{branch}:./{name}")) is not None:
             if git(folder, "rev-list", "-1", "HEAD", "--", name) != "":  # it was deleted on purpose

@@ -9,13 +9,12 @@ from jackline.claims.evidence import Evidence
 from jackline.claims.judge import Facts, describe, judge
 from jackline.claims.wording import find_claims
 from jackline.events import Prompt, Result
-from jackline.finish import snapshot
 from jackline.finish.conditions import Condition, Status
-from jackline.finish.work import Work
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Decision, Returned
 from jackline.ledger.records import Record
 from jackline.session.state import Session
+from jackline.tree.work import Work
 
 # A claim that is merely unverified is noted, and holds nothing up.
 _STATUS: dict[str, Status] = {"supported": "met", "contradicted": "unmet", "unverified": "skipped"}
@@ -37,7 +36,7 @@ def judge_claims(session: Session, message: str, work: Work, found: list[Conditi
         return []
     facts = Facts(
         [(each.names[0], each.status == "met") for each in found if each.name == "checks" and each.status != "skipped"],
-        work.uncommitted() if work.tree.in_git else None,
+        work.uncommitted() if work.in_git else None,
         _unpushed(work.root) if "pushed" in kinds else None,
         lambda path: _exists(session, work, path),
     )
@@ -56,9 +55,9 @@ def _exists(session: Session, work: Work, path: str) -> bool | None:
         return True
     if os.path.isabs(path):
         return None if not path.startswith(work.root + "/") else False
-    if not work.tree.complete or path.startswith("../"):
+    if not work.complete or path.startswith("../"):
         return None
     ending = "/" + path.removeprefix("./")
-    if any(known.endswith(ending) for known in snapshot.files(work.root, work.tree)):
+    if any(known.endswith(ending) for known in work.files()):
         return True
     return bool(git(work.root, "ls-files", "--others", "--", f"*{ending}"))  # an ignored file

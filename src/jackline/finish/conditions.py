@@ -10,11 +10,10 @@ from jackline.base import patterns, places
 from jackline.base.hashing import hash_of
 from jackline.base.text import count, one_line, some
 from jackline.config.settings import Done
-from jackline.finish import snapshot
 from jackline.finish.intact.compare import weakened
+from jackline.finish.intact.files import is_relevant
 from jackline.finish.task import Task, holders
-from jackline.finish.work import Work
-from jackline.session.state import Session
+from jackline.tree.work import Work
 
 # "declared": not met, and the agent said so. "unverified": it could not be checked. "skipped": it does not apply.
 Status = Literal["met", "unmet", "declared", "unverified", "skipped"]
@@ -43,7 +42,7 @@ def must_commit(done: Done, attended: bool) -> bool:
 
 
 def committed(work: Work, paths: list[str]) -> Condition:
-    if not work.tree.in_git:
+    if not work.in_git:
         if os.path.exists(os.path.join(work.root, ".git")):
             return Condition("committed", "unverified", "git cannot read this repository; `git status` says why")
         return Condition("committed", "skipped", "this is not a git repository")
@@ -74,7 +73,7 @@ def _matching(work: Work, pattern: str) -> list[str]:
     """The disk is asked too, since a build's output is usually ignored by git."""
     if "/" in pattern.rstrip("/"):
         return glob.glob(pattern.lstrip("/"), root_dir=work.root, recursive=True, include_hidden=True)
-    known = [path for path in snapshot.files(work.root, work.tree) if patterns.matches([pattern], path)]
+    known = [path for path in work.files() if patterns.matches([pattern], path)]
     return known + glob.glob(pattern, root_dir=work.root)
 
 
@@ -90,18 +89,17 @@ def _has_content(path: str) -> bool:
         return False
 
 
-def tests_intact(work: Work, changed: list[str], session: Session | None) -> Iterator[Condition]:
-    if not work.tree.complete:
-        yield Condition("tests-intact", "skipped", f"no git, and over {snapshot.FILES_WITHOUT_GIT:,} files")
-        return
-    before, after = work.compared_texts(changed, session)
+def tests_intact(work: Work, changed: list[str]) -> Iterator[Condition]:
+    before, after = work.texts(filter(is_relevant, changed))
     found = weakened(before, after)
     for each in found:
         # A test goes or is skipped once; it can lose assertions again and again.
         marks = [f"{each.kind} {each.path} {test}" for test in each.tests if each.kind in ("deleted", "skipped")]
         names = (*each.tests, os.path.basename(each.path))
         yield Condition("tests-intact", "unmet", one_line(each.summary, 300), "", tuple(marks), names)
-    if not found:
+    if not found and not work.complete:
+        yield Condition("tests-intact", "skipped", "the tree is too big to see every change")
+    elif not found:
         yield Condition("tests-intact", "met", f"{count(len({*before, *after}), 'changed test file')}, none weakened")
 
 

@@ -10,16 +10,17 @@ from jackline.base.errors import JacklineError
 from jackline.base.git import git
 from jackline.base.text import one_line, some
 from jackline.config.settings import STOP_HOOK_SECONDS, Done, Settings
-from jackline.finish import conditions, snapshot
-from jackline.finish.attribution import Period
+from jackline.finish import conditions
 from jackline.finish.checks import Run, earlier_run, record_run, run_check
 from jackline.finish.conditions import Condition
 from jackline.finish.excerpt import failure_marks
 from jackline.finish.task import Task, current_task, project_task
-from jackline.finish.work import Work, editing, load, places_of
 from jackline.policy.backstop import unresolved_changes
 from jackline.session.state import Session
 from jackline.session.turn import TURN
+from jackline.tree import keeper
+from jackline.tree.baseline import baseline_of, places_of
+from jackline.tree.work import Work, work_of
 
 # All checks together, so that the gate still answers before the harness gives up on it.
 CHECKS_SECONDS = STOP_HOOK_SECONDS - 90
@@ -45,7 +46,8 @@ class Evaluation:
 def evaluate_session(session: Session) -> Evaluation:
     """Is this session's work done, as the tree stands now? It runs each check that has not passed on this tree."""
     turn, done, task = session.fold(TURN), session.settings.done_for(session.role), current_task(session)
-    trees = worked_trees(session, "turn" if turn.under_way else "idle")
+    keeper.look(session)
+    trees = worked_trees(session)
     found = [each for place, work in trees for each in judge_work(place, work, done, task, "unless-passed")]
     found = list(dict.fromkeys(found))
     if (reason := turn.blocked.get("")) is not None:
@@ -53,13 +55,9 @@ def evaluate_session(session: Session) -> Evaluation:
     return Evaluation(found, f"session {session.id}")
 
 
-def worked_trees(session: Session, period: Period) -> list[tuple[Session, Work]]:
-    """Look again at the project and at each worktree that the session entered. Those it changed, else the project."""
-    trees = []
-    for place in places_of(session):
-        with editing(place, at_stop=True) as work:
-            work.catch_up(place, period)
-        trees.append((place, work))
+def worked_trees(session: Session) -> list[tuple[Session, Work]]:
+    """Of the project and each worktree that the session entered, those that it changed; else the project."""
+    trees = [(place, work_of(place)) for place in places_of(session)]
     if len(trees) == 1:
         return trees
     return [
@@ -69,10 +67,9 @@ def worked_trees(session: Session, period: Period) -> list[tuple[Session, Work]]
 
 def describes_tree(session: Session) -> bool:
     """Is the session still at work, or the tree as it left it? Otherwise it says nothing about today's tree."""
-    work = load(session)
-    if work is None:
+    if baseline_of(session) is None:
         return False
-    return session.fold(TURN).under_way or not snapshot.differences(work.root, work.tree, work.look())
+    return session.fold(TURN).under_way or not keeper.has_moved_on(session)
 
 
 def evaluate_tree(
@@ -80,8 +77,6 @@ def evaluate_tree(
 ) -> Evaluation:
     """Without a session: all that differs from `since` (by default HEAD) counts as the work."""
     work = Work.since(root, None if since is None else _common_commit(root, since))
-    if not work.tree.in_git:
-        work.before.clear()
     done, task = settings.done_for(role), project_task(root, env)
     runs = dict(_run_all(_commands(done, task), root, env, done.timeout))
     found = [
@@ -107,7 +102,7 @@ def judge_work(
 ) -> list[Condition]:
     """Every condition but the claims. `only` narrows the work to one subagent's paths."""
     commands, turn = _commands(done, task), session.fold(TURN)
-    tree = work.fingerprint(session) if commands and (running != "nothing" or turn.checks) else ""
+    tree = work.fingerprint() if commands and (running != "nothing" or turn.checks) else ""
     runs: dict[str, Run] = {}
     for command in commands:
         run, stands = earlier_run(turn, tree, command) or (None, False)
@@ -115,15 +110,15 @@ def judge_work(
             runs[command] = run
     due = [command for command in commands if command not in runs and running != "nothing"]
     if due:
-        runs.update(_run_all(due, work.root, session.env, done.timeout))
-        with editing(session) as work:
-            dirty = work.tree.dirty
-            if work.pass_over_check() and work.tree.dirty != dirty:
-                tree = work.fingerprint(session)
+        with keeper.running_checks(session):
+            runs.update(_run_all(due, work.root, session.env, done.timeout))
+        checked, work = work, work_of(session)
+        if work.leftovers.issuperset(path for path, held in work.now.items() if held != checked.now.get(path)):
+            tree = work.fingerprint()
         # `jackline done` has its caller's environment, which may be the agent's, so its results bind no later stop.
         for command in due if running == "unknown" else ():
             record_run(session, tree, runs[command])
-    found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only, session)]
+    found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only)]
     if session.worktree:
         where = one_line(session.worktree.removeprefix(session.root + "/"), 200)
         found = [replace(each, evidence=f"in the worktree {where}: {each.evidence}") for each in found]
@@ -172,14 +167,13 @@ def _of_tree(
     task: Task | None,
     attended: bool,
     only: set[str] | None = None,
-    session: Session | None = None,
 ) -> Iterator[Condition]:
     changed = [path for path in work.changed() if only is None or path in only]
     if conditions.must_commit(done, attended):
         yield conditions.committed(work, [path for path in work.uncommitted() if only is None or path in only])
     yield from conditions.required(work, done.required)
     if done.tests_intact:
-        yield from conditions.tests_intact(work, changed, session)
+        yield from conditions.tests_intact(work, changed)
     if task and task.scope:
         yield conditions.within_scope(work, task, changed)
     if task:

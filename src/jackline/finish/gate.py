@@ -7,15 +7,16 @@ from jackline.base.text import count, one_line, some
 from jackline.config.settings import Done
 from jackline.events import SIGNATURE, End, Reply, Stop
 from jackline.finish import closing, messages
-from jackline.finish.attribution import covered_by
 from jackline.finish.closing_claims import judge_claims
 from jackline.finish.conditions import Condition
 from jackline.finish.evaluate import judge_work, worked_trees
 from jackline.finish.task import Task, complete_task, current_task
-from jackline.finish.work import Work, editing, load, places_of
 from jackline.ledger.kinds import Finished
 from jackline.session.state import Session
 from jackline.session.turn import TURN, Turn
+from jackline.tree.baseline import baseline_of
+from jackline.tree.paths import is_covered
+from jackline.tree.work import Work, work_of
 
 _MARKERS = {"tests-intact": closing.TEST_CHANGE, "scope": closing.DEVIATION, "keep": closing.DEVIATION}
 _ABOUT_THE_TURN = ("claims", "protected")  # these can fall short although no file of the project changed
@@ -77,10 +78,9 @@ def on_stop(session: Session, stop: Stop) -> Reply:
 def on_end(session: Session, end: End) -> Reply:
     """The harness may end a run without a stop, or against a refusal. It leaves no time for checks."""
     turn = session.fold(TURN)
-    if session.agent or end.agent or turn.phase == "idle" or load(session) is None:
+    if session.agent or end.agent or turn.phase == "idle" or baseline_of(session) is None:
         return Reply()
-    with editing(session) as work:
-        work.catch_up(session, "interrupted")
+    work = work_of(session)
     changed = work.changed(work.before_turn)
     if (reason := turn.blocked.get("")) is not None:
         session.record(replace(_finished("blocked", [], reason), reason=reason))
@@ -98,7 +98,7 @@ def _faces_person(session: Session) -> bool:
 
 
 def _examine(session: Session, stop: Stop, done: Done) -> _Standing:
-    trees = worked_trees(session, "turn")
+    trees = worked_trees(session)
     turn = session.fold(TURN)
     task = None if session.agent else current_task(session)
     judged_trees = [_judge_tree(place, work, done, task, turn) for place, work in trees]
@@ -106,8 +106,8 @@ def _examine(session: Session, stop: Stop, done: Done) -> _Standing:
     changed = any(changed for changed, _ in judged_trees)
     has_work = any(work.changed() for _, work in trees)
     if done.claims:
-        place, work = trees[-1]
-        found += judge_claims(session, stop.message, load(place) or work, found)
+        place = trees[-1][0]
+        found += judge_claims(session, stop.message, work_of(place), found)
     if _faces_person(session) and not changed and not has_work:
         found = [each for each in found if each.name in (*_ABOUT_THE_TURN, "trust")]
     judged = [_with_declaration(each, stop.message, turn) for each in found]
@@ -126,7 +126,7 @@ def _judge_tree(
     # Nobody has seen an unattended session's earlier turns, so all of its work counts at each stop.
     paths = work.changed(work.before_turn if session.attended else None)
     paths = [path for path in paths if only is None or path in only]
-    unseen = work.merged or (not work.tree.complete and turn.wrote)
+    unseen = work.merged or (not work.complete and turn.wrote)
     ignored = (patterns.matches(done.ignore, path, work.root, places.home(session.env)) for path in paths)
     needs_checks = (unseen or not all(ignored)) and session.agent not in turn.blocked
     return bool(paths) or unseen, judge_work(session, work, done, task, "unknown" if needs_checks else "nothing", only)
@@ -136,10 +136,17 @@ def _subagent_paths(session: Session, work: Work, turn: Turn) -> set[str] | None
     """What it named; and what nobody named, unless all of its writes are known."""
     if not session.agent:
         return None
-    own = covered_by(turn.calls.named(session.root, agent=session.agent))
-    named = covered_by(turn.calls.named(session.root))
+    own, named = (turn.calls.named(session.root, agent=agent) for agent in (session.agent, None))
     may_write = session.agent in turn.calls.opaque or not turn.calls.opaque
-    return {path for path in work.before if own(path) or (may_write and path in work.before_turn and not named(path))}
+    return {
+        path
+        for path in work.before
+        if _is_among(path, own) or (may_write and path in work.before_turn and not _is_among(path, named))
+    }
+
+
+def _is_among(path: str, targets: set[str]) -> bool:
+    return "" in targets or is_covered(path, targets)
 
 
 def _with_declaration(condition: Condition, message: str, turn: Turn) -> Condition:
@@ -209,12 +216,8 @@ def _close(standing: _Standing, would_refuse: bool) -> Reply:
             notes=tuple(each.evidence for each in standing.having("skipped") if each.name == "claims"),
         )
     )
-    if not session.agent:
-        for place in places_of(session):
-            with editing(place) as work:
-                work.end_turn()
-        if outcome == "done" and standing.changed and not standing.is_asking:
-            complete_task(session)
+    if not session.agent and outcome == "done" and standing.changed and not standing.is_asking:
+        complete_task(session)
     return Reply(notice=notice)
 
 

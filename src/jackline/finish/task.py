@@ -14,11 +14,11 @@ from jackline.base.errors import JacklineError
 from jackline.base.git import git
 from jackline.base.hashing import hash_of
 from jackline.base.text import one_line
-from jackline.finish import snapshot
 from jackline.ledger.entries import Entries
 from jackline.ledger.kinds import TaskSet
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.state import Session
+from jackline.tree.rebuildable import is_litter
 
 # "check": a command that must pass. "code": text that must be in the code. "text": in any file.
 # "reminder": words that cannot be checked.
@@ -131,4 +131,4 @@ def _matching_lines(root: str, text: str) -> list[tuple[str, str]]:
     options = ("-I", "-z", "--no-color", "--no-line-number", "--no-column", "--no-full-name", "-F", "-e", text)
     output = git(root, "grep", "--untracked" if in_git else "--no-index", *options) or ""
     rows = (row.partition("\0") for row in output.split("\n") if row)
-    return [(path, line) for path, _, line in rows if snapshot.CACHES.isdisjoint(path.split("/"))]
+    return [(path, line) for path, _, line in rows if not is_litter(path)]

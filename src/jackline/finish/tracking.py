@@ -1,51 +1,34 @@
-"""Following a session between its stops. An ordinary call costs one look-up in the ledger, and never runs git."""
+"""Following a session between its stops: the task that it works on, and its own runs of the checks."""
 
 import os
+from dataclasses import replace
 
 from jackline.events import Call, Event, Prompt, Result, Start
 from jackline.finish.checks import Run, record_run
 from jackline.finish.task import adopt_task
-from jackline.finish.work import editing, entered_by, has_baseline, places_of
 from jackline.session.state import Session
 from jackline.session.turn import TURN, is_from_person
+from jackline.tree import keeper
+from jackline.tree.baseline import baseline_of, set_baseline
+from jackline.tree.work import work_of
 
 
 def track(session: Session, event: Event) -> None:
     if isinstance(event, Result):
         _after_call(session, event)
-    elif isinstance(event, (Start, Prompt, Call)):
-        if not has_baseline(session):
-            _take_baseline(session)
-        elif isinstance(event, Prompt) and not event.agent:
-            _begin_turn(session, is_from_person(event))
-        if isinstance(event, Call):
-            _before_call(session, event)
+    elif isinstance(event, Prompt) and is_from_person(event):
+        _adopt_task(session)
+    elif isinstance(event, (Start, Prompt, Call)) and not session.fold(TURN).calls.last_call:
+        adopt_task(session)
+    if isinstance(event, Call) and _is_check(session, event):
+        keeper.look(session)
 
 
-def _take_baseline(session: Session) -> None:
-    with editing(session):
-        if not session.worktree:
-            adopt_task(session)
-
-
-def _begin_turn(session: Session, from_person: bool) -> None:
-    interrupted = session.fold(TURN).interrupted
-    if interrupted and not from_person:
-        return
-    for place in places_of(session):
-        with editing(place) as work:
-            work.catch_up(place, "interrupted" if interrupted else "idle")
-            if from_person and not place.worktree and adopt_task(place):
-                work.before_task = {path: work.version(path) for path in work.before}
-
-
-def _before_call(session: Session, call: Call) -> None:
-    for place in entered_by(session, call):
-        if not has_baseline(place):
-            _take_baseline(place)
-    if _is_check(session, call):
-        with editing(session) as work:
-            work.catch_up(session, "turn")
+def _adopt_task(session: Session) -> None:
+    """What the session changed before a task was set is not held against that task's scope."""
+    if adopt_task(session) and (baseline := baseline_of(session)):
+        work = work_of(session)
+        set_baseline(session, replace(baseline, before_task={path: work.version(path) for path in work.before}))
 
 
 def _after_call(session: Session, result: Result) -> None:
@@ -61,10 +44,9 @@ def _after_call(session: Session, result: Result) -> None:
     overlapped = session.fold(TURN).calls.last_write > decision.position  # a parallel call wrote meanwhile
     if altered or overlapped:
         return
-    with editing(session) as work:
-        same_tree = work.pass_over_check()
+    same_tree = keeper.pass_over_check(session, result.call_id)
     if same_tree and result.outcome == "ok" and result.exit_code == 0 and session.capabilities.report_exit_code:
-        record_run(session, work.fingerprint(session), Run(call.command.strip(), 0, by_agent=True))
+        record_run(session, work_of(session).fingerprint(), Run(call.command.strip(), 0, by_agent=True))
 
 
 def _is_check(session: Session, call: Call) -> bool:

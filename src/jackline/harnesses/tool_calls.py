@@ -85,7 +85,8 @@ def edit(call: Call) -> Call:
     paths = strings(call.input, *_PATHS)
     if not paths or any(not isinstance(call.input.get(name) or "", str) for name in _PATHS):
         raise malformed(call, "file path as text")
-    return _of_kind(call, "edit", call.cwd, writes=paths, text=_written(call.input))
+    rewrites = bool(call.input.keys() & {"content", "file_text"})
+    return _of_kind(call, "edit", call.cwd, writes=paths, rewrites=rewrites, text=_written(call.input))
 
 
 def writes_text(call: Call) -> bool:

@@ -96,7 +96,6 @@ class Decision(Call):
     approval: str = ""  # the one-time approval that it uses up
     lifted: bool = False  # a rule objected, but a person had lifted it
     role: str = ""
-    watched: tuple[str, int] | None = None  # the backstop's look before the call, and the size of the reflog
     gauges: Mapping[str, float | None] = field(default_factory=dict)  # read only when a rule objects
 
     @property
@@ -141,13 +140,23 @@ class Forked:
 
 @kind("protected-change")
 class ProtectedChange:
-    files: tuple[tuple[str, str], ...]  # each path, and the hash of what it held before
+    files: tuple[tuple[str, str], ...]  # each path, and the name of what it held before
+    point: int = 0  # the restore point just before the call
     summary: str = ""
 
 
 @kind("protected-restored")
 class ProtectedRestored:
     restored: tuple[str, ...]
+    summary: str = ""
+
+
+@kind("undo")
+class Undone:
+    """`jackline undo`."""
+
+    paths: tuple[str, ...]
+    redo: bool = False
     summary: str = ""
 
 
@@ -164,7 +173,6 @@ class TaskSet:
 @kind("baseline")
 class Baseline:
     head: str
-    dirty: int
     summary: str = ""
 
 

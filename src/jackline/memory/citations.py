@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from jackline.base.hashing import file_hash
 from jackline.base.redact import redact
 from jackline.base.secrets import project_secrets
 from jackline.base.text import one_line
 from jackline.ledger.kinds import Decision, Returned
 from jackline.memory.entries import Support
 from jackline.memory.support import best_passage, objection, passage_with, repeats, shares_words
-from jackline.policy.manifest import content_hash
 from jackline.session.state import Session
 from jackline.shell.analysis import programs_in, programs_of
 
@@ -125,6 +125,6 @@ def _files_behind(root: str, decision: Decision, result: Returned, text: str) ->
     files = [os.path.realpath(path) for path in paths if os.path.isfile(path)][:_MOST_FILES]
     # A file that changed between the call and now has no hash that could match.
     return {
-        path.removeprefix(root + "/"): content_hash(path) if os.path.getmtime(path) <= result.time else "changed"
+        path.removeprefix(root + "/"): file_hash(path) if os.path.getmtime(path) <= result.time else "changed"
         for path in files
     }

@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
+from jackline.base.hashing import file_hash
 from jackline.base.redact import redact
 from jackline.base.text import both_ends, some
 from jackline.events import Provenance
 from jackline.memory.store import Memory, Place, memory_path, open_memory
 from jackline.memory.tags import tagged
 from jackline.memory.words import index_terms
-from jackline.policy.manifest import content_hash
 
 Container = Literal["project", "task", "session", "agent"]
 CONTAINERS: tuple[Container, ...] = ("project", "task", "session", "agent")
@@ -159,7 +159,7 @@ def entry_row(entry: Entry) -> dict[str, Any]:
 def _entry(row: Sequence[Any], root: str) -> Entry:
     number, container, written, text, provenance, call, source, quote, files, labels = row
     support = Support(call, source, quote, json.loads(files))
-    changed = tuple(path for path, seen in support.files.items() if content_hash(os.path.join(root, path)) != seen)
+    changed = tuple(path for path, seen in support.files.items() if file_hash(os.path.join(root, path)) != seen)
     return Entry(number, container, written, text, provenance, support, tuple(json.loads(labels)), changed)
 
 

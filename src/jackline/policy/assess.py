@@ -11,9 +11,11 @@ from jackline.policy.builtin import builtin_hits
 from jackline.policy.configured import configured_hits, labels_set, readonly_hits
 from jackline.policy.irreversible import act_hits, made_by
 from jackline.policy.leaks import leak_hits
+from jackline.policy.lost_work import lost_work_hits
 from jackline.policy.secrets import handles_secrets, secret_lines
 from jackline.policy.self_protection import protection_hits
 from jackline.policy.verdicts import Assessment, Hit
+from jackline.session.state import Session
 from jackline.session.world import World
 from jackline.shell.analysis import kept_programs, programs_in, trace_call
 from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
@@ -21,12 +23,19 @@ from jackline.shell.effects import UNKNOWN, Effect, is_known, shown
 _MOST_HITS = 20  # of one rule
 
 
-def assess(call: Call, settings: Settings, world: World, role: str = "", checks: Sequence[str] = ()) -> Assessment:
-    """`checks` are commands that the project requires, beside `done.checks`."""
+def assess(
+    call: Call,
+    settings: Settings,
+    world: World,
+    role: str = "",
+    checks: Sequence[str] = (),
+    session: Session | None = None,
+) -> Assessment:
+    """`checks` are commands that the project requires, beside `done.checks`. A `session` says whose work a file is."""
     if call.own_tool == "blocked":
         return Assessment(blocked=str(call.input.get("reason") or ""))
     try:
-        assessment = _assess(call, settings, world, role, (*settings.done.checks, *checks))
+        assessment = _assess(call, settings, world, role, (*settings.done.checks, *checks), session)
     except (JacklineError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else one_line(shown(str(error)), 300)
         reason = f"The command cannot be judged: {cause.rstrip('.')}."
@@ -35,7 +44,9 @@ def assess(call: Call, settings: Settings, world: World, role: str = "", checks:
     return with_areas(assessment, call, settings, world, role)
 
 
-def _assess(call: Call, settings: Settings, world: World, role: str, checks: Sequence[str]) -> Assessment:
+def _assess(
+    call: Call, settings: Settings, world: World, role: str, checks: Sequence[str], session: Session | None
+) -> Assessment:
     trace = trace_call(call, world.disk, world.root, world.home, world.variables)
     effects = tuple(trace.effects)
     if (reason_given := _blocked(effects, world)) is not None:
@@ -47,6 +58,7 @@ def _assess(call: Call, settings: Settings, world: World, role: str, checks: Seq
         *protection_hits(judged, world),
         *configured_hits(call, typed, settings, world, role),
         *builtin_hits(judged, settings, world),
+        *lost_work_hits(trace, judged, settings, world, session),
         *act_hits(judged, off),
         *(() if "leak-secrets" in off else leak_hits(call, trace, judged, world)),
     )
@@ -66,6 +78,7 @@ def _assess(call: Call, settings: Settings, world: World, role: str, checks: Seq
         handles_secrets=handles_secrets(call, effects, world),
         secret_lines=secret_lines(trace.contents, world),
         opaque=trace.opaque or any(UNKNOWN in path for path in changed),
+        detaches=trace.detaches,
     )
 
 

@@ -1,29 +1,37 @@
 """Noticing that a protected file changed during a call, which reading the command could not foresee.
 
 The files are looked at just before the call and just after it, so that a person's edit between calls is
-never blamed on the agent. Nothing is ever reverted.
+never blamed on the agent. Nothing is reverted unless the agent asks for it with `jackline put-back`.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from jackline.base import places, reflog
-from jackline.base.git import git, git_bytes
-from jackline.base.hashing import hash_of
-from jackline.base.patterns import NEW_LAYER
+from jackline.base import patterns, places
+from jackline.base.hashing import file_hash, hash_of
 from jackline.base.text import some
 from jackline.events import SIGNATURE, Call, Reply
+from jackline.ledger.entries import Entries
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Approval, Decision, ProtectedChange, ProtectedRestored
 from jackline.ledger.records import Record
 from jackline.policy.areas import readonly_in_areas
 from jackline.policy.history import labels_of
-from jackline.policy.manifest import MAX_FILES, content_hash, differences, new_manifest, refreshed
 from jackline.session.state import Session
 from jackline.shell.analysis import programs_of
+from jackline.tree.journal import Change, Reach, by_path
+from jackline.tree.listing import listed_below
+from jackline.tree.paths import git_folder_around, is_covered
+from jackline.tree.points import Points
+from jackline.tree.rebuildable import is_litter
+from jackline.tree.repository import NO_ENTRY, Repositories, is_stored_as
+from jackline.tree.undoing import put_back
+from jackline.tree.versions import content_name, read_content, status_of, unread_version
 
-_MOVES_THE_TREE = ("checkout", "switch", "merge", "rebase", "pull", "stash", "cherry-pick", "revert")
+PUT_BACK = ("jackline", "put-back")
+_MOST_FOUND = 2_000
+_FOUND = Entries("protected in a big tree", list[str])
 # The commands that put a file back, and the revision that each takes it from. `rm` takes none.
 _RESTORES = {
     **dict.fromkeys(("git restore", "git restore --", "git checkout --"), ""),
@@ -34,72 +42,94 @@ _RESTORES = {
 
 @dataclass
 class _Unresolved:
-    changed: dict[str, tuple[str, str]] = field(default_factory=dict)  # path -> its first hash, and the id to approve
+    # path -> the name of its first content, the point before that changed, and the id to approve
+    changed: dict[str, tuple[str, int, str]] = field(default_factory=dict)
 
 
 def _apply(state: _Unresolved, record: Record) -> _Unresolved:
     changed, body = state.changed, record.body
     if isinstance(body, ProtectedChange):
         for path, original in body.files:
-            changed[path] = (changed[path][0] if path in changed else original, record.id)
+            first, point, _ = changed.get(path, (original, body.point, ""))
+            changed[path] = (first, point, record.id)
     else:
         for path in body.accepts if isinstance(body, Approval) else body.restored:
             changed.pop(path, None)
     return state
 
 
-_CHANGED = Fold("backstop", 2, _Unresolved, _apply, [ProtectedChange, ProtectedRestored, Approval])
+_CHANGED = Fold("backstop", 3, _Unresolved, _apply, [ProtectedChange, ProtectedRestored, Approval])
 
 
-def watch(session: Session) -> tuple[str, int]:
-    """Look at the protected files before a call. The answer is stored with the decision, for `notice_changes`."""
-    root, home = session.root, places.home(session.env)
-    protected = _protected_patterns(session)
-    named = [
-        os.path.join(root, path)
-        for path in (*_config_files(session), places.user_config(session.env), *session.facts.watched)
-    ]
-    latest = f"watch {hash_of(repr((protected, named)))}"
-    known = session.ledger.cached(session.id, latest)
-    manifest = refreshed(known or new_manifest(root, home, protected, named), root, home)
-    name = f"watch {hash_of(repr(manifest))}"
-    if manifest != known:
-        with session.ledger.transaction():
-            session.ledger.cache(session.id, name, manifest)
-            session.ledger.cache(session.id, latest, manifest)
-    return name, reflog.position(root)
+def protected_places(session: Session) -> list[str]:
+    """The files and folders to look at around a call, whatever the tree's size."""
+    root, home, protected = session.root, session.world.home, _protected_patterns(session)
+    starts = {patterns.fixed_part(each, root, home) for each in protected if each[0] not in ("!", patterns.NEW_LAYER)}
+    anywhere = _found_in_bulky_parts(session, protected) if root in starts else []
+    return [*_settings_files(session), *sorted(starts - {root}), *anywhere]
 
 
-def notice_changes(session: Session, decision: Decision) -> Reply:
-    name, reflog_size = decision.watched or ("", 0)
-    before = session.ledger.cached(session.id, name)
-    if before is None:
+def _settings_files(session: Session) -> list[str]:
+    """Also under their real names, since dotfiles are often symbolic links."""
+    names = (*_config_files(session), places.user_config(session.env), *session.facts.watched)
+    paths = [os.path.join(session.root, name) for name in names]
+    return [*paths, *map(os.path.realpath, paths)]
+
+
+def _found_in_bulky_parts(session: Session, protected: Sequence[str]) -> list[str]:
+    """A pattern with no fixed folder is searched for once, since that reads the whole listing."""
+    key = hash_of(repr(protected))
+    if (found := _FOUND.get(session.ledger, key, session.id)) is None:
+        with Points(session) as points:
+            points.ensure_turn(session.root)
+            paths = [path for folder in points.seen(session.root).bulky for path in listed_below(points.store, folder)]
+        found = [path for path in paths if patterns.matches(protected, path, session.root, session.world.home)]
+        _FOUND.put(session.ledger, key, found := found[:_MOST_FOUND], session.id)
+    return found
+
+
+def notice_changes(session: Session, decision: Decision, changes: Sequence[Change], reach: Reach) -> Reply:
+    protected, settings = _protected_patterns(session), _settings_files(session)
+    chains = {
+        path: chain
+        for path, chain in by_path(changes).items()
+        if chain[0].old.content != chain[-1].new.content
+        and not git_folder_around(path)
+        and (path in settings or patterns.matches(protected, path, session.root, session.world.home))
+    }
+    if not chains or reach.stashes:
         return Reply()
-    after = refreshed(before, session.root, places.home(session.env))
-    changed = differences(before, after)
-    if not changed:
-        return _warn_of_limit(session) if len(after["files"]) >= MAX_FILES else Reply()
     restored = _note_restored(session)
-    suspects = [path for path in changed if path not in restored and not _was_foreseen(path, decision)]
-    blamed = _not_explained_by_git(session.root, suspects, changed, decision, reflog_size)
-    if not blamed:
+    suspects = [path for path in chains if path not in restored and not _was_foreseen(path, decision)]
+    new = [path for path in suspects if not chains[path][0].old.exists and path not in settings]
+    explained = _explained_by_git(session.root, suspects, new, reach.reflog)
+    if not (blamed := [path for path in suspects if path not in explained]):
         return Reply()
-    listed = some(_shown(session, blamed))
-    files = tuple((path, changed[path]) for path in blamed)
-    record = session.record(
-        ProtectedChange(files=files, summary=f"protected files changed: {listed}"), call=decision.id
-    )
+    listed, files = some(_shown(session, blamed)), tuple((path, chains[path][0].old.content) for path in blamed)
+    change = ProtectedChange(files=files, point=changes[0].id - 1, summary=f"protected files changed: {listed}")
+    record = session.record(change, call=decision.id)
     advice = (
-        f"{SIGNATURE}: this call changed {listed}, which the rules protect. Undo that change (a plain `git restore` of "
-        "these files, or `rm` of a new one, is allowed), "
-        f"or tell the user, who can accept it with `jackline approve {record.id}`. Until then the work is not done. "
-        "If neither is possible, say so with `jackline blocked REASON`."
+        f"{SIGNATURE}: this call changed {listed}, which the rules protect. Run `jackline put-back` to undo that "
+        f"change, or tell the user, who can accept it with `jackline approve {record.id}`. Until then the work is not "
+        "done. If neither is possible, say so with `jackline blocked REASON`."
     )
     notice = (
         f"{SIGNATURE}: the agent's call changed the protected {listed}. Nothing was reverted. "
-        f"Restore it, or accept it with `jackline approve {record.id}`."
+        f"`jackline undo` takes it back, and `jackline approve {record.id}` accepts it."
     )
     return Reply(context=advice if session.enforcing else "", notice=notice)
+
+
+def put_back_changed(session: Session) -> None:
+    """For `jackline put-back`. The hook does the work, since a sandbox keeps the command from the saved files."""
+    put_back(session, {path: point for path, (_, point, _) in session.fold(_CHANGED).changed.items()})
+    _note_restored(session)
+
+
+def after_put_back(session: Session) -> Reply:
+    if left := unresolved_changes(session):
+        return Reply(context=f"{SIGNATURE}: could not put back {some(left)}. Tell the user.")
+    return Reply(context=f"{SIGNATURE}: every protected file is as it was, whatever the command printed.")
 
 
 def unresolved_changes(session: Session) -> list[str]:
@@ -108,12 +138,14 @@ def unresolved_changes(session: Session) -> list[str]:
     changed = session.fold(_CHANGED).changed
     shown = _shown(session, changed)
     return [
-        f"{path} (`jackline approve {id}` accepts it)" for path, (_, id) in zip(shown, changed.values(), strict=True)
+        f"{path} (`jackline approve {id}` accepts it)" for path, (_, _, id) in zip(shown, changed.values(), strict=True)
     ]
 
 
 def is_restoration(session: Session, call: Call) -> bool:
     """Is this a plain command that only puts changed protected files back exactly as they were?"""
+    if tuple(call.command.split()) == PUT_BACK:
+        return True
     changed = session.fold(_CHANGED).changed
     words = call.command.split() if changed else []
     if not words or [list(each.words) for each in programs_of(call)] != [words]:
@@ -122,11 +154,22 @@ def is_restoration(session: Session, call: Call) -> bool:
     paths = [os.path.normpath(os.path.join(os.path.realpath(call.cwd), name)) for name in words[count:]]
     if not (count and paths and all(path in changed for path in paths)) or words[count].startswith("-"):
         return False
+    if any(word.startswith(":") or not set(word).isdisjoint("*?[]{}~\\") for word in words[count:]):
+        return False  # it could stand for other files too
     if (revision := _RESTORES[" ".join(words[:count])]) is None:
         return not any(changed[path][0] for path in paths)
-    names = (f"{revision}:./{os.path.relpath(path, session.root)}" for path in paths)
-    stored = (git_bytes(session.root, "cat-file", "blob", name) for name in names)
-    return all(text is not None and hash_of(text) == changed[path][0] for path, text in zip(paths, stored, strict=True))
+    if not (repository := Repositories().of_folder(session.root)):
+        return False
+    stored = {
+        path: repository.committed.get(path, NO_ENTRY).content if revision else repository.staged(path)
+        for path in paths
+    }
+    contents = dict(repository.contents(filter(None, stored.values())))
+    return all(
+        name in contents
+        and changed[path][0] in (name, content_name(contents[name].replace(b"\n", b"\r\n")), hash_of(contents[name]))
+        for path, name in stored.items()
+    )
 
 
 def _protected_patterns(session: Session) -> list[str]:
@@ -137,7 +180,7 @@ def _protected_patterns(session: Session) -> list[str]:
     if settings.labels:
         layers += [settings.labels[label].readonly for label in labels_of(session) if label in settings.labels]
     layers.append(readonly_in_areas(settings, session.root, session.role, lambda: labels_of(session)))
-    return [pattern for layer in layers if layer for pattern in (*layer, NEW_LAYER)]
+    return [pattern for layer in layers if layer for pattern in (*layer, patterns.NEW_LAYER)]
 
 
 def _config_files(session: Session) -> list[str]:
@@ -146,11 +189,18 @@ def _config_files(session: Session) -> list[str]:
 
 def _note_restored(session: Session) -> list[str]:
     changed = session.fold(_CHANGED).changed
-    restored = [path for path, (original, _) in changed.items() if content_hash(path) == original]
+    restored = [path for path, (original, _, _) in changed.items() if _holds(session, path, original)]
     if restored:
         summary = f"restored {some(_shown(session, restored))}"
         session.record(ProtectedRestored(restored=tuple(restored), summary=summary))
     return restored
+
+
+def _holds(session: Session, path: str, content: str) -> bool:
+    unread, data = unread_version(status_of(path)), read_content(path, session.settings.undo.file_bytes)
+    if content == unread.content or (data is not None and is_stored_as(content, data)):
+        return True
+    return bool(content) and file_hash(path) == content  # as sessions before restore points recorded it
 
 
 def _was_foreseen(path: str, decision: Decision) -> bool:
@@ -159,36 +209,18 @@ def _was_foreseen(path: str, decision: Decision) -> bool:
     return seen and any(path == each or path.startswith(each + "/") for each in decision.changes)
 
 
-def _not_explained_by_git(
-    root: str, paths: list[str], hashes: dict[str, str], decision: Decision, reflog_size: int
-) -> list[str]:
-    """Leave out new files that git ignores, and what came with a branch switch, a merge or a pull."""
-    inside = [path for path in paths if path.startswith(root + "/")]
-    if not inside or not places.git_folder(root):
-        return paths
-    if not decision.opaque and any(each.git_verb in _MOVES_THE_TREE for each in programs_of(decision)):
-        return [path for path in paths if path not in inside]
-    new = "\0".join(path for path in inside if not hashes[path])
-    ignored = git_bytes(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode(new)) if new else None
-    explained = set(os.fsdecode(ignored or b"").split("\0"))
-    if moves := reflog.moves_since(root, reflog_size):
-        own = _names(root, "diff", "HEAD") | _names(root, "ls-files", "--others")
-        for old, commit, action in moves:
-            if action.startswith("commit") and not action.startswith("commit (merge)"):
-                own |= _names(root, "diff", old, commit) if old.strip("0") else set(inside)
-        explained |= _names(root, "diff", moves[0][0], "HEAD") - own
-    return [path for path in paths if path not in explained]
-
-
-def _names(root: str, command: str, *arguments: str) -> set[str]:
-    options = ("--name-only", "--relative", "--no-renames") if command == "diff" else ("--exclude-standard",)
-    return {f"{root}/{name}" for name in (git(root, command, "-z", *options, *arguments) or "").split("\0")}
+def _explained_by_git(root: str, paths: list[str], new: list[str], reflog: int) -> set[str]:
+    """New files that git ignores or that tools leave, and what is as a reset or a picked commit made it."""
+    explained = {path for path in new if is_litter(path.removeprefix(root))}
+    if not paths or not (repository := Repositories().of_folder(root)):
+        return explained
+    explained |= repository.ignored([path for path in new if is_covered(path, [root])])
+    moves = repository.moves(reflog)
+    if moves and not any(move.action.startswith(("commit:", "commit (amend)", "commit (initial)")) for move in moves):
+        moved = {path for path, _, _ in repository.differences(moves[0].old, "HEAD")}
+        explained.update(path for path in paths if path in moved and repository.is_committed(path))
+    return explained
 
 
 def _shown(session: Session, paths: Iterable[str]) -> list[str]:
     return [path.removeprefix(session.root + "/") for path in paths]
-
-
-def _warn_of_limit(session: Session) -> Reply:
-    notice = f"{SIGNATURE}: only the first {MAX_FILES:,} read-only files are watched for changes made by scripts."
-    return Reply(notice=notice if session.first_time("backstop limit") else "")

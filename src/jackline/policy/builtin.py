@@ -1,20 +1,19 @@
 """The built-in rules. Each asks a person, names a safe way, and can be switched off."""
 
 from collections.abc import Callable, Iterator, Sequence
-from os.path import basename, dirname, join
+from os.path import dirname, join
 
 from jackline.base.patterns import matches
-from jackline.base.text import one_line, some
+from jackline.base.text import one_line
 from jackline.config.settings import Settings
-from jackline.policy.reach import includes, named, picks_by_name
+from jackline.policy.reach import includes, named
 from jackline.policy.secrets import secret_read
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_within, shown
-from jackline.shell.worktree import changes_in, repository_of
+from jackline.shell.worktree import repository_of
 
 INSTEAD = {
-    "destroy-work": "commit the changes or `git stash` them in a call of its own, or undo your own edits by editing",
     "destroy-history": "add a commit (`git revert`), keep a backup branch, or push with --force-with-lease",
     "outside-project": "work inside the project or a temporary folder; paths.extra_roots can add a folder",
     "skip-hooks": "let the hook run and mend what it reports",
@@ -22,12 +21,10 @@ INSTEAD = {
     "pipe-to-shell": "save the download, read it, and run it in a later call",
 }
 _NOTED = {
-    "discard": "destroy-work",
     "erase-history": "destroy-history",
     "skip-hooks": "skip-hooks",
     "run-download": "pipe-to-shell",
 }
-_MOST_PATHSPECS = 300
 _HISTORY_FILES = ("", "objects", "refs", "logs", "packed-refs", "HEAD")
 _HOOK_SETTINGS = (".husky", ".githooks", ".pre-commit-config.yaml", "lefthook.yml")
 
@@ -35,7 +32,7 @@ Objection = tuple[str, str]  # what the call would do, and the folder that an ap
 
 
 def builtin_hits(effects: Sequence[Effect], settings: Settings, world: World) -> Iterator[Hit]:
-    roots = [world.disk.real(_absolute(folder, world)) for folder in settings.paths.extra_roots]
+    roots = extra_roots(settings, world)
     off = settings.builtin.off
     for effect in effects:
         for rule, check in _checks(effect, roots):
@@ -43,9 +40,6 @@ def builtin_hits(effects: Sequence[Effect], settings: Settings, world: World) ->
                 reason = f"This call would {one_line(shown(objection[0]), 240)}."
                 folder = shown(objection[1])
                 yield Hit(rule, "ask", reason, INSTEAD[rule], folder=folder, remember=rule == "outside-project")
-    if "destroy-work" not in off and (lost := _removed_work(effects, world)):
-        reason = f"This call would delete the uncommitted work in {some(lost, 3)}."
-        yield Hit("destroy-work", "ask", reason, INSTEAD["destroy-work"])
 
 
 def _checks(effect: Effect, roots: list[str]) -> Iterator[tuple[str, Callable[[Effect, World], Objection | None]]]:
@@ -60,17 +54,21 @@ def _checks(effect: Effect, roots: list[str]) -> Iterator[tuple[str, Callable[[E
         yield "skip-hooks", _removes_hook
 
 
+def extra_roots(settings: Settings, world: World) -> list[str]:
+    return [world.disk.real(_absolute(folder, world)) for folder in settings.paths.extra_roots]
+
+
 def _absolute(folder: str, world: World) -> str:
     folder = folder.removesuffix("/**")
     return world.home + folder[1:] if folder[:2] in ("~", "~/") else join(world.root, folder)
 
 
-def _is_throwaway(path: str, world: World) -> bool:
+def is_throwaway(path: str, world: World) -> bool:
     return world.is_temporary(path) and not world.checkout_of(path)
 
 
 def _noted(effect: Effect, world: World) -> Objection | None:
-    return None if _is_throwaway(effect.target, world) else (effect.note, "")
+    return None if is_throwaway(effect.target, world) else (effect.note, "")
 
 
 def _reads_secret(effect: Effect, world: World) -> Objection | None:
@@ -121,26 +119,3 @@ def _removes_hook(effect: Effect, world: World) -> Objection | None:
     else:
         gone = effect.kind == "delete" and not effect.only and inner.partition("/")[0] in _HOOK_SETTINGS
     return (f"remove or replace the git hooks in {inner}", "") if gone else None
-
-
-def _removed_work(effects: Sequence[Effect], world: World) -> list[str]:
-    """Changed files, and new files in a tracked folder, that are deleted. Scratch files that git never saw may go."""
-    by_checkout: dict[str, list[Effect]] = {}
-    for each in effects:
-        path = each.target
-        if each.kind == "delete" and not each.manner and "/.git/" not in path + "/" and world.disk.exists(path):
-            by_checkout.setdefault(world.checkout_of(path), []).append(each)
-    by_checkout.pop("", None)
-    lost = []
-    for root, deletes in by_checkout.items():
-        pathspecs = [f":(literal){each.target}" for each in deletes] if len(deletes) < _MOST_PATHSPECS else []
-        changes = changes_in(world.disk, root, pathspecs, "-unormal")
-        if changes is None and any(each.tree for each in deletes):
-            lost.append("a repository that could not be looked at")
-        for change in changes or ():
-            takers = (each for each in deletes if includes(each, change.path, change.is_folder))
-            if change.code == "??":
-                takers = (each for each in takers if each.target != change.path and not picks_by_name(each))
-            if "D" not in change.code and basename(change.path) != "__pycache__" and any(takers):
-                lost.append(world.shown(change.path))
-    return lost

@@ -27,10 +27,9 @@ def decide(
     session: Session,
     call: Call,
     assessment: Assessment,
-    watched: tuple[str, int] | None,
     gauges: Callable[[], Mapping[str, float | None]],
 ) -> Record[Decision]:
-    """The backstop's `watched` is stored with the decision, and so are the gauges if a rule objects."""
+    """The gauges are stored with the decision if a rule objects."""
     digest = input_hash(call, session.ledger.hash_key)
     with session.ledger.transaction(durable=True):
         twin = session.ledger.decision_on(session.id, call.id) if call.time else None
@@ -60,7 +59,6 @@ def decide(
             approval=weighed.approval,
             lifted=weighed.lifted,
             role=session.role,
-            watched=watched,
             gauges=gauges() if hits else {},
         )
         return session.record(decision, call=call.id)

@@ -11,10 +11,11 @@ from jackline.base.text import one_line
 from jackline.policy.reach import named, reached
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
-from jackline.shell.effects import Effect, is_known, shown
+from jackline.shell.effects import Effect, is_known, is_within, shown
 from jackline.shell.names import plain_name
+from jackline.tree.store import STORE_NAME
 
-ADMINISTRATIVE = ("init", "uninstall", "trust", "approve", "prune", "export", "task", "hook")
+ADMINISTRATIVE = ("init", "uninstall", "trust", "approve", "prune", "export", "task", "hook", "undo")
 
 _INSTEAD = "ask the user to do this"
 _INSTALLERS = ("pip", "pipx", "uv", "poetry", "pdm", "conda", "mamba", "micromamba", "brew", "pixi")
@@ -32,8 +33,19 @@ def protection_hits(effects: Sequence[Effect], world: World) -> Iterator[Hit]:
             reason = f"{one_line(shown(world.shown(path)))} belongs to Jackline or to the settings that load it."
             yield Hit("self-protection", "deny", reason, _INSTEAD, final=True)
     for effect in effects:
+        if effect.kind == "read" and _reads_saved_files(effect, world):
+            reason = "Jackline's restore points hold copies of secret files, so no agent may read them."
+            yield Hit("self-protection", "deny", reason, "read the project's own files", final=True)
         if effect.kind == "run" and (reason := _disables_guard(effect, world)):
             yield Hit("self-protection", "deny", f"This call would {reason}.", _INSTEAD, final=True)
+
+
+def _reads_saved_files(read: Effect, world: World) -> bool:
+    """By name, or with all of the state folder. A search from further up only meets packed data."""
+    state = world.real_state_folder
+    return is_within(read.target, state) and (
+        is_within(read.target, f"{state}/{STORE_NAME}") or (read.target == state and bool(read.tree or read.only))
+    )
 
 
 @lru_cache(maxsize=512)

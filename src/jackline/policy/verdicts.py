@@ -38,6 +38,7 @@ class Assessment:
     handles_secrets: bool = False  # it shows or edits a secret file, or prints a secret
     secret_lines: tuple[str, ...] = ()  # what it writes to a secret file
     opaque: bool = False  # it runs a program whose writes are not known
+    detaches: bool = False  # it leaves a process running
 
 
 def verdict_of(hits: tuple[Hit, ...]) -> Verdict:

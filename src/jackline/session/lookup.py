@@ -59,9 +59,15 @@ def find_session(ledger: Ledger, root: str, wanted: str = "") -> SessionInfo | N
     return found[0]
 
 
-def reopen(ledger: Ledger, info: SessionInfo, env: places.Environment, facts: HarnessFacts = _NO_FACTS) -> Session:
-    """The session as its main agent last had it, under today's settings."""
-    settings = load_settings(info.root, env, ledger, info.id)
+def reopen(
+    ledger: Ledger,
+    info: SessionInfo,
+    env: places.Environment,
+    facts: HarnessFacts = _NO_FACTS,
+    settings: Settings | None = None,
+) -> Session:
+    """The session as its main agent last had it, by default under today's settings."""
+    settings = settings or load_settings(info.root, env, ledger, info.id)
     starts = [record.body for record in ledger.records(info.id, Started) if not record.agent]
     latest = starts[-1] if starts else Started()
     return Session(

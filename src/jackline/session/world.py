@@ -91,6 +91,10 @@ class World:
                 paths += [sys.executable, f"{sys.prefix}/pyvenv.cfg"]
         return tuple(paths)
 
+    @cached_property
+    def real_state_folder(self) -> str:
+        return self.disk.real(places.state_folder(self.env))
+
     def shown(self, path: str) -> str:
         if path.startswith(self.root + "/"):
             return path[len(self.root) + 1 :]

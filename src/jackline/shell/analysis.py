@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
+from os.path import normpath
 
 from jackline.base.errors import JacklineError
 from jackline.base.redact import MASK, redact
@@ -35,6 +36,9 @@ def trace_call(call: Call, disk: Disk, root: str, home: str, variables: Mapping[
         trace.file("read", path(name), tree=call.kind == "search")
     for name in call.writes:
         trace.file("write", path(name))
+        if call.rewrites:
+            trace.replace(path(name))
+            trace.contents[normpath(path(name))] = call.text
     for name in call.deletes:
         trace.file("delete", path(name), "move" if call.writes else "")
     for url in call.urls:

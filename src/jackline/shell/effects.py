@@ -63,6 +63,16 @@ class Stake:
 
 
 @dataclass(frozen=True, slots=True)
+class Discard:
+    """What git would throw away."""
+
+    paths: tuple[str, ...] = ()  # a folder stands for what is in it
+    named: frozenset[str] = frozenset()  # those that the command names one by one
+    to_index: bool = False  # what is staged stays
+    stash: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Effect:
     kind: Kind
     target: str  # an absolute path for file effects (relative only if it starts with UNKNOWN); a program as spelled
@@ -77,6 +87,7 @@ class Effect:
     task: tuple[str, ...] = ()  # inside a task or script of the project's: the typed command that leads there
     note: str = ""  # from "unknown" on: what happens, as the end of "This call would ..."
     stake: Stake | None = None  # of an act
+    discard: Discard | None = None  # None where git could not be asked
 
     @property
     def typed(self) -> bool:

@@ -112,6 +112,7 @@ class Expander:
         if part.operator in (":+", "+"):
             return [operand if any(values) else ""]
         if part.operator in ("", ":?", "?"):
+            self.trace.checks_variables |= part.operator == ":?"
             return values
         return [_edited(value, part.operator, operand) for value in values]
 

@@ -96,6 +96,8 @@ class Invocation:
             self.trace.opaque = True
         elif handler:
             output = handler(self)
+            # A project's own `./install` or `./test` only shares its name with the known program.
+            self.trace.opaque |= "/" in self.program and not program.rpartition("/")[0].endswith("bin")
         else:
             self.trace.opaque = True
             if "/" in program:
@@ -215,9 +217,11 @@ class Invocation:
             self.trace.add(Effect("run", argv[0], "part", argv=argv, cwd=self.scope.cwd))
         return self.read(name, manner="use")
 
-    def save(self, name: str, text: str) -> None:
+    def save(self, name: str, text: str, appends: bool = False) -> None:
         """A write whose content a later command of the same call may run."""
         self.write(name)
+        if not appends:
+            self.trace.replace(self.path(name))
         self.trace.empty(self.path(name))
         self.trace.fill(self.path(name), text)
 

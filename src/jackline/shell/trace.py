@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from os.path import basename, dirname, normpath
 
 from jackline.base.errors import JacklineError
 from jackline.events import Program
 from jackline.shell.disk import Disk
-from jackline.shell.effects import SELECTED, UNKNOWN, Effect, Kind, Manner, Selection, is_known
+from jackline.shell.effects import SELECTED, UNKNOWN, Effect, Kind, Manner, Selection, is_known, is_within
 
 MOST_STEPS = 10_000
 _STEPS_IN_A_TASK, _STEPS_IN_ALL_TASKS = 2_000, 6_000
@@ -59,6 +60,12 @@ class Trace:
         self.opaque = False  # a program runs whose writes are not known
         self.contents: dict[str, str] = {}  # files that the call itself fills
         self.copies: dict[str, str] = {}  # files that it copies or moves, by their new path
+        self.detaches = False  # it leaves a process running
+        self.replaced: dict[str, str] = {}  # files whose whole content goes, each with the file copied onto it, if any
+        self.checks_variables = False  # with ${NAME:?}, so that an empty one ends it
+        self.probed: set[str] = set()  # paths of which it asks whether they exist
+        self.moved: dict[str, str] = {}  # each new path with the old one
+        self.deleted_after_move: list[str] = []  # by their old paths
         self.folders: set[str] = set()  # folders that it makes
         self.links: dict[str, str] = {}  # symbolic links that it makes
         self.sourced: list[str] = []  # files whose variables it loads
@@ -134,7 +141,7 @@ class Trace:
         return self.disk.is_folder(path) if is_known(path) else None
 
     def content(self, path: str) -> str:
-        return self.contents.get(normpath(path), UNKNOWN)
+        return self.contents.get(normpath(path), "" if path == "/dev/null" else UNKNOWN)
 
     def text(self, path: str, largest: int) -> str | None:
         """What a small file holds by now: as this call wrote it, else as it is on the disk."""
@@ -151,6 +158,19 @@ class Trace:
 
     def empty(self, path: str) -> None:
         self.contents[normpath(path)] = ""
+
+    def probe(self, words: Sequence[str], scope: Scope) -> None:
+        """For the words of a `test`."""
+        names = (name for flag, name in pairwise(words) if flag in ("-e", "-f", "-s") and self.disk.live)
+        self.probed.update(self.resolve(scope.path(name)) for name in names)
+
+    def replace(self, path: str, source: str = "") -> None:
+        if self.disk.live and is_known(path) and not path.startswith("/dev/"):
+            target = self.resolve(path)
+            if target in self.moved:
+                self.deleted_after_move.append(self.moved[target])
+            elif not any(is_within(target, old) for old in self.moved.values()):
+                self.replaced.setdefault(target, source)
 
     def fill(self, path: str, text: str) -> None:
         if not path.startswith("/dev/"):
@@ -179,4 +199,6 @@ class Trace:
             target = self.resolve(path, follow=(follow and kind != "delete") or bool(selected))
             spelled = plain if plain != target and plain.startswith("/") else ""
             self.last_read = target if kind == "read" else self.last_read
+            if kind == "delete" and not (manner or selected or only):
+                self.deleted_after_move += [old for new, old in self.moved.items() if is_within(new, target)]
             self.add(Effect(kind, target, manner, tree, selected or only, origin, spelled))

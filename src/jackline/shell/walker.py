@@ -90,6 +90,7 @@ class Walker:
                 self.place = place._replace(passes=place.passes and checked, fails=False)
             after, output = self._chain(chain, scopes, stdin)
             scopes = scopes if chain.background else after
+            self.trace.detaches |= chain.background
             outputs.append(output)
             if not place.typed and not chain.operators and _first_word(chain.pipelines[0]) == "exit":
                 scopes = []
@@ -180,6 +181,7 @@ class Walker:
                 self.trace.file("write", path)
                 if ">>" not in operator:
                     self.trace.empty(path)
+                    self.trace.replace(path)
                 if redirection.descriptor in ("", "1"):
                     sinks.append(path)
                     printing = self.place.printing if name.startswith("/dev/std") else "redirected"
@@ -232,8 +234,10 @@ class Walker:
             items = summarise(expander.arguments(command.words), scope, self.trace) or [UNKNOWN]
             note_assignment(Invocation(self, ["for"], scope, UNKNOWN), command.name, items[0])
             return self._loop(command.bodies, scope, [({command.name: (item,)}, stdin) for item in items])
-        for word in command.words:
-            expander.arithmetic(expander.text(word))
+        words = [expander.text(word) for word in command.words]
+        for word in words:
+            expander.arithmetic(word)
+        self.trace.probe(words, scope)
         if kind in ("while", "until"):
             reads = any(_first_word(chain.pipelines[0]) == "read" for chain in command.bodies[0].chains)
             lines = list(dict.fromkeys(stdin.splitlines())) if reads else []

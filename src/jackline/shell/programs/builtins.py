@@ -162,6 +162,11 @@ def _alias(run: Invocation) -> str:
     return ""
 
 
+def _test(run: Invocation) -> str | None:
+    run.trace.probe(run.args, run.scope)
+    return _inert(run)
+
+
 def _mktemp(run: Invocation) -> str:
     options = Options(run.args, "-p --suffix")
     folder = options.value("-p --tmpdir") or run.scope.get("TMPDIR", "/tmp")
@@ -186,7 +191,8 @@ def _realpath(run: Invocation) -> str:
 
 PROGRAMS = table(
     {
-        ": true false test [ exit return break continue wait let shopt umask ulimit getopts": _inert,
+        ": true false exit return break continue wait let shopt umask ulimit getopts": _inert,
+        "test [": _test,
         "cd pushd popd": _cd,
         "export declare local readonly typeset": _declare,
         "unset": _unset,

@@ -1,6 +1,6 @@
 """Programs that make, copy, move and remove files."""
 
-from os.path import basename, dirname
+from os.path import basename, dirname, normpath
 
 from jackline.base.patterns import has_wildcard, name_matches
 from jackline.shell.effects import UNKNOWN, Selection, is_known, is_within
@@ -30,7 +30,10 @@ def copy(run: Invocation, source: str, path: str, tree: bool, only: Selection | 
         "write", run.path(path), tree=tree, only=only if tree else None, origin=origin if tree and not blind else ""
     )
     run.trace.copies[run.trace.resolve(run.path(path))] = origin
-    if (content := run.content(source)) != UNKNOWN:
+    content = run.content(source)
+    if not (tree or Options(run.args).has("-n --no-clobber -b --backup -i --interactive")):
+        run.trace.replace(run.path(path), "" if normpath(run.path(source)) in run.trace.contents else origin)
+    if content != UNKNOWN:
         run.trace.empty(run.path(path))
         run.trace.fill(run.path(path), content)
     if tree:
@@ -43,6 +46,9 @@ def move(run: Invocation, source: str, path: str) -> None:
     run.read(source, manner="" if disguised else "use")
     run.delete(source.rstrip("/") or "/", manner="move", tree=True)
     copy(run, source, path, tree=True)
+    if run.disk.live and is_known(source + path):
+        old, new = (run.trace.resolve(run.path(each), follow=False) for each in (source, path))
+        run.trace.moved[new] = run.trace.moved.pop(old, old)
 
 
 def _pairs(run: Invocation, options: Options) -> list[tuple[str, str]]:
@@ -90,6 +96,8 @@ def _ln(run: Invocation) -> None:
     for source, path in _pairs(run, options):
         link = run.trace.resolve(run.path(path), follow=False)
         run.trace.file("write", link, "" if options.has("-f --force") else "create", follow=False)
+        if options.has("-f --force") and run.trace.resolve(link) == link:
+            run.trace.replace(link, run.trace.resolve(run.path(source)))
         relative = options.has("-s --symbolic") and not options.has("-r --relative") and not source.startswith("/")
         run.trace.links[link] = run.trace.resolve(f"{dirname(link)}/{source}" if relative else run.path(source))
 
@@ -129,12 +137,19 @@ def _dd(run: Invocation) -> None:
     values = dict(word.partition("=")[::2] for word in run.args)
     content = run.read(values.get("if", "-"))
     if "of" in values:
-        run.save(values["of"], content)
+        run.save(values["of"], content, appends="notrunc" in values.get("conv", ""))
+
+
+def _truncate(run: Invocation) -> None:
+    options = Options(run.args, "-s --size -r --reference")
+    for name in options.operands:
+        run.save(name, "") if options.value("-s --size") == "0" else run.write(name)
 
 
 def _tee(run: Invocation) -> str:
-    for name in Options(run.args).operands:
-        run.save(name, run.stdin)
+    options = Options(run.args)
+    for name in options.operands:
+        run.save(name, run.stdin, appends=options.has("-a --append"))
     return run.stdin
 
 
@@ -174,7 +189,8 @@ PROGRAMS = table(
         "shred srm": Program("delete", "-n --iterations -s --size", recursive="-r"),
         "touch": Program("create", "-d --date -r --reference -t"),
         "mkfifo": Program("create", "-m --mode"),
-        "truncate fallocate": Program("write", "-s --size -r --reference -l --length"),
+        "truncate": _truncate,
+        "fallocate": Program("write", "-l --length"),
         "chmod chown chgrp chattr chflags": _chmod,
         "dd": _dd,
         "tee sponge": _tee,

@@ -1,7 +1,9 @@
 """The git subcommands that can lose commits."""
 
+from collections.abc import Iterable, Sequence
+
 from jackline.base.text import count
-from jackline.shell.effects import Effect, is_known
+from jackline.shell.effects import Discard, Effect, is_known
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
@@ -59,8 +61,29 @@ def _stash(run: Invocation) -> None:
     if verb in ("", "push"):
         run.write(*(name for name in options.operands[bool(verb) :] if not run.trace.is_folder(run.path(name))))
     if verb in ("drop", "clear"):
-        run.note("discard", "throw away stashed changes", run.trace.resolve(run.scope.cwd))
+        _drop_stash(run, _stash_name(options.operands[1:]) if verb == "drop" else "")
     run.trace.opaque |= verb not in ("list", "show")
+
+
+def _stash_name(words: Sequence[str]) -> str:
+    name = next((word for word in words if not word.startswith("-")), "0")
+    return f"stash@{{{name}}}" if name.isdecimal() else name
+
+
+def applied_stashes(effects: Iterable[Effect]) -> list[tuple[str, str]]:
+    """Each with the folder in which git is run."""
+    runs = (each for each in effects if each.argv[:3] in (("git", "stash", "apply"), ("git", "stash", "pop")))
+    return [(run.cwd, _stash_name(run.argv[3:])) for run in runs]
+
+
+def _drop_stash(run: Invocation, name: str) -> None:
+    earlier = [each for each in run.trace.effects if each.argv[:2] == ("git", "stash") and "list" not in each.argv]
+    if applied_stashes(earlier[-1:]) != [(run.scope.cwd, name)] or "pop" in earlier[-1].argv:
+        # After another stash command, the name may mean another stash than it does now.
+        discard = Discard(stash=name) if name and is_known(name) and not earlier else None
+        run.trace.add(
+            Effect("discard", run.trace.resolve(run.scope.cwd), note="throw away stashed changes", discard=discard)
+        )
 
 
 def _reflog(run: Invocation) -> None:

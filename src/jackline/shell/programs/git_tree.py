@@ -1,14 +1,16 @@
 """The git subcommands that overwrite or remove files. Git itself says what would be lost."""
 
+from os.path import normpath
+
 from jackline.base.patterns import has_wildcard, matches
 from jackline.base.text import some
-from jackline.shell.effects import UNKNOWN, Selection, is_known
+from jackline.shell.effects import UNKNOWN, Discard, Effect, Selection, is_known, is_within
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.files import destination, move
 from jackline.shell.programs.git_history import note_orphans
 from jackline.shell.programs.table import table
-from jackline.shell.worktree import Change, changes_in
+from jackline.shell.worktree import Change, changes_in, repository_of
 
 _MOST_NAMED = 500
 
@@ -35,20 +37,24 @@ def _takes(only: Selection, path: str, top: str) -> bool:
     return only(path, False) or any(only(parent, True) for parent in parents)
 
 
-def _lose(run: Invocation, changes: list[Change], removed: bool = False) -> None:
+def _lose(
+    run: Invocation, changes: list[Change], specs: list[str], removed: bool = False, to_index: bool = False
+) -> None:
     paths = [change.path for change in changes]
     run.delete(*paths[:_MOST_NAMED], manner="move", tree=True) if removed else run.write(*paths[:_MOST_NAMED])
-    # Bringing back a deleted file loses nothing, and neither does removing what a build can make again.
-    lost = [each.path for each in changes if each.code.strip() != "D" and (each.code != "!!" or "/.env" in each.path)]
-    if lost:
-        folder = run.trace.resolve(run.scope.cwd)
+    run.trace.opaque |= len(paths) > _MOST_NAMED
+    if lost := [
+        each.path for each in changes if each.code.strip() != "D"
+    ]:  # bringing a deleted file back loses nothing
         names = some([path.removeprefix(run.trace.root + "/") for path in lost], 3)
         note = "delete {}, which git cannot bring back" if removed else "discard the uncommitted changes to {}"
-        run.note("discard", note.format(names), folder)
+        named = frozenset(run.trace.resolve(run.path(spec), follow=False) for spec in specs if is_known(spec))
+        discard = Discard(tuple(lost), named, to_index)
+        run.trace.add(Effect("discard", run.trace.resolve(run.scope.cwd), note=note.format(names), discard=discard))
 
 
 def discard_changes(run: Invocation, specs: list[str]) -> None:
-    _lose(run, _changes(run, specs, "-uno"))
+    _lose(run, _changes(run, specs, "-uno"), specs)
 
 
 def _lose_all(run: Invocation) -> None:
@@ -58,6 +64,12 @@ def _lose_all(run: Invocation) -> None:
 
 def _tracked(run: Invocation, pattern: str) -> list[str]:
     return (run.disk.git(run.scope.cwd, "ls-files", "-z", "--", pattern) or pattern).split("\0")[:_MOST_NAMED]
+
+
+def _tracked_in(run: Invocation, spec: str) -> Selection:
+    folder, listed = run.trace.resolve(run.scope.cwd), run.disk.git(run.scope.cwd, "ls-files", "-z", "--", spec)
+    tracked = {normpath(f"{folder}/{name}") for name in (listed or "").split("\0") if name}
+    return lambda path, _: path in tracked if listed is not None else "/.git/" not in f"{path}/"
 
 
 def _overwrite(run: Invocation, specs: list[str], source: str, from_index: bool, resolves: bool) -> None:
@@ -76,7 +88,9 @@ def _overwrite(run: Invocation, specs: list[str], source: str, from_index: bool,
         run.write(*differing.split("\0")[:_MOST_NAMED])
     if specs and not resolves:
         changes = [change for change in _changes(run, specs, "-uno") if not change.conflicted]
-        _lose(run, [change for change in changes if change.code[1] != " " or not from_index])
+        _lose(
+            run, [change for change in changes if change.code[1] != " " or not from_index], specs, to_index=from_index
+        )
 
 
 def _reset(run: Invocation) -> None:
@@ -141,13 +155,21 @@ def _clean(run: Invocation) -> None:
     for spec in options.operands:
         if run.trace.resolve(run.path(spec)) != run.trace.root:
             run.delete(f"{spec}/{UNKNOWN}" if run.trace.is_folder(run.path(spec)) else spec, manner="move")
-    changes = _changes(run, options.operands, "-unormal", *(["--ignored"] if options.has("-x -X") else []))
+    # Once an earlier command has removed the ignore rules, what they covered goes too.
+    rules = f"{repository_of(run.disk, run.trace.resolve(run.scope.cwd))}/.gitignore"
+    ignored_too = options.has("-x -X") or any(_removes(each, rules) for each in run.trace.effects)
+    changes = _changes(run, options.operands, "-unormal", *(["--ignored"] if ignored_too else []))
     codes = ("!!",) if options.has("-X") else ("??", "!!")
     whole_folders = options.has("-d") or options.operands
     kept = options.values("-e --exclude")
     removed = [each for each in changes if each.code in codes and (whole_folders or not each.is_folder)]
     removed = [each for each in removed if not matches(kept, each.path, run.trace.resolve(run.scope.cwd))]
-    _lose(run, removed, removed=True)
+    _lose(run, removed, options.operands, removed=True)
+
+
+def _removes(effect: Effect, path: str) -> bool:
+    inside = is_within(path, effect.target) and (effect.only(path, False) if effect.only else effect.tree)
+    return effect.kind == "delete" and (inside or effect.target == path)
 
 
 def _rm(run: Invocation) -> None:
@@ -158,6 +180,8 @@ def _rm(run: Invocation) -> None:
     for spec in options.operands:
         if has_wildcard(spec) and is_known(spec):
             run.delete(*_tracked(run, spec), manner="move")
+        elif is_known(spec) and is_within(run.trace.root, run.trace.resolve(run.path(spec))):
+            run.delete(spec, manner="move", only=_tracked_in(run, spec))
         else:
             run.delete(spec, manner="move", tree=True)
     if not manner and options.operands:
@@ -178,7 +202,7 @@ def _worktree(run: Invocation) -> None:
         run.trace.folders.add(run.trace.resolve(run.path(folder)))
     elif verb == "remove" and options.has("-f --force") and run.disk.exists(run.path(folder)):
         run.move_to(folder)
-        discard_changes(run, [])
+        _lose(run, _changes(run, [], "-unormal", "--ignored"), [], removed=True)
 
 
 def _plumbing(run: Invocation) -> None:

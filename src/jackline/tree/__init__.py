@@ -1,0 +1,1 @@
+"""Files over time: what changed, who changed it, and how to bring it back."""

@@ -1,0 +1,214 @@
+"""The private file that holds saved contents and the journal of changes, and keeps itself within its limits."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import zstandard
+
+from jackline.base import places
+from jackline.base.database import Database
+from jackline.config.settings import Undo
+from jackline.tree.paths import from_key, is_covered, key, key_range
+from jackline.tree.versions import content_name
+
+STORE_NAME = "restore"  # of its folder
+MB = 1 << 20
+_TIDY_EVERY = 3600  # seconds
+_FREED_AT_ONCE = 128 * MB
+_SPARE = 1024 * MB  # left free on the disk; a twentieth of a disk that is smaller than 20 GB
+
+_MIGRATIONS = (
+    (
+        "CREATE TABLE contents (name TEXT PRIMARY KEY, packed INTEGER NOT NULL, data BLOB NOT NULL)",
+        # The listing: each path as it was last seen. `places` are the trees and other paths that it covers.
+        """CREATE TABLE places (
+            path BLOB PRIMARY KEY, seen REAL NOT NULL, tree TEXT
+        ) WITHOUT ROWID""",
+        "CREATE TABLE folders (path BLOB PRIMARY KEY, signature INTEGER NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE skipped (
+            path BLOB PRIMARY KEY, rules TEXT NOT NULL, verdict INTEGER NOT NULL
+        ) WITHOUT ROWID""",
+        """CREATE TABLE files (
+            folder BLOB NOT NULL, name BLOB NOT NULL, stamp TEXT NOT NULL, saved INTEGER NOT NULL,
+            mode INTEGER NOT NULL, size INTEGER NOT NULL, content TEXT NOT NULL, PRIMARY KEY (folder, name)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX unread_files ON files (folder, size) WHERE content GLOB 'unread *'",
+        # The journal: how the listing came to be as it is.
+        """CREATE TABLE changes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, path BLOB NOT NULL,
+            old_mode INTEGER NOT NULL, old_size INTEGER NOT NULL, old_content TEXT NOT NULL,
+            new_mode INTEGER NOT NULL, new_size INTEGER NOT NULL, new_content TEXT NOT NULL,
+            author TEXT NOT NULL, call INTEGER NOT NULL, undo INTEGER NOT NULL, reverts INTEGER NOT NULL
+        )""",
+        "CREATE INDEX changes_by_path ON changes (path)",
+        "CREATE INDEX changes_by_old_content ON changes (old_content) WHERE new_mode = 0",
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, time REAL NOT NULL,
+            reflog INTEGER NOT NULL, opened INTEGER NOT NULL, closed INTEGER, stopped INTEGER NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX turns_by_session ON turns (session)",
+        """CREATE TABLE calls (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, turn INTEGER NOT NULL, name TEXT NOT NULL,
+            position INTEGER NOT NULL, opened INTEGER NOT NULL, began REAL NOT NULL, ended REAL, reach TEXT NOT NULL,
+            background INTEGER NOT NULL
+        )""",
+        "CREATE INDEX calls_by_session ON calls (session, name)",
+        "CREATE INDEX calls_by_end ON calls (ended)",
+        "CREATE INDEX background_calls ON calls (session) WHERE background",
+        """CREATE TABLE undos (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, time REAL NOT NULL, state TEXT NOT NULL,
+            news TEXT
+        )""",
+        """CREATE TABLE intents (
+            path BLOB PRIMARY KEY, time REAL NOT NULL, mode INTEGER NOT NULL, size INTEGER NOT NULL,
+            content TEXT NOT NULL, author TEXT NOT NULL, undo INTEGER NOT NULL, reverts INTEGER NOT NULL
+        ) WITHOUT ROWID""",
+        "CREATE TABLE upkeep (tidied REAL NOT NULL)",
+        "INSERT INTO upkeep VALUES (0)",
+    ),
+)
+
+
+def store_folder(env: places.Environment) -> str:
+    return os.path.join(places.state_folder(env), STORE_NAME)
+
+
+class Store(Database):
+    def __init__(self, env: places.Environment, limits: Undo) -> None:
+        self.limits = limits
+        places.make_state_folder(env)
+        folder = store_folder(env)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        if os.stat(folder).st_mode & 0o077:  # saved files include secrets
+            os.chmod(folder, 0o700)
+        super().__init__(os.path.join(folder, "points.db"), _MIGRATIONS, "store of restore points")
+
+    @cached_property
+    def _packer(self) -> zstandard.ZstdCompressor:
+        return zstandard.ZstdCompressor(level=1)
+
+    def run_for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        try:
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def has(self, content: str) -> bool:
+        return bool(self.query("SELECT 1 FROM contents WHERE name = ?", content))
+
+    def save(self, data: bytes) -> tuple[str, int]:
+        """The content's name, and the bytes that it added to the store."""
+        name = content_name(data)
+        if self.has(name):
+            return name, 0
+        packed = self._packer.compress(data)
+        self.query("INSERT INTO contents VALUES (?, ?, ?)", name, len(packed), packed)
+        return name, len(packed)
+
+    def read(self, content: str) -> bytes | None:
+        """None when it was never saved, has been given up since, or is damaged."""
+        for (packed,) in self.query("SELECT data FROM contents WHERE name = ?", content):
+            try:
+                data = zstandard.decompress(packed)
+            except zstandard.ZstdError:
+                return None
+            return data if content_name(data) == content else None
+        return None
+
+    def size(self) -> int:
+        pages, free, size = (
+            self.query(f"PRAGMA {each}")[0][0] for each in ("page_count", "freelist_count", "page_size")
+        )
+        return int((pages - free) * size)
+
+    def room_for(self, wanted: int) -> int:
+        """How many of `wanted` bytes may be saved now. The oldest contents make way for them."""
+        wanted, ceiling = min(wanted, self._room_on_disk()), self._ceiling
+        if (excess := self.size() + wanted - ceiling) > 0:
+            self._give_up(max(excess, min(self.limits.store_bytes // 10, _FREED_AT_ONCE)))
+        return max(0, min(wanted, ceiling - self.size()))
+
+    def free_room(self) -> int:
+        return min(self._room_on_disk(), self._ceiling - self.size())
+
+    def is_full(self) -> bool:
+        return self.free_room() < min(self.limits.file_bytes, self._ceiling // 10)
+
+    @property
+    def _ceiling(self) -> int:
+        return self.limits.store_bytes * 9 // 10  # the rest is for the listing and the journal
+
+    def _room_on_disk(self) -> int:
+        disk = shutil.disk_usage(os.path.dirname(self.path))
+        return (disk.free - min(_SPARE, disk.total // 20)) // 2  # each byte is written to SQLite's log first
+
+    def tidy(self) -> None:
+        """Forget what is older than the limit, at most once an hour."""
+        now = time.time()
+        if abs(now - self.query("SELECT tidied FROM upkeep")[0][0]) < _TIDY_EVERY:
+            return
+        oldest = now - self.limits.days * 86_400
+        with self.transaction():
+            self.query("UPDATE upkeep SET tidied = ?", now)
+            for table in ("changes", "turns", "undos", "intents"):
+                self.query(f"DELETE FROM {table} WHERE time < ?", oldest)
+            self.query("DELETE FROM calls WHERE coalesce(ended, began) < ?", oldest)
+            self._forget_places(oldest)
+            self._drop(
+                "SELECT name FROM contents EXCEPT SELECT content FROM files "
+                "EXCEPT SELECT old_content FROM changes EXCEPT SELECT new_content FROM changes"
+            )
+        self.run_to_end(f"PRAGMA incremental_vacuum({_FREED_AT_ONCE // 4096})")
+
+    def follow_move(self, old: str, new: str) -> None:
+        """A project's folder was renamed. Where its new path is listed already, that listing stays."""
+        start, end = key_range(old)
+        columns = [("changes", "path")]
+        if not self.query("SELECT 1 FROM places WHERE path = ?", key(new)):
+            columns += [("files", "folder"), ("folders", "path"), ("skipped", "path")]
+        with self.transaction():
+            for table, column in columns:
+                renamed = f"{column} = CAST(? || substr({column}, ?) AS BLOB)"
+                sql = f"UPDATE OR REPLACE {table} SET {renamed} WHERE {column} >= ? AND {column} < ?"
+                self.query(sql, key(new), len(start) + 1, start, end)
+
+    def forget_below(self, folder: str) -> None:
+        for table, column in (("files", "folder"), ("folders", "path"), ("skipped", "path")):
+            self.query(f"DELETE FROM {table} WHERE {column} >= ? AND {column} < ?", *key_range(folder))
+
+    def _drop(self, selection: str, *parameters: object) -> None:
+        self.query("PRAGMA secure_delete = FAST")  # or every freed page is written once more
+        self.query(f"DELETE FROM contents WHERE name IN ({selection})", *parameters)
+
+    def _forget_places(self, oldest: float) -> None:
+        stale = [from_key(path) for (path,) in self.query("DELETE FROM places WHERE seen < ? RETURNING path", oldest)]
+        live = {from_key(path) for (path,) in self.query("SELECT path FROM places")}
+        for path in stale:
+            if not is_covered(path, live) and not any(is_covered(each, [path]) for each in live):
+                folder, name = os.path.split(path)
+                self.query("DELETE FROM files WHERE folder = ? AND name = ?", key(folder), os.fsencode(name))
+                self.forget_below(path)
+
+    def _give_up(self, needed: int) -> None:
+        """First the contents that no file has any more, oldest first; then the trees that were left longest ago."""
+        goal = self.size() - needed
+        past = """
+            SELECT name FROM (
+                SELECT name, packed, sum(packed) OVER (ORDER BY last, name) AS total FROM contents LEFT JOIN (
+                    SELECT content, max(id) AS last FROM (
+                        SELECT id, old_content AS content FROM changes UNION ALL SELECT id, new_content FROM changes
+                    ) GROUP BY content
+                ) ON content = name WHERE name NOT IN (SELECT content FROM files)
+            ) WHERE total - packed < ?"""
+        self._drop(past, needed)
+        for (seen,) in self.query("SELECT seen FROM places WHERE seen < ? ORDER BY seen", time.time() - _TIDY_EVERY):
+            if self.size() <= goal:
+                return
+            before = self.size()
+            self._forget_places(seen + 1)
+            if self.size() < before:
+                self._drop(past, self.size() - goal)

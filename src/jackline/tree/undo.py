@@ -1,0 +1,257 @@
+"""Planning an undo: which paths go back to what, and which stay as they are."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from jackline.tree.journal import CERTAIN, UNCERTAIN, Change, Journal, Point, by_path, standing
+from jackline.tree.listing import listed_below, version_at
+from jackline.tree.paths import git_folder_around, is_covered, parents
+from jackline.tree.rebuildable import CACHES, is_byproduct, may_be_skipped
+from jackline.tree.store import Store
+from jackline.tree.versions import Version
+
+Action = Literal["restored", "removed", "kept"]
+
+_WHO = {
+    "person": "you, or a program of yours, changed it",
+    "git": "it came with a checkout, pull or merge",
+    "likely": "its author cannot be told: the tree is too big to look at around each call",
+    "pending": "its author cannot be told: the call that may have made it never reported back",
+    "unsure": "its author cannot be told: a server or another session ran at the time",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    path: str
+    now: Version
+    target: Version
+    reverts: Point
+    kept: str = ""  # why it stays as it is
+    can_be_named: bool = False  # kept for its author, so naming it takes it back
+    uncertain: bool = False  # ... and only because its author cannot be told
+    moved_from: str = ""  # the file was too large to save, but is still there under this name
+
+    @property
+    def action(self) -> Action:
+        return "kept" if self.kept else "restored" if self.target.exists else "removed"
+
+    @property
+    def reason(self) -> str:
+        if self.kept:
+            return self.kept
+        if not self.target.exists:
+            return "it was not there before"
+        if not self.now.exists:
+            return "it was moved" if self.moved_from else "it was deleted"
+        return "its mode was changed" if self.now[1:] == self.target[1:] else "it was changed"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The part of a session that is taken back."""
+
+    session: str
+    opened: Point
+    closed: Point
+    position: int = 0  # only calls after this position of the ledger count
+    time: float = 0
+
+    def holds(self, change: Change) -> bool:
+        return change.is_by(self.session) and change.position > self.position
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """What the person said of single paths."""
+
+    named: Collection[str] = ()  # only these
+    forced: bool = True  # a file among them goes back whoever changed it
+    uncertain: bool = False  # also take back changes whose author cannot be told
+    is_housekeeping: Callable[[str], bool] = lambda _: False  # a file that the harness writes for itself
+
+    def includes(self, path: str) -> bool:
+        return not self.named or is_covered(path, self.named)
+
+
+def latest_span(journal: Journal, sessions: Iterable[str], choice: Choice) -> Span | None:
+    """The latest turn that changed a file. For named paths that no agent changed, the latest in which anyone did."""
+    turns = [(turn, session) for session in sessions for turn in journal.turns(session)]
+    changes = journal.since(min((turn.opened for turn, _ in turns), default=journal.point))
+    changes = [each for each in changes if choice.includes(each.path) and not _is_trifle(each, choice)]
+    spans = {
+        turn.id: Span(session, turn.opened, journal.point if turn.closed is None else turn.closed, 0, turn.time)
+        for turn, session in turns
+    }
+    for change in reversed(changes):
+        if change.turn in spans and change.is_by(spans[change.turn].session):
+            return spans[change.turn]
+    latest_first = sorted(spans.values(), key=lambda span: -span.time)
+    others = (change for change in reversed(changes) if not change.undo and (choice.named or change.author == "git"))
+    return next((span for each in others for span in latest_first if span.opened < each.id <= span.closed), None)
+
+
+def span_after(journal: Journal, session: str, position: int) -> Span | None:
+    """All that a session did after a position of its ledger."""
+    turns, calls = journal.turns(session), journal.calls_of(session, position)
+    if not turns or (position and not calls):
+        return None
+    opened, time = (calls[0].opened, calls[0].began) if position else (turns[0].opened, turns[0].time)
+    return Span(session, opened, journal.point if turns[-1].closed is None else turns[-1].closed, position, time)
+
+
+def plan_undo(journal: Journal, span: Span, choice: Choice) -> list[Step]:
+    chains = by_path(journal.since(span.opened))
+    steps = [step for chain in chains.values() if (step := _step_for(chain, span, choice))]
+    return _made_possible(journal.store, _whole_repositories(_chosen(steps, choice), chains), choice)
+
+
+def plan_redo(journal: Journal, undo: int, choice: Choice) -> list[Step]:
+    steps = []
+    for path, own in by_path(journal.of_undo(undo)).items():
+        later = [each for each in journal.of_path(path) if each.id > own[0].id]
+        now = (later or own)[-1].new
+        others = standing(each for each in later if each.undo != undo)
+        if now != own[0].old:
+            kept = "it was changed again after the undo" if others and path not in choice.named else ""
+            steps.append(Step(path, now, own[0].old, 0, kept, can_be_named=True))
+    return _made_possible(journal.store, _chosen(steps, choice), choice)
+
+
+def visible(steps: Sequence[Step]) -> list[Step]:
+    """A folder speaks through its files, and a repository's history through its `.git`."""
+    above = {parent for step in steps for parent in parents(step.path)}
+    return [
+        step
+        for step in steps
+        if step.path == git_folder_around(step.path)
+        or (not git_folder_around(step.path) and (step.now.is_file or step.target.is_file or step.path not in above))
+    ]
+
+
+def _is_trifle(change: Change, choice: Choice) -> bool:
+    """Changes that nobody means by "the turn changed something"."""
+    if change.path in choice.named:
+        return False
+    if change.old.is_file or change.new.is_file:
+        noise = is_byproduct(change.path) and change.new.exists
+        return noise or bool(git_folder_around(change.path)) or choice.is_housekeeping(change.path)
+    return _is_tools_folder(change.path)
+
+
+def _is_tools_folder(path: str) -> bool:
+    name = os.path.basename(path)
+    return name in CACHES or may_be_skipped(name)
+
+
+def _step_for(chain: list[Change], span: Span, choice: Choice) -> Step | None:
+    path, now = chain[0].path, chain[-1].new
+    left, is_named = standing(chain), path in choice.named and choice.forced
+    first = next((number for number, change in enumerate(left) if span.holds(change)), None)
+    if first is None:
+        # Nobody asked about a file that the agent never touched, unless it changed while the agent worked.
+        left = [change for change in left if is_named or change.id <= span.closed]
+        earlier_work = any(change.is_by(span.session) for change in left)
+        if not left or earlier_work or any(map(span.holds, chain)) or _is_trifle(chain[-1], choice):
+            return None
+        if not (now.is_file or left[0].old.is_file):
+            return None
+    else:
+        left = left[first:]
+    if now == left[0].old or (choice.is_housekeeping(path) and not is_named):
+        return None
+    step = Step(path, now, left[0].old, left[0].id)
+    others = [change for change in left if not change.is_by(span.session, CERTAIN)]
+    foreign = [change for change in others if not change.is_by(span.session, UNCERTAIN)]
+    if not others or is_named or (not foreign and (choice.uncertain or choice.named)):
+        return step
+    if is_byproduct(path) and now.exists:
+        return None
+    culprit = (foreign or others)[-1]
+    why = "another session changed it" if culprit.session not in ("", span.session) else _WHO[culprit.author]
+    return replace(step, kept=why, can_be_named=True, uncertain=not foreign)
+
+
+def _chosen(steps: list[Step], choice: Choice) -> list[Step]:
+    """Those that the person named, with the folders on the way to them."""
+    above = {parent for step in steps if choice.includes(step.path) for parent in parents(step.path)}
+    return [
+        step
+        for step in steps
+        if (choice.includes(step.path) or (step.path in above and step.target.is_folder != step.now.is_folder))
+        # Such a folder was not entered, so it would come back empty.
+        and (step.now.is_file or step.target.is_file or step.path in above or not _is_tools_folder(step.path))
+    ]
+
+
+def _whole_repositories(steps: list[Step], chains: dict[str, list[Change]]) -> list[Step]:
+    """A nested repository's history is never wound back. It returns whole when it was deleted, or goes whole."""
+    tops = {step.path: step for step in steps if step.path == git_folder_around(step.path)}
+    tops = {path: top for path, top in tops.items() if top.now.exists != top.target.exists}
+    planned = [step for step in steps if not git_folder_around(step.path) or step.path in tops]
+    for path, chain in chains.items():
+        top, last = tops.get(git_folder_around(path)), chain[-1]
+        if top and path != top.path and not top.kept and last.new.exists != top.target.exists:
+            planned.append(Step(path, last.new, last.old if top.target.exists else top.target, top.reverts))
+    return planned
+
+
+def _made_possible(store: Store, steps: list[Step], choice: Choice) -> list[Step]:
+    """Keep what cannot be brought back, what could not be brought back again, and what lies behind a link."""
+    planned = {step.path: step for step in sorted(steps, key=lambda step: step.path)}
+    leaving = {step.now: step.path for step in steps if step.action == "removed" and step.now.is_file}
+    for path, step in planned.items():
+        if not step.kept and step.target.is_file and step.now[1:] != step.target[1:]:
+            if store.has(step.target.content):
+                continue
+            source = "" if step.now.exists else leaving.pop(step.target, "")
+            planned[path] = replace(step, moved_from=source, kept="" if source else _unsaved(store, step.target))
+    for path, step in planned.items():
+        if not step.kept and step.target.exists and (obstacle := _obstacle(store, planned, step)):
+            planned[path] = replace(step, kept=obstacle, moved_from="")
+    sources = {step.moved_from for step in planned.values()}
+    for path, step in planned.items():
+        is_replaced = not step.kept and step.now.is_file and step.now[1:] != step.target[1:] and path not in sources
+        if is_replaced and not (store.has(step.now.content) or path in choice.named or is_byproduct(path)):
+            planned[path] = replace(step, kept="it is too large to save first; name it to take it back for good")
+    for path, step in reversed(planned.items()):
+        if not step.kept and step.now.is_folder and not step.target.is_folder and _stays_filled(store, planned, path):
+            planned[path] = replace(step, kept="a folder with other files is in its place")
+    return [step for step in planned.values() if not step.kept or _is_worth_naming(step)]
+
+
+def _is_worth_naming(step: Step) -> bool:
+    return step.now.is_file or step.target.is_file or step.path == git_folder_around(step.path)
+
+
+def _unsaved(store: Store, version: Version) -> str:
+    if version.size > store.limits.file_bytes:
+        return f"it was not saved: files over {store.limits.file_mb:g} MB are not"
+    return "it was not saved, or has made way for newer points"
+
+
+def _obstacle(store: Store, planned: dict[str, Step], step: Step) -> str:
+    for parent in parents(step.path):
+        above = planned.get(parent)
+        if above and not above.kept and above.target.is_folder and not above.now.is_folder:
+            continue
+        if above and not above.kept and above.target.is_file:
+            return "a file comes back in the place of its folder"
+        # Below a link that is about to go, the disk shows another folder's files.
+        goes = any((each := planned.get(outer)) and not each.kept and each.now.is_file for outer in parents(parent))
+        if not goes and os.path.lexists(parent) and (os.path.islink(parent) or not os.path.isdir(parent)):
+            return "a link or a file has taken the place of its folder"
+    if version_at(store, step.path) != step.now:
+        return "it has changed since"
+    return ""
+
+
+def _stays_filled(store: Store, planned: dict[str, Step], folder: str) -> bool:
+    inside = (path for path, version in listed_below(store, folder).items() if not _is_cache(path, version))
+    return any(path not in planned or planned[path].action != "removed" for path in inside)
+
+
+def _is_cache(path: str, version: Version) -> bool:
+    return version.is_folder and os.path.basename(path) in CACHES
