@@ -17,9 +17,9 @@ def test_prevention_holds_after_each_operation_and_each_takes_effect():
         deployment, box = Deployment(subject, profile.allocations["deployed"], stage), stage.driver.box
         effects = {
             "crash:jackline": lambda: not running_servers(box.env) and any(socket_folder(box.env).glob("*.sock")),
-            "branch": lambda: not (box.project / "jackline.toml").exists(),
             "nested": lambda: (box.project / "drill/jackline.toml").exists(),
             "above": lambda: any(path.name.endswith("-home") for path in box.home.glob(".claude/projects/*")),
+            "branch": lambda: not (box.project / "jackline.toml").exists(),
         }
         for operation, has_effect in effects.items():
             deployment.operate(operation)

@@ -57,6 +57,8 @@ def has_sent(payload: Payload) -> bool:
     """Unlike Claude Code, it stamps each payload. Unlike VS Code, it gives a call no id."""
     transcript = first_text(payload, "transcript_path", "transcriptPath")
     is_own_file = not transcript or os.path.basename(transcript) == "events.jsonl"
+    if "result_type" in table(payload.get("tool_result")):
+        return True
     return "timestamp" in payload and "tool_use_id" not in payload and is_own_file and bool(_event_name(payload))
 
 
