@@ -21,7 +21,7 @@ Status = Literal["met", "unmet", "declared", "unverified", "skipped"]
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    name: str  # checks, committed, required, tests-intact, scope, keep, claims, protected or trust
+    name: str  # checks, committed, required, tests-intact, scope, keep, claims, protected, instructions or trust
     status: Status
     evidence: str
     detail: str = ""  # a check's output, or the agent's explanation

@@ -11,6 +11,7 @@ from jackline.base.git import git
 from jackline.base.text import one_line, some
 from jackline.config.settings import STOP_HOOK_SECONDS, Done, Settings
 from jackline.finish import conditions
+from jackline.finish.broken_bans import broken_bans, forbids_commit
 from jackline.finish.checks import Run, earlier_run, record_run, run_check
 from jackline.finish.conditions import Condition
 from jackline.finish.excerpt import failure_marks
@@ -118,6 +119,8 @@ def judge_work(
         # `jackline done` has its caller's environment, which may be the agent's, so its results bind no later stop.
         for command in due if running == "unknown" else ():
             record_run(session, tree, runs[command])
+    if conditions.must_commit(done, session.attended) and forbids_commit(session):
+        done = replace(done, committed=False)
     found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only)]
     if session.worktree:
         where = one_line(session.worktree.removeprefix(session.root + "/"), 200)
@@ -125,6 +128,8 @@ def judge_work(
     found = [*_trust(session.settings, session.role), *found]
     if not session.agent and (protected := unresolved_changes(session)):
         found.append(Condition("protected", "unmet", f"protected files were changed: {some(protected)}"))
+    if not session.agent:
+        found += broken_bans(replace(session, worktree=""))
     return [_as_declared(each, turn.declared) for each in found]
 
 

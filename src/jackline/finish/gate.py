@@ -19,7 +19,7 @@ from jackline.tree.paths import is_covered
 from jackline.tree.work import Work, work_of
 
 _MARKERS = {"tests-intact": closing.TEST_CHANGE, "scope": closing.DEVIATION, "keep": closing.DEVIATION}
-_ABOUT_THE_TURN = ("claims", "protected")  # these can fall short although no file of the project changed
+_ABOUT_THE_TURN = ("claims", "protected", "instructions")  # they can fall short although no file changed
 _NOT_VERIFIED = ("unfinished", "blocked", "asked", "unverified")
 
 

@@ -21,6 +21,7 @@ _MENDS = {
     "keep": _DEVIATE,
     "claims": "Do it, or correct the message.",
     "protected": "Put them back as they were.",
+    "instructions": "Take that back if you can, and tell the user.",
 }
 
 

@@ -61,6 +61,7 @@ class _Turn:
     number: int
     prompt: str
     lifted: tuple[Instruction, ...] = ()
+    position: int = 0
 
 
 @dataclass
@@ -72,7 +73,11 @@ class Wishes:
     turns: list[_Turn] = field(default_factory=list)
     closing: str | None = None  # the end of the agent's last message; None while it works
     scheduled: list[str] = field(default_factory=list)
-    position: int = 0  # of the latest prompt's record
+    position: int = 0  # of the record of the prompt that began this turn
+
+    def in_force_since(self, instruction: Instruction) -> int:
+        """The position in the ledger from which it has held in this turn."""
+        return max([self.position, *(turn.position for turn in self.turns if turn.number == instruction.turn)])
 
     def is_scheduled(self, text: str) -> bool:
         return bool(self.scheduled) and prompt_hash(text[:_SCHEDULED]) in self.scheduled
@@ -123,8 +128,9 @@ def _is_about_all(request: Request) -> bool:
 def apply(wishes: Wishes, record: Record) -> Wishes:
     match body := record.body:
         case Heard():
-            add(wishes, body)
-            wishes.position = record.position if body.prompt else wishes.position
+            if body.prompt and (wishes.closing is not None or not wishes.position):
+                wishes.position = record.position
+            add(wishes, body, record.position)
         case Given():
             wishes.given[body.key] = body
         case Rewind():
@@ -140,9 +146,9 @@ def apply(wishes: Wishes, record: Record) -> Wishes:
     return wishes
 
 
-def add(wishes: Wishes, heard: Heard) -> None:
+def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     wishes.turn, wishes.closing = wishes.turn + 1, None if heard.prompt else wishes.closing
-    wishes.turns = [*wishes.turns[-_REWINDABLE:], _Turn(wishes.turn, heard.prompt, heard.lifted)]
+    wishes.turns = [*wishes.turns[-_REWINDABLE:], _Turn(wishes.turn, heard.prompt, heard.lifted, position)]
     ended = {each.text: each for each in heard.lifted}
     repeated = {each.text for each in heard.instructions}
     said = []
@@ -170,7 +176,7 @@ def _rewind(wishes: Wishes, prompts: tuple[str, ...]) -> None:
             wishes.wanted = [each for each in wishes.wanted if each.turn != turn.number]
 
 
-WISHES = Fold("wishes", 1, Wishes, apply, [Heard, Given, Rewind, Scheduled, Started, Stop], snapshot_every=2)
+WISHES = Fold("wishes", 2, Wishes, apply, [Heard, Given, Rewind, Scheduled, Started, Stop], snapshot_every=2)
 
 
 def wishes_of(session: Session) -> Wishes:

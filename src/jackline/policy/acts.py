@@ -66,8 +66,14 @@ class Deed:
 
 
 class Deeds:
-    def __init__(self, call: Call, effects: Sequence[Effect], world: World) -> None:
-        self.call, self.effects, self.world = call, effects, world
+    def __init__(
+        self, call: Call, effects: Sequence[Effect], world: World, is_own: Callable[[str], bool] | None = None
+    ) -> None:
+        """`is_own` tells the files that the agent made itself, which it may delete again."""
+        self.call, self.effects, self.world, self._is_own = call, effects, world, is_own
+
+    def is_new(self, path: str) -> bool:
+        return self.world.disk.exists(path) is False
 
     def matching(self, act: Act, folder: str = "") -> Iterator[Deed]:
         """Those that are this act. `folder` is where the rule holds, from the root, and what its paths count from."""
@@ -128,7 +134,7 @@ class Deeds:
             installs = (run for run in self._runs if dependencies.installed_by(run.argv) is not None)
             yield from (Deed("", run) for run in installs if not act.objects or dependencies.is_global(run.argv))
         else:
-            for deed in self._packages() if act.kind == "add-dependency" else self._outward(act):
+            for deed in self.new_packages() if act.kind == "add-dependency" else self._outward(act):
                 if not act.objects or any(name_matches(each, deed.object) for each in act.objects):
                     yield deed
 
@@ -145,7 +151,7 @@ class Deeds:
                 is_trial = any(word in self.call.command for word in ("staging", "preview"))
                 yield Deed(PULL_REQUEST if act.kind == "merge" else "staging" if is_trial else "production", effect)
 
-    def _packages(self) -> Iterator[Deed]:
+    def new_packages(self) -> Iterator[Deed]:
         disk = self.world.disk
         for run in self._runs:
             packages, manifests = dependencies.installed_by(run.argv) or ([], ())
@@ -199,14 +205,15 @@ class Deeds:
     def _file_effects(self, act: Act) -> Iterator[Effect]:
         if act.kind == "commit-file":
             yield from (Effect("write", path, cwd=run.cwd) for path, run in committed_paths(self._runs, self.world))
-        for effect in self.effects:
+        # What a project's script changes is found afterwards, since its text does not show which branch runs.
+        for effect in (each for each in self.effects if each.typed):
             if act.kind == "read":
                 is_meant = (
                     effect.kind == "read" and effect.manner != "use" and not is_within(self.world.root, effect.target)
                 )
             elif act.kind == "create":
                 is_file = effect.manner != "create" or "." in basename(effect.target)
-                is_meant = effect.kind == "write" and is_file and self.world.disk.exists(effect.target) is False
+                is_meant = effect.kind == "write" and is_file and self.is_new(effect.target)
             elif act.kind == "delete":
                 is_meant = effect.kind == "delete" and (
                     effect.manner != "move" or any(run.argv[:2] == ("git", "rm") for run in self._runs)
@@ -260,6 +267,8 @@ class Deeds:
         if path.endswith(_SAMPLES) and act.objects and not any(each.endswith(_SAMPLES) for each in act.objects):
             return False
         if matches(_CACHES, path, world.root) and act.kind != "commit-file":
+            return False
+        if act.kind == "delete" and self._is_own and self._is_own(path):
             return False
         is_scratch_test = act.objects == TESTS and act.kind == "edit" and dirname(path) == world.root
         if not (act.existing or is_scratch_test):

@@ -1,6 +1,7 @@
 """The built-in rule `instructions`: what the person forbade, held against a call."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from jackline.base.text import one_line
@@ -14,6 +15,7 @@ from jackline.policy.history import HISTORY
 from jackline.policy.verdicts import Hit
 from jackline.session.state import Session
 from jackline.shell.effects import Effect
+from jackline.tree.ownership import created_by_agent
 
 _OUTCOMES = ("task", "publish", "deploy", "merge", "destroy-data", "discard")
 _MOST_HITS = 200
@@ -23,7 +25,10 @@ def session_hits(session: Session, call: Call, effects: Sequence[Effect]) -> tup
     wishes = wishes_of(session)
     has_begun = bool(wishes.turn or session.fold(HISTORY).calls)
     instructions = instructions_in_force(session, places_of(effects) if session.live else (), has_begun)
-    return instruction_hits(Deeds(call, effects, session.world), instructions, wishes.requests) if instructions else ()
+    if not instructions:
+        return ()
+    deeds = Deeds(call, effects, session.world, partial(created_by_agent, session) if session.live else None)
+    return instruction_hits(deeds, instructions, wishes.requests)
 
 
 def places_of(effects: Sequence[Effect]) -> set[str]:
