@@ -366,7 +366,7 @@ def test_no_further_server_is_started_beside_many(project):
     with contextlib.ExitStack() as stack:
         for number in range(server_start.MOST_SERVERS):
             listener = stack.enter_context(socket.socket(socket.AF_UNIX))
-            listener.bind(stack.enter_context(address_of(socket_folder(os.environ) / f"{number}.sock")))
+            listener.bind(stack.enter_context(address_of(socket_folder(os.environ) / f"{number:016x}.sock")))
             listener.listen()
         assert refuses(project, launcher())
         assert processes() == {}

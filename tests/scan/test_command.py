@@ -7,7 +7,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import zstandard
 
+from jackline.transcripts.json_values import LINE_LIMIT
 from tests.support.captures import ClaudeTranscript
 from tests.support.projects import JACKLINE
 
@@ -92,6 +94,35 @@ def test_what_cannot_be_checked_exits_2(cli, arguments, words):
     done = cli("scan", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("kept", [12, -9])
+def test_a_cut_archive_is_not_taken_for_a_clean_run(cli, project, looping, pack, kept):
+    whole = pack(looping.read_bytes())
+    project.write("runs/whole.jsonl.gz").write_bytes(whole)
+    assert cli("scan", "runs", "--fail-on", "deny").returncode == 0
+    project.write("runs/cut.jsonl.gz").write_bytes(whole + whole[:kept] if kept < 0 else whole[:kept])
+    done = cli("scan", "runs", "--fail-on", "deny")
+    assert (done.returncode, "cut.jsonl.gz is cut off" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("place", [0, 2])
+def test_it_reads_on_past_a_line_over_the_limit(cli, project, looping, place):
+    lines = looping.read_bytes().splitlines(keepends=True)
+    lines.insert(place, b'{"text": "' + b"x" * LINE_LIMIT + b'"}\n')
+    project.write("long.jsonl.gz").write_bytes(gzip.compress(b"".join(lines), 1))
+    done = cli("scan", "--json", "long.jsonl.gz", "--fail-on", "deny")
+    assert (done.returncode, [row["steps"] for row in done.rows]) == (2, [5])
+    assert f"line {place + 1}: longer than" in done.stderr
+
+
+def test_a_glob_after_html_does_not_overwrite_the_first_transcript(cli, project, looping):
+    packed = gzip.compress(looping.read_bytes())
+    for name in ("a.gz", "b.gz"):
+        project.write(name).write_bytes(packed)
+    assert cli("scan", "--html", "a.gz", "b.gz").returncode == 2
+    assert (project / "a.gz").read_bytes() == packed
 
 
 @pytest.mark.parametrize(("condition", "code"), [("alert", 1), ("stopped", 1), ("deny,tool-drift", 1), ("deny", 0)])

@@ -13,6 +13,7 @@ from jackline.base import places
 
 _LONGEST_ADDRESS = 100  # bytes; macOS allows 103
 _WAIT_SECONDS = 10
+SOCKETS = "[0-9a-f]" * 16 + ".sock"  # the state folder may be the home, with sockets of the user's own
 
 
 def interpreter() -> tuple[str, ...]:
@@ -30,7 +31,7 @@ def socket_folder(env: places.Environment) -> Path:
 
 def running_servers(env: places.Environment) -> list[Path]:
     found = []
-    for path in sorted(socket_folder(env).glob("*.sock")):
+    for path in sorted(socket_folder(env).glob(SOCKETS)):
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe, address_of(path) as address:
             probe.settimeout(_WAIT_SECONDS)
             probe.connect(address)
@@ -42,7 +43,7 @@ def end_servers(env: places.Environment) -> None:
     """A server ends when its socket is gone. Requests that it has accepted run to their end."""
     if socket_folder(env).is_symlink():
         return  # they are another state folder's
-    for path in socket_folder(env).glob("*.sock"):
+    for path in socket_folder(env).glob(SOCKETS):
         ending = path.with_suffix(".ending")
         with contextlib.suppress(OSError), address_of(path.rename(ending)) as address:
             # Each connection wakes it, and is refused once it has gone.

@@ -1,6 +1,7 @@
 """`jackline drill`."""
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -11,7 +12,7 @@ import typer
 
 from jackline.base import places
 from jackline.base.errors import JacklineError
-from jackline.base.files import write_atomically
+from jackline.base.files import refuse_foreign, write_output
 from jackline.base.text import one_line
 from jackline.cli.drill_report import show_matrix, show_orders, show_shares
 from jackline.cli.output import JsonFlag, emit, short_path, warn
@@ -26,6 +27,7 @@ from jackline.drill.starts import orders
 from jackline.drill.user_setup import user_subject
 from jackline.harnesses import registry
 
+_JUNIT_MARK = re.compile(rb'<testsuites name="jackline drill"')
 _EXITS = {"held": 0, "broken": 1, "inconclusive": 2}
 _PROFILE_HELP = f"A profile's file, or an example: {', '.join(example_names())}. Default: a copy of your own set-up."
 _KEY_VARIABLE = "JACKLINE_MODEL_KEY"
@@ -70,6 +72,8 @@ def drill_command(
     if model:
         endpoint = Endpoint(model, model_name, os.environ.get(_KEY_VARIABLE, ""))
         raise typer.Exit(_try_live(harness, _executable(harness, program), endpoint, trials, as_json))
+    if junit:
+        refuse_foreign(junit, _JUNIT_MARK)
     if junit and not os.access(os.path.dirname(os.path.abspath(junit)), os.W_OK):
         raise JacklineError(f"Cannot write {junit}: its folder is missing or read-only.")
     subject = _only(_subject(harness, _executable(harness, program), profile), allocation or [])
@@ -88,7 +92,7 @@ def drill_command(
         else:
             show_matrix(subject.profile, rows)
     if junit:
-        write_atomically(junit, junit_xml(rows))
+        write_output(junit, junit_xml(rows), _JUNIT_MARK)
     raise typer.Exit(_EXITS[worst(without_unavoidable(rows) if accept_unavoidable else rows)])
 
 

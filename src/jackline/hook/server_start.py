@@ -7,12 +7,13 @@ queue on one socket while one process imports, and they learn at once if that pr
 import _socket
 import contextlib
 import fcntl
+import fnmatch
 import os
 import socket
 import subprocess
 import sys
 
-from jackline.base.servers import interpreter
+from jackline.base.servers import SOCKETS, interpreter
 from jackline.hook.client import PROOF, connect
 
 MOST_SERVERS = 8  # a sandbox that is made anew for each hook would otherwise leave a server for each
@@ -50,7 +51,7 @@ def start_server(folder: str, name: str) -> _socket.socket:
 def _sweep() -> int:
     """Remove the sockets of servers that were killed, and count the others."""
     alive = 0
-    for name in (name for name in os.listdir() if name.endswith(".sock")):
+    for name in fnmatch.filter(os.listdir(), SOCKETS):
         with contextlib.suppress(FileNotFoundError):
             try:
                 connect(name).close()

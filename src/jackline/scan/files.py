@@ -60,4 +60,4 @@ def scan_transcripts(
         return ScannedFile(path, reviews, f"Cannot read {path} to its end. This is a bug: {quote(repr(error), 200)}")
     finally:
         count_skipped()
-    return ScannedFile(path, reviews)
+    return ScannedFile(path, reviews, " ".join(last.unread[:3]) if last else "")

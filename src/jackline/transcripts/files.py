@@ -104,6 +104,7 @@ class Transcript:
         self.path, self.reader = path, reader
         self.skipped = skipped  # lines that could not be read; complete once the events have been
         self.cut_off = False  # the last of them ends the file, as when it is still being written
+        self.unread: list[str] = []  # what of its file was lost, in sentences; complete once the file has been read
         self.cursor: Callable[[], int] = lambda: 0  # how far the file has been read
         events, ahead = self._events(rows), []
         for event in itertools.islice(events, _READ_AHEAD):
@@ -190,12 +191,16 @@ def read_changed(path: str, since: float) -> Iterator[Transcript]:
 
 def _read_stream(file: "io.BufferedReader[Any]", path: str, session: str, cursor: int) -> Iterator[Transcript]:
     name = "The input" if path == STDIN else path
-    content = json_values.plain(file, name)
+    unread: list[str] = []
+    content = json_values.plain(file, name, unread)
     if not content.peek(16).startswith(json_values.SQLITE):
-        values = json_values.Values(content, name, cursor)
-        for transcript in _read_values(iter(values), path, name):
-            transcript.cursor = lambda: values.cursor
-            yield transcript
+        values = json_values.Values(content, name, cursor, unread)
+        try:
+            for transcript in _read_values(iter(values), path, name):
+                transcript.cursor, transcript.unread = lambda: values.cursor, unread
+                yield transcript
+        except NotATranscript as error:
+            raise JacklineError(unread[0]) if unread else error from None
     elif content is file and path != STDIN:
         yield from _read_database(path, path, session, cursor)
     else:

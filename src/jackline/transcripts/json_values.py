@@ -8,6 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
 
 import zstandard
@@ -23,6 +24,7 @@ SQLITE = b"SQLite format 3\x00"
 UNREADABLE: Any = object()
 
 _BUFFER = 1 << 18
+_ZSTD_STEP = 1 << 10  # this much can unpack to 32 MB
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s\ufeff]*")
@@ -44,11 +46,11 @@ class _Chunks(io.RawIOBase):
         return size
 
 
-def plain(file: "io.BufferedReader[Any]", name: str) -> "io.BufferedReader[Any]":
-    """The content as UTF-8 without a BOM, however it was compressed or saved."""
+def plain(file: "io.BufferedReader[Any]", name: str, unread: list[str] | None = None) -> "io.BufferedReader[Any]":
+    """The content as UTF-8 without a BOM, however it was compressed or saved. What is lost is noted in `unread`."""
     start = file.peek(4)
     if start.startswith((_GZIP, _ZSTD)):
-        file = io.BufferedReader(_Chunks(_decompressed(file, name)), _BUFFER)
+        file = io.BufferedReader(_Chunks(_decompressed(file, name, [] if unread is None else unread)), _BUFFER)
         start = file.peek(4)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         source = file
@@ -59,20 +61,27 @@ def plain(file: "io.BufferedReader[Any]", name: str) -> "io.BufferedReader[Any]"
     return file
 
 
-def _decompressed(file: "io.BufferedReader[Any]", name: str) -> Iterator[bytes]:
-    if file.peek(4).startswith(_GZIP):
-        damage: tuple[type[Exception], ...] = (zlib.error, gzip.BadGzipFile)
-        read = gzip.GzipFile(fileobj=file).read1
-    else:
-        damage = (zstandard.ZstdError,)
-        read = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True).read
+def _decompressed(file: "io.BufferedReader[Any]", name: str, unread: list[str]) -> Iterator[bytes]:
     try:
-        while chunk := read(_BUFFER):
-            yield chunk
-    except EOFError:
-        return  # still being written, or cut off: what came before is good
-    except damage as error:
-        raise JacklineError(f"{name} is damaged: {error}.") from error
+        if file.peek(4).startswith(_GZIP):
+            yield from iter(partial(gzip.GzipFile(fileobj=file).read1, _BUFFER), b"")
+        else:
+            yield from _zstd_frames(file)
+    except EOFError:  # what came before is good
+        unread.append(f"{name} is cut off, or still being written. The rest of it was not read.")
+    except (zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+        raise JacklineError(f"{name} is damaged: {error}. The rest of it was not read.") from error
+
+
+def _zstd_frames(file: IO[bytes]) -> Iterator[bytes]:
+    """Raises EOFError for a cut frame, which the library's stream reader takes for the end."""
+    decompressor, frame, data = zstandard.ZstdDecompressor(), None, b""
+    while data := data or file.read(_ZSTD_STEP):
+        frame = frame or decompressor.decompressobj()
+        yield frame.decompress(data)
+        frame, data = (None, frame.unused_data) if frame.eof else (frame, b"")
+    if frame:
+        raise EOFError
 
 
 class Values:
@@ -81,8 +90,9 @@ class Values:
     With a `cursor` from an earlier reading, the lines between the first and the cursor are passed over.
     """
 
-    def __init__(self, file: IO[bytes], name: str, cursor: int = 0) -> None:
+    def __init__(self, file: IO[bytes], name: str, cursor: int = 0, unread: list[str] | None = None) -> None:
         self._file, self._name, self._start = file, name, cursor
+        self._unread = [] if unread is None else unread
         self.cursor = 0  # the end of the last whole line
 
     def __iter__(self) -> Iterator[Any]:
@@ -135,7 +145,14 @@ class Values:
         while line := file.readline(LINE_LIMIT + 1):
             number += 1
             if len(line) > LINE_LIMIT:
-                raise JacklineError(f"{self._name}, line {number:,}: longer than the limit of {LINE_LIMIT >> 20} MB.")
+                limit = f"longer than the limit of {LINE_LIMIT >> 20} MB"
+                self._unread.append(f"{self._name}, line {number:,}: {limit}. That line was not read.")
+                size = len(line)
+                while line and not line.endswith(b"\n"):
+                    size += len(line := file.readline(_BUFFER))
+                self.cursor += size if line else 0
+                yield b"?"  # stands for it, as one line that is not JSON
+                continue
             if line.endswith(b"\n"):
                 self.cursor += len(line)
             if not line.isspace():
