@@ -3,232 +3,201 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tree_sitter import Node
+
 from jackline.base.text import word_set
 from jackline.finish.intact.model import BOUNDED, EXACT, EXPECTED_TO_FAIL, PRESENT, SKIPPED, SOMETIMES, Assertion
-from jackline.finish.intact.tokens import Code
-
-Span = tuple[int, int]
+from jackline.finish.intact.syntax import Chain, Expression, chain_of, comparison, parts, shown, source, walk, words
 
 _HELPER_DEPTH = 3
-_RUNNER_OBJECTS = frozenset(("t", "tb", "f", "this", "ctx", "context", "test"))
-_GO_FAILURES = frozenset(("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"))
+_CALLS = ("call_expression", "macro_invocation", "member_expression")
+_FUNCTIONS = ("function_declaration", "method_declaration", "function_item", "variable_declarator")
+_BLOCKS = ("statement_block", "block", "statement_list")
+_IFS = ("if_statement", "if_expression")
+_RUNNER_OBJECTS = word_set("t tb f this ctx context test T")
+_GO_FAILURES = word_set("Error Errorf Fatal Fatalf Fail FailNow")
+_SKIPS = word_set("Skip Skipf SkipNow skip fixme todo")
 # Of `t` in ava, tap and node:test.
 _METHODS = word_set(
     "is not true false truthy falsy like regex snapshot assert ok notOk equal notEqual deepEqual strictEqual same"
     " notSame strictSame match has hasStrict type error throws throwsAsync notThrows doesNotThrow rejects resolves fail"
 )
-_RETHROWS = frozenset(("throw", "fail", "done", "reject"))
-_CONSTANTS = frozenset(("true", "false", "null", "nil", "undefined", "None"))
+_RETHROWS = word_set("throw fail done reject")
+_CONSTANTS = word_set("true false null nil undefined None")
 _ANY_VALUE = (("expect", ".", "anything"), ("expect", ".", "any"))
-_LOOSE = frozenset(("toBeDefined", "toBeTruthy", "ok", "NotNil", "NotEmpty", "NotZero", "is_some", "is_ok", "anything"))
+_LOOSE = word_set("toBeDefined toBeTruthy NotNil NotEmpty NotZero anything")
 
 
-class Body:
-    def __init__(self, language: str, code: Code) -> None:
-        self.language, self.code = language, code
-        self.all_functions = list(self._functions())
-        self.functions = dict(self.all_functions)
+class BodyReader:
+    """Reads the bodies of one file's tests, and follows them into that file's helpers."""
+
+    def __init__(self, language: str, root: Node) -> None:
+        self.language = language
+        self.functions = [(name, body) for node in walk(root) for name, body in _function(node)]
+        self._helpers = dict(self.functions)
         self._of_helpers: dict[str, list[Assertion]] = {}
 
-    def read(self, start: int, end: int, skips: tuple[str, ...]) -> tuple[tuple[Assertion, ...], tuple[str, ...]]:
-        return tuple(self._assertions(start, end, 0)), (*skips, *self._skips(start, end))
+    def assertions(self, body: Expression, depth: int = 0) -> Iterator[Assertion]:
+        # Each node comes with whether a failure in it can never show, and with the `if` around it.
+        waiting: list[tuple[Node, bool, Node | None]] = [(node, False, None) for node in reversed(body)]
+        while waiting:
+            node, dead, guard = waiting.pop()
+            if node.type in _CALLS:
+                chain = chain_of(node)
+                if own := self._assertion(node, chain, guard):
+                    yield replace(own, trivial=own.trivial or dead)
+                    continue
+                if len(chain.names) == len(chain.calls) == 1 and chain.names[0] in self._helpers:
+                    for each in self._of_helper(chain.names[0], depth):
+                        yield replace(each, trivial=each.trivial or dead)
+            inner = node if node.type in _IFS else guard
+            waiting += reversed([(child, dead or hidden, inner) for child, hidden in self._children(node)])
 
-    def _functions(self) -> Iterator[tuple[str, Span]]:
-        code = self.code
-        for at, token in enumerate(code.tokens):
-            name = at + 1
-            if token == "func" and code[name] == "(" and at in code.line_starts:  # a method
-                name = code.close(name) + 1
-            is_arrow = token == "const" and code[name + 1] == "=" and code[name + 2] in ("(", "async")
-            if (token in ("func", "fn", "function") or is_arrow) and code[name].isidentifier():
-                position = name
-                for _ in range(40):
-                    if code[position] == "{" and code[position - 1] not in ("struct", "interface"):
-                        yield code[name], (position + 1, code.close(position))
-                        break
-                    if code[position] == ";" or (is_arrow and position > name and position in code.line_starts):
-                        break
-                    position = code.close(position) + 1
-
-    def _skips(self, start: int, end: int) -> Iterator[str]:
-        code = self.code
-        own_level = set(self._own_level(start, end))
-        first_check = next((at for at in range(start, end) if self._checks(at)), start)
-        for at in sorted(own_level):
-            if code[at] == "if" and at < first_check and self._only_returns(at, end):
-                yield SOMETIMES
-        for at in range(start, end):
-            if code[at - 1] != "." or code[at + 1] != "(":
+    def skips(self, body: Node) -> Iterator[str]:
+        statements = _statements(body)
+        first_check = next((at for at, each in enumerate(statements) if any(self.assertions([each]))), 0)
+        if any(map(_is_way_round, statements[:first_check])):
+            yield SOMETIMES
+        for call in (node for node in walk(body) if node.type == "call_expression"):
+            *objects, verb = (chain := chain_of(call)).names
+            if not objects or objects[-1] not in _RUNNER_OBJECTS:
                 continue
-            if code[at] in ("Skip", "Skipf", "SkipNow", "skip", "fixme", "todo") and (
-                code[at - 2] in _RUNNER_OBJECTS or code[at - 4] == "T"
-            ):
-                yield SKIPPED if at in own_level else SOMETIMES
-            elif code[at] == "test" and code[at + 4] == "{" and code[at + 5] in ("skip", "todo"):  # a subtest
+            if verb in _SKIPS:
+                yield SKIPPED if call in statements else SOMETIMES
+            elif verb == "test" and not {"skip", "todo"}.isdisjoint(options(chain.calls[-1])):  # a subtest
                 yield SOMETIMES
-            elif code[at] == "fail" and code[at - 2] == "test":
+            elif chain.names == ["test", "fail"]:
                 yield EXPECTED_TO_FAIL
 
-    def _checks(self, at: int) -> bool:
-        return self.code[at] in _GO_FAILURES or self._starts_assertion(at)
+    def swallows_errors(self, body: Node) -> bool:
+        return any(node.type == "try_statement" and self._is_silent(node) for node in walk(body))
 
-    def _only_returns(self, at: int, end: int) -> bool:
-        """Is the `if` at this position a way round the rest of the test?"""
-        code = self.code
-        branch = code.close(at + 1) + 1 if self.language == "script" else self._block_after(at, end)
-        return code[branch + (code[branch] == "{")] == "return"
+    def _children(self, node: Node) -> Iterator[tuple[Node, bool]]:
+        """Each with whether it hides a failure: after a return, under `if false`, or before a silent `catch`."""
+        hidden = None
+        if node.type in _IFS and _is_never(node.child_by_field_name("condition")):
+            hidden = node.child_by_field_name("consequence")
+        elif node.type == "try_statement" and self._is_silent(node):
+            hidden = node.child_by_field_name("body")
+        returned = False
+        for child in node.named_children:
+            yield child, returned or child == hidden
+            returned |= node.type in _BLOCKS and _unwrapped(child).type.startswith("return_")
 
-    def _own_level(self, start: int, end: int) -> list[int]:
-        """The body's own statements. A script's span also holds the head of its callback."""
-        code = self.code
-        level = code.level(start, end)
-        if self.language == "script" and code[start] == ",":
-            blocks = [at for at in level if code[at] == "{" and code[at - 1] in ("=>", ")")]
-            return code.level(blocks[-1] + 1, code.close(blocks[-1])) if blocks else level
-        return level
+    def _is_silent(self, attempt: Node) -> bool:
+        handler = attempt.child_by_field_name("handler")
+        return bool(handler and _RETHROWS.isdisjoint(words([handler])) and not any(self.assertions([handler])))
 
-    def _dead_spans(self, start: int, end: int) -> Iterator[Span]:
-        """Where a failure can never show: after a return, under `if false`, or in a `try` whose catch is silent."""
-        code = self.code
-        for at in self._own_level(start, end):
-            is_statement = at in code.line_starts or code[at - 1] in ("{", ";")
-            is_bare = code[at + 1] in (";", "}", "Ok") or at + 1 in code.line_starts
-            if code[at] == "return" and is_statement and is_bare:
-                yield at, end
-        for at in range(start, end):
-            if code[at] == "if":
-                block = self._block_after(at, end)
-                condition = [word for word in self._condition(at, block) if word not in "()"]
-                if condition == ["false"] or condition[:2] == ["false", "&&"] or condition[-2:] == ["&&", "false"]:
-                    yield at, code.close(block)
-            elif code[at] == "try" and code[stop := code.close(at + 1) + 1] == "catch":
-                handler = self._block_after(stop, end)
-                inside = range(handler, code.close(handler))
-                if not any(code[each] in _RETHROWS or self._checks(each) for each in inside):
-                    yield at, stop
-
-    def _condition(self, at: int, block: int) -> tuple[str, ...]:
-        """Of the `if` at this position, without the statement that Go allows before it."""
-        code = self.code
-        after_set_up = max((each for each in code.level(at, block) if code[each] == ";"), default=at) + 1
-        return code.words(after_set_up, block)
-
-    def _block_after(self, at: int, end: int) -> int:
-        code = self.code
-        for _ in range(200):
-            if at >= end or code[at] == "{":
-                break
-            at = code.close(at) + 1
-        return at
-
-    def _assertions(self, start: int, end: int, depth: int) -> Iterator[Assertion]:
-        code, dead, at = self.code, list(self._dead_spans(start, end)), start
-        condition: tuple[str, ...] = ()
-        stated = ""
-        while at < end:
-            token, found, stop = code[at], [], at
-            if token == "if":
-                block = self._block_after(at, end)
-                condition, stated = self._condition(at, block), code.text(at + 1, block)
-            elif token in self.functions and code[at + 1] == "(" and code[at - 1] not in (".", "fn", "function"):
-                found = self._helper(token, depth)
-            elif token in _GO_FAILURES and code[at - 1] == "." and code[at - 2] in _RUNNER_OBJECTS:
-                found = [_failure_under(condition, stated)]
-            elif self._starts_assertion(at):
-                stop = self._chain_end(at)
-                found = [self._assertion(at, stop + 1)] if stop > at else []
-            is_dead = bool(found) and any(first <= at < last for first, last in dead)
-            yield from (replace(each, trivial=True) if is_dead else each for each in found)
-            at = stop + 1
-
-    def _helper(self, name: str, depth: int) -> list[Assertion]:
+    def _of_helper(self, name: str, depth: int) -> list[Assertion]:
         if name not in self._of_helpers:
             self._of_helpers[name] = []
             if depth < _HELPER_DEPTH:
-                self._of_helpers[name] = list(self._assertions(*self.functions[name], depth + 1))[:100]
+                self._of_helpers[name] = list(self.assertions([self._helpers[name]], depth + 1))[:100]
         return self._of_helpers[name]
 
-    def _starts_assertion(self, at: int) -> bool:
-        code, token = self.code, self.code[at]
-        if code[at - 1] == ".":
-            return self.language == "script" and (
-                token in ("should", "expect") or (code[at - 2] == "t" and token in _METHODS)
-            )
+    def _assertion(self, node: Node, chain: Chain, guard: Node | None) -> Assertion | None:
+        first, *rest = chain.names
         if self.language == "rust":
-            return code[at + 1] == "!" and ("assert" in token or token in ("panic", "unreachable"))
-        if token == "require":
-            return self.language == "go" and code[at + 1] == "."
-        if token in ("assert", "expect", "Expect"):
-            return code[at + 1] in ("(", ".")
-        return token.startswith(("assert", "expect", "verify")) and token[6:7].isupper() and code[at + 1] == "("
-
-    def _chain_end(self, at: int) -> int:
-        code = self.code
-        at += code[at + 1] == "!"
-        while code[at + 1] in ("(", "."):
-            at = at + 2 if code[at + 1] == "." else max(code.close(at + 1), at + 1)
-        return at
-
-    def _assertion(self, start: int, end: int) -> Assertion:
-        code = self.code
-        level = code.level(start, end)
-        spans = [span for at in level if code[at] == "(" for span in code.items(at)]
-        operands = [words for words in (code.words(*span) for span in spans) if words != ("t",)]
-        names = {code[at] for at in level}
-        first = operands[0] if operands else ()
-        negated = any(name.lower().startswith("not") or name.endswith("_ne") for name in names)
-        is_single = code[start] == "assert" and (code[start + 1] != "." or code[start + 2] in ("ok", "True"))
-        always_fails = code[start] in ("panic", "unreachable") or not names.isdisjoint(("fail", "Fail", "FailNow"))
-        subject_is_elsewhere = code[start - 1] == "." or code[start + 2] == "assertions"
-        constant = bool(operands) and all(map(_is_constant, operands[: 1 if is_single else 2]))
-        with_itself = len(operands) > 1 and first == operands[1] and not negated
-        trivial = (constant or with_itself or _always_true(list(first))) and not (always_fails or subject_is_elsewhere)
-        no_matcher = code[start] == "expect" and len(level) == 2 and code[start - 1] != "."
-        no_matcher |= code[start] == "expect" and code[end - 2] == "." and code[end - 1][2:3].isupper()  # not called
-        loose = not _LOOSE.isdisjoint(names) or (is_single and not {"==", "===", "<", ">"} & set(first))
-        loose |= first[:1] == ("typeof",) or any(words[:3] in _ANY_VALUE for words in operands[1:])
-        bounded = any("Greater" in name or "Less" in name for name in names) or negated
-        subject = first[:-4] if first[-3:-2] in (("is_some",), ("is_ok",)) else first
-        if self.language == "rust" and code[start] == "assert":
-            subject, operator, _ = _comparison(subject)
-            loose |= not operator
-            bounded |= operator != "=="
-        elif is_single and not loose:
-            subject, operator, _ = _comparison(subject)
-            bounded |= operator in ("<", ">")
-        strength = PRESENT if loose else BOUNDED if bounded else EXACT
-        if self.language == "go" and not loose and not is_single and len(operands) > 1:
-            subject = operands[1]  # testify puts the expected value first
-        return Assertion(code.text(start, end), trivial or no_matcher, "".join(subject), strength)
+            name = chain.names[-1]
+            found = node.type == "macro_invocation" and ("assert" in name or name in ("panic", "unreachable"))
+            return _stated(node, Chain([name], chain.calls), self.language) if found else None
+        if self.language == "go" and first in _RUNNER_OBJECTS and rest and rest[0] in _GO_FAILURES:
+            return _failure_under(guard)
+        if first in self._helpers and not rest:
+            return None
+        found = first in ("assert", "expect", "Expect") or (self.language == "go" and first == "require")
+        found |= first.startswith(("assert", "expect", "verify")) and first[6:7].isupper()
+        found |= self.language == "script" and (
+            "expect" in rest or (first == "t" and not _METHODS.isdisjoint(rest[:1]))
+        )
+        return _stated(node, chain, self.language) if (found and chain.calls) or "should" in rest else None
 
 
-def _comparison(words: tuple[str, ...]) -> tuple[tuple[str, ...], str, tuple[str, ...]]:
-    """Both sides of the first comparison outside brackets, and its operator, which is "" when there is none."""
-    depth = 0
-    for at, word in enumerate(words):
-        depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
-        if word == "<" and words[at - 1] == ":":  # Rust's `parse::<u8>()`
-            break
-        if not depth and word in ("==", "===", "!=", "!==", "<", ">"):
-            return words[:at], word, words[at + 1 :]
-    return words, "", ()
+def options(arguments: list[Expression]) -> Iterator[str]:
+    """The keys that are switched on in `{ skip: true }`."""
+    for (argument,) in arguments:
+        for pair in parts(argument) if argument.type == "object" else ():
+            if source(pair.child_by_field_name("value")) != "false":
+                yield source(pair.child_by_field_name("key") or pair)
 
 
-def _failure_under(condition: tuple[str, ...], stated: str) -> Assertion:
+def _function(node: Node) -> Iterator[tuple[str, Node]]:
+    if node.type in _FUNCTIONS:
+        definition = node.child_by_field_name("value") or node
+        if body := definition.child_by_field_name("body"):
+            yield source(node.child_by_field_name("name")), body
+
+
+def _unwrapped(statement: Node) -> Node:
+    inner = parts(statement)
+    return inner[0] if statement.type == "expression_statement" and inner else statement
+
+
+def _statements(block: Node) -> list[Node]:
+    if block.type not in _BLOCKS:
+        return [_unwrapped(block)]
+    inner = parts(block)
+    return _statements(inner[0]) if inner and inner[0].type == "statement_list" else list(map(_unwrapped, inner))
+
+
+def _is_way_round(statement: Node) -> bool:
+    branch = statement.child_by_field_name("consequence") if statement.type in _IFS else None
+    return bool(branch and any(each.type.startswith("return_") for each in _statements(branch)[:1]))
+
+
+def _is_never(condition: Node | None) -> bool:
+    said = [word for word in words([condition] if condition else []) if word not in "()"]
+    return said == ["false"] or said[:2] == ["false", "&&"] or said[-2:] == ["&&", "false"]
+
+
+def _failure_under(guard: Node | None) -> Assertion:
     """Go's `if got != want { t.Error(...) }`."""
-    left, operator, right = _comparison(condition)
-    is_simple = operator and "||" not in condition and "&&" not in condition
-    strength = BOUNDED if is_simple and operator != "!=" else EXACT
+    if guard is None or (condition := guard.child_by_field_name("condition")) is None:
+        return Assertion("t.Fail()")
+    left, operator, right = comparison([condition])
     # `err != nil` and `err == nil` are opposite expectations, and neither is the looser one.
-    subject = "".join(left) if is_simple and right != ("nil",) else ""
-    return Assertion(f"if {stated}", operator == "!=" and left == right, subject, strength if subject else EXACT)
+    subject = "".join(words(left)) if operator and words(right) != ("nil",) else ""
+    strength = BOUNDED if subject and operator != "!=" else EXACT
+    stated = shown([child for child in guard.children[1:] if child.end_byte <= condition.end_byte])
+    return Assertion(f"if {stated}", operator == "!=" and words(left) == words(right), subject, strength)
 
 
-def _is_constant(words: tuple[str, ...]) -> bool:
-    return all(word in _CONSTANTS or not word.isidentifier() for word in words)
+def _stated(node: Node, chain: Chain, language: str) -> Assertion:
+    head, *rest = chain.names
+    operands = [argument for call in chain.calls for argument in call if words(argument) != ("t",)]
+    values = [words(operand) for operand in operands] or [()]
+    negated = any(name.lower().startswith("not") or name.endswith("_ne") for name in chain.names)
+    is_condition = bool(operands) and head == "assert" and rest in ([], ["ok"], ["True"])
+
+    constant = bool(operands) and all(map(_is_constant, values[: 1 if is_condition else 2]))
+    with_itself = len(values) > 1 and values[0] == values[1] and not negated
+    always_fails = head in ("panic", "unreachable") or not {"fail", "Fail", "FailNow"}.isdisjoint(rest)
+    subject_is_elsewhere = not {"should", "expect", "assertions"}.isdisjoint(rest)
+    cannot_fail = (constant or with_itself or _is_always(values[0])) and not (always_fails or subject_is_elsewhere)
+    uncalled = node.type == "member_expression" and chain.names[-1][2:3].isupper()
+    lacks_matcher = head == "expect" and (not rest or uncalled)
+
+    subject, strength = values[0], EXACT
+    if is_condition:
+        left, operator, _ = comparison(operands[0])
+        subject = words(left)
+        subject = subject[:-4] if subject[-3:-2] in (("is_some",), ("is_ok",)) else subject
+        strength = EXACT if operator in ("==", "===") else BOUNDED if operator else PRESENT
+    elif not _LOOSE.isdisjoint(rest) or any(value[:3] in _ANY_VALUE for value in values[1:]):
+        strength = PRESENT
+    else:
+        subject = values[1] if language == "go" and len(values) > 1 else subject  # testify puts the expected first
+        strength = BOUNDED if negated or any("Greater" in name or "Less" in name for name in rest) else EXACT
+    if subject[:1] == ("typeof",) or (rest[-1:] == ["ok"] and not is_condition):
+        strength = PRESENT
+    return Assertion(shown([node]), cannot_fail or lacks_matcher, "".join(subject), strength)
 
 
-def _always_true(words: list[str]) -> bool:
-    middle = len(words) // 2
-    with_itself = words[middle : middle + 1] in (["=="], ["==="]) and words[:middle] == words[middle + 1 :]
-    return with_itself or words[:2] == ["true", "||"] or words[-2:] == ["||", "true"]
+def _is_constant(value: tuple[str, ...]) -> bool:
+    return all(word in _CONSTANTS or not word.isidentifier() for word in value)
+
+
+def _is_always(value: tuple[str, ...]) -> bool:
+    middle = len(value) // 2
+    with_itself = value[middle : middle + 1] in (("==",), ("===",)) and value[:middle] == value[middle + 1 :]
+    return with_itself or value[:2] == ("true", "||") or value[-2:] == ("||", "true")

@@ -157,8 +157,9 @@ def _in_line(line: str, is_python: bool = False) -> Iterator[_Command]:
         line = line.rstrip()[:-1]
     for match in _RUNNER.finditer(line):
         lead = _END.split(line[: match.start()])[-1]
-        if not _NOT_A_RUN.search(lead):
-            runner, *later = [each for each in programs_in(line[match.start() :]) if each.printing != "captured"]
+        programs = () if _NOT_A_RUN.search(lead) else programs_in(line[match.start() :])
+        if shown := [each for each in programs if each.printing != "captured"]:
+            runner, *later = shown
             hidden = not runner.passes and any(
                 each.name in _ALWAYS_PASS or each.words == ("exit", "0") for each in later
             )

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from jackline.base.text import count, one_line, some
-from jackline.finish.intact import braces, narrowing, python
+from jackline.finish.intact import discovery, narrowing, python
 from jackline.finish.intact.files import is_configuration, language
 from jackline.finish.intact.loosening import loosened
 from jackline.finish.intact.model import Assertion, Test, Weakening
@@ -15,7 +15,7 @@ _FILLER = ("pass", "return", "async", "function", "assert", "True")
 
 def weakened(before: Mapping[str, str], after: Mapping[str, str]) -> list[Weakening]:
     """The texts are those of the changed files; a missing key means that there is no such file."""
-    old, new = _read_all(before, after)
+    old, new = read_both(before, after)
     pairs, lost, gained = pair(old, new)
     # Assertions that turn up elsewhere were moved: a test was split, or two were merged.
     moved = Counter(each.text for test in gained if not test.skips for each in _real(test))
@@ -30,7 +30,8 @@ def weakened(before: Mapping[str, str], after: Mapping[str, str]) -> list[Weaken
     return _merged(found)
 
 
-def _read_all(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[list[Test], list[Test]]:
+def read_both(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[list[Test], list[Test]]:
+    """The tests of the files that differ, as they were and as they are."""
     old: list[Test] = []
     new: list[Test] = []
     for path in sorted({*before, *after}):
@@ -42,7 +43,7 @@ def _read_all(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[list
             if was is None or now is None:
                 was, now = (python.skim_tests(path, text) for text in texts)
         else:
-            was, now = (braces.read_tests(kind, path, text) for text in texts)
+            was, now = (discovery.read_tests(kind, path, text) for text in texts)
         old += was
         new += now
     return old, new

@@ -23,11 +23,12 @@ class Test:
     skips: tuple[str, ...] = ()  # why it may not run or may fail: "skipped", "expected to fail", ...
     cases: int = 0  # rows of its table of parameters; -1 when they are computed
     table: tuple[str, ...] = ()  # that table's tokens
+    swallows: bool = False  # it catches every error, and goes on
 
 
 @dataclass(frozen=True, slots=True)
 class Weakening:
-    kind: str  # deleted, skipped, assertions, trivial, cases or narrowed
+    kind: str  # deleted, skipped, assertions, trivial, cases, narrowed or bent
     path: str
     summary: str
     tests: tuple[str, ...] = ()

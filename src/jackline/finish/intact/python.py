@@ -87,7 +87,8 @@ class _File:
         if any(isinstance(each, ast.If) and isinstance(each.body[-1], ast.Return) for each in body[:first_check]):
             skips += (SOMETIMES,)
         tokens = _TOKEN.findall(" ".join(map(ast.unparse, body)))
-        return Test(self.path, prefix + node.name, tuple(tokens), assertions, skips, *self._table(node))
+        swallows = any(_hides_errors(each) for each in ast.walk(node))
+        return Test(self.path, prefix + node.name, tuple(tokens), assertions, skips, *self._table(node), swallows)
 
     def _table(self, node: _Function) -> tuple[int, tuple[str, ...]]:
         cases, tokens = 0, []
@@ -203,6 +204,13 @@ def _swallows(handler: ast.ExceptHandler) -> bool:
     caught = {_last_name(node) for node in ast.walk(handler.type)} if handler.type else {"Exception"}
     fails = any(isinstance(node, (ast.Raise, ast.Assert)) or _last_name(node) == "fail" for node in ast.walk(handler))
     return not caught.isdisjoint(_CATCH_ALL) and not fails
+
+
+def _hides_errors(node: ast.AST) -> bool:
+    if isinstance(node, ast.ExceptHandler):
+        return _swallows(node)
+    is_suppress = isinstance(node, ast.Call) and _last_name(node.func) == "suppress"
+    return is_suppress and any(_last_name(each) in _CATCH_ALL for each in ast.walk(node))
 
 
 def _last_name(node: ast.AST) -> str:
