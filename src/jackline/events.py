@@ -343,6 +343,7 @@ class Delivery:
     agent_type: str = ""
     transcript: str = ""  # the root session's transcript
     capabilities: Capabilities | None = None  # when this version or mode differs from the harness's facts
+    headless: bool = False  # the harness says that nobody is there to ask
 
     @property
     def folder(self) -> str:

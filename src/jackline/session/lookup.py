@@ -38,7 +38,7 @@ def open_session(
         capabilities=delivery.capabilities or harness.capabilities,
         env=env,
         world=live_world(info.root, env, harness),
-        attended=not places.is_unattended(env),
+        attended=not (delivery.headless or places.is_unattended(env)),
         agent=delivery.agent,
         role=delivery.agent_type if delivery.agent_type in settings.roles else chosen,
         transcript=delivery.transcript or info.transcript,

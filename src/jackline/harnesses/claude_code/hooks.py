@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import psutil
+
 from jackline.base.errors import JacklineError
 from jackline.base.places import Environment
 from jackline.events import (
@@ -70,7 +72,19 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
             replace_output=name != "PostToolUseFailure",
             refuse_stop=pairing.may_refuse(event, session, env, _most_refused_stops(env), calls_reset=True),
         ),
+        headless=_is_headless(env),
     )
+
+
+def _is_headless(env: Environment) -> bool:
+    """`-p` says so even when a program passes its questions on to a person. Only its arguments tell that."""
+    if env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0":
+        return False
+    try:
+        arguments = psutil.Process(int(env.get("CLAUDE_PID", ""))).cmdline()
+    except (ValueError, psutil.Error):
+        return True
+    return not any(word.partition("=")[0] == "--permission-prompt-tool" for word in arguments)
 
 
 def encode(payload: Payload, reply: Reply) -> Answer:

@@ -5,6 +5,7 @@ Codex parses replies strictly: an unknown key, "ask" or a bare "allow" makes the
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -36,6 +37,7 @@ _LAPSED = (
 )
 _LOOK_BACK = 2 << 20
 _HEADER_LIMIT = 1 << 20
+_APPROVAL_POLICY = re.compile(rb'"approval_policy": ?"([\w-]+)"')
 
 refuse = hooks.refuse
 
@@ -60,6 +62,7 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
         agent_type=text_field(payload, "agent_type"),
         transcript="" if agent else text_field(payload, "transcript_path"),  # a subagent's events name its own file
         capabilities=_capabilities_for(event, payload) if isinstance(event, Result) else None,
+        headless=_is_headless(payload),
     )
 
 
@@ -102,7 +105,9 @@ def _event(name: str, payload: Payload) -> Event:
         return read_prompt(text_field(payload, "prompt"))
     if name in _STARTS:
         start = start_of(payload)
-        return replace(start, parent=_forked_from(payload)) if start.source == "fork" else start
+        return (
+            replace(start, parent=string(_header(payload).get("forked_from_id"))) if start.source == "fork" else start
+        )
     return Compaction() if name == "PostCompact" else End(text_field(payload, "reason"))
 
 
@@ -132,12 +137,23 @@ def _with_exit_code(payload: Payload, output: str) -> str:
     return output if code is None else f"Exit code: {code}\nOutput:\n{output}"
 
 
-def _forked_from(payload: Payload) -> str:
-    header = read_part(text_field(payload, "transcript_path"), _HEADER_LIMIT, from_end=False).partition(b"\n")[0]
+def _header(payload: Payload) -> Mapping[str, Any]:
+    line = read_part(text_field(payload, "transcript_path"), _HEADER_LIMIT, from_end=False).partition(b"\n")[0]
     try:
-        return string(json.loads(header)["payload"].get("forked_from_id"))
+        return table(json.loads(line)["payload"])
     except BAD_ROW:
-        return ""
+        return {}
+
+
+def _is_headless(payload: Payload) -> bool:
+    """`codex exec` began the session, and nobody has resumed it in a mode that asks."""
+    header = _header(payload)
+    if header.get("source") != "exec" and header.get("originator") != "codex_exec":
+        return False
+    if text_field(payload, "permission_mode") != "default":
+        return True
+    latest = read_part(text_field(payload, "transcript_path"), _LOOK_BACK, from_end=True)
+    return _APPROVAL_POLICY.findall(latest)[-1:] in ([], [b"never"])
 
 
 def _recorded_exit_code(payload: Payload) -> int | None:
