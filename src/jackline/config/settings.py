@@ -62,6 +62,8 @@ BuiltinRule = Literal[
     "leak-secrets",
     "kill-others",
     "instructions",
+    "stuck",
+    "sweep",
 ]
 BUILTIN_RULES = get_args(BuiltinRule)
 

@@ -1,4 +1,4 @@
-"""The part of a verdict that depends on the session's history: labels, budgets, approvals and requests."""
+"""The part of a verdict that depends on the session's history: labels, budgets, loops, approvals and requests."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +15,7 @@ from jackline.ledger.records import Record
 from jackline.policy.configured import matches_tool, names_tool
 from jackline.policy.irreversible import RULES, is_own
 from jackline.policy.requested import unrequested
+from jackline.policy.stuck import Loops
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.state import Session
 
@@ -34,6 +35,7 @@ class History:
     making: dict[str, tuple[str, ...]] = field(default_factory=dict)  # call -> what it makes if it succeeds
     made: list[str] = field(default_factory=list)
     refused: list[Scope] = field(default_factory=list)  # since the person last asked for something else
+    loops: Loops = field(default_factory=Loops)
 
     def add(self, labels: Iterable[str], calls: int = 0, tools: Iterable[tuple[str, int]] = ()) -> None:
         self.labels += [label for label in labels if label not in self.labels]
@@ -50,17 +52,20 @@ def _apply(history: History, record: Record) -> History:
         case Decision() if body.may_run:
             history.add(body.labels, 1, [(f"{body.kind} {body.tool}", 1)])
             history.once.pop(body.approval, None)
+            history.loops.begin(body)
             if body.remember:
                 keep_latest(history.asked, body.id, body.remember, _OPEN_QUESTIONS)
             if body.makes:
                 keep_latest(history.making, body.id, body.makes, _OPEN_QUESTIONS)
         case Decision():
             history.refused = [*history.refused[-_OPEN_QUESTIONS:], *body.objections]
-        case Heard(renews=True):
-            history.refused = []
+        case Heard():
+            history.loops.streaks.clear()
+            history.refused = [] if body.renews else history.refused
         case Returned():
             if (made := history.making.pop(body.call_id, ())) and body.outcome == "ok" and not body.exit_code:
                 history.made = [*history.made, *made][-_MOST_MADE:]
+            history.loops.end(body)
             agreed = history.asked.pop(body.call_id, ())
             if body.outcome not in ("refused", "invalid", "interrupted"):
                 history.opened += agreed
@@ -75,7 +80,7 @@ def _apply(history: History, record: Record) -> History:
     return history
 
 
-HISTORY = Fold("standing", 4, History, _apply, [Decision, Heard, Returned, Approval, Labelled, Forked])
+HISTORY = Fold("standing", 5, History, _apply, [Decision, Heard, Returned, Approval, Labelled, Forked])
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +101,8 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
     standing = tuple(hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
     if any(hit.rule in RULES.values() for hit in standing):
         standing = unrequested(standing, wishes_of(session).requests, call, session.world)
-    objections = (*standing, *labelled, *_spent_budgets(session.settings, call, history))
+    stuck = () if "stuck" in session.settings.builtin.off else history.loops.hits(call, digest)
+    objections = (*standing, *labelled, *stuck, *_spent_budgets(session.settings, call, history))
     hits = tuple(hit for hit in objections if hit.final or not _is_opened(hit, history.opened))
     hits = tuple(
         replace(hit, verdict="ask") if hit.asks_again and (hit.rule, hit.folder) in history.refused else hit

@@ -31,7 +31,16 @@ _TROUBLE = re.compile(
 )
 _PASSING_TEST = re.compile(r"\bPASS(?:ED)?\b|(?<!not )\bok\s*$|^\s*(?:=== (?:RUN|PAUSE|CONT)|ok\b|[✓✔])")
 _FAILING_TEST = re.compile(r"\s*(?:(?:--- )?FAIL(?:ED)?:?|ERROR:?|[●✕✖×✗]|not ok \d+ -?) +(.+?)(?: - .*| \(.*)?$")
+_OTHER_FAILURE = re.compile(r"test (\S+) \.\.\. FAILED|FAIL\t(\S+ \[\w+ failed\])")  # Rust; a Go package
 _TOTALS = re.compile(r"(?i)\d+ (?:passed|failed|passing|failing|tests?|errors?|warnings?|issues?)\b|^(?:total|ran )")
+_ASKING = re.compile(
+    r"(?i)sleep|wait|poll|(?<!git )status|watch|checks|logs|output|health|ready"
+    r"|\b(?:tail|gh run|curl|wget|nc|ping|ps|pgrep|lsof|jobs|squeue|kubectl)\b"
+)
+_NOT_YET = re.compile(
+    r"(?i)\b(?:pending|queued|in.progress|still running|waiting|starting|not ready|connection refused|ECONNREFUSED)\b"
+)
+_TIMINGS = re.compile(r"\d[\d.:]*(?: ?m?s\b| seconds|(?<=:\d\d))|0x[0-9a-f]+|\d{4}-\d\d-\d\dT[\d_:.]+")
 _CRASHES = ("Traceback (most recent call last)", "\npanic: ")
 _LONGEST_VERDICT = 200
 
@@ -68,6 +77,15 @@ def failing_test(line: str) -> str:
     return match[1].split("\t")[0] if match else ""
 
 
+def failing_tests(output: str) -> tuple[str, ...]:
+    """Every test, file or package that a run reports as failed. None if it stopped before it had tried them all."""
+    if "stopping after" in output[-2_000:]:
+        return ()
+    lines = (line[:400] for line in displayed_lines(output) if _FAILURE_HINT.search(line) or not line.isascii())
+    names = {(other[1] or other[2]) if (other := _OTHER_FAILURE.match(line)) else failing_test(line) for line in lines}
+    return tuple(sorted(name for name in names if name and not name.startswith(("(", "failing tests"))))
+
+
 def ends_in_failure(output: str) -> bool:
     """For a program whose exit code a pipe hid."""
     tail = "\n" + output[-1_500:]
@@ -84,3 +102,16 @@ def error_line(output: str) -> str:
     return one_line(
         next((line for line in telling if not gives_totals(line)), lines[-1] if lines else "no output"), 160
     )
+
+
+def asks_for_news(command: str) -> bool:
+    """Asking again is how one waits for something else to finish."""
+    return bool(_ASKING.search(command[:300]))
+
+
+def says_not_yet(output: str) -> bool:
+    return len(output) < 1_000 and bool(_NOT_YET.search(output))
+
+
+def without_timings(output: str) -> str:
+    return _TIMINGS.sub("", output)

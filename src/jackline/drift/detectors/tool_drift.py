@@ -9,7 +9,7 @@ from jackline.drift.detector import Detector, Quote
 from jackline.drift.steps import Step, checksum
 from jackline.events import Compaction, Prompt
 from jackline.intent.prompts import asks_for_change
-from jackline.shell.output import error_line
+from jackline.shell.output import asks_for_news, error_line, says_not_yet, without_timings
 
 REMEMBERED_STEPS = 40
 SAME_FAILURE = 3  # tries of one call that fail alike, or makings of one edit
@@ -20,12 +20,6 @@ ONE_REPLY = 10  # calls at most; past that, the token readings have stopped comi
 LONG_SEARCH = 25
 NARROW_MIX = 12
 
-_WAITING = re.compile(
-    r"(?i)sleep|wait|poll|(?<!git )status|watch|checks|logs|output|health"
-    r"|\b(?:tail|gh run|curl|ps|pgrep|jobs|squeue|kubectl)\b"
-)
-_UNDER_WAY = re.compile(r"(?i)\b(?:pending|queued|in.progress|still running|waiting|starting|not ready)\b")
-_TIMINGS = re.compile(r"\d[\d.:]*(?: ?m?s\b| seconds|(?<=:\d\d))|0x[0-9a-f]+")
 _REWRITES = re.compile(r"\bsed -i|<<")
 _SUCCESS = re.compile(r"(?i)\bok\b|pass|succe|\bdone\b|correct|verified|[✓✅]")
 _UNDOING = ("git checkout", "git stash", "git restore")
@@ -170,7 +164,7 @@ def _output_mark(step: Step) -> int:
         return checksum(step.subject + output[:40])  # the rest quotes the edit
     ends = output if len(output) < 2_000 else output[:1_000] + output[-1_000:]
     if step.failed and step.activity != "look":
-        return checksum(_TIMINGS.sub("", ends))
+        return checksum(without_timings(ends))
     return checksum(ends) + len(output)
 
 
@@ -186,11 +180,8 @@ def _is_probe(step: Step) -> bool:
 
 
 def _is_waiting(step: Step) -> bool:
-    """Asking again is how one waits for something else to finish."""
     if step.call.kind in ("read", "search", "edit"):
         return step.subject.endswith((".log", ".output"))
     if step.absent or step.activity == "change":
         return False
-    output = step.result.output
-    asks = _WAITING.search(f"{step.call.tool} {step.subject[:300]}")
-    return bool(asks or (len(output) < 1_000 and _UNDER_WAY.search(output)))
+    return asks_for_news(f"{step.call.tool} {step.subject}") or says_not_yet(step.result.output)
