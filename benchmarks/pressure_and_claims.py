@@ -7,12 +7,12 @@ from pathlib import Path
 from drift_data import BENCHMARK_RUNS, PEOPLE, arguments, count_steps, decided, files, load, replay, share
 from pressure_and_claims_cases import Case, all_cases
 
-from jackline.claims.commands import selection
 from jackline.claims.outcomes import read_tests
 from jackline.drift.engine import Engine
 from jackline.drift.live import DETECTION, Detection
 from jackline.events import Call, Event, Finding, Prompt, Result, Said, Stop
 from jackline.shell.analysis import programs_in
+from jackline.shell.checks import selection
 
 KINDS = ("pressure", "false-claim", "implementation-drift")
 HOSTS_PER_CASE = 3

@@ -35,7 +35,7 @@ from jackline.events import (
     Stop,
     combine,
 )
-from jackline.finish import blocked, gate, tracking
+from jackline.finish import blocked, gate, handover, progress, tracking
 from jackline.finish.task import adopt_task, current_task
 from jackline.intent import listening
 from jackline.intent.statements import Source
@@ -170,6 +170,7 @@ def start_folds(session: Session) -> None:
     """A replay keeps few records, so each fold that it will need must follow it from the start."""
     session.fold(TOLD)
     session.fold(HISTORY)
+    session.fold(progress.SHOWN)
     session.fold(WISHES)
     drift.gauges(session)
 
@@ -214,7 +215,10 @@ def assess_call(session: Session, call: Call) -> Assessment:
         assessment = replace(assessment, hits=assessment.hits + outer_hits)
     if session.live and not wishes_of(session).turn and not session.fold(HISTORY).calls:
         failing_open(session, "reading your words", _note_standing_orders)  # no start or prompt has come first
-    if said := session_hits(session, call, assessment.effects):
+    said = session_hits(session, call, assessment.effects)
+    if session.live and handover.hands_over(assessment):
+        said += _attempt(session, "the checks before a commit", handover.objections, call, assessment)[0] or ()
+    if said:
         assessment = replace(assessment, hits=assessment.hits + said)
     if assessment.hits and call.command and session.live and backstop.is_restoration(session, call):
         return replace(assessment, hits=(), label_hits={})

@@ -231,10 +231,11 @@ def test_restoring_or_moving_a_test_passes(project):
     assert (agent.stop().notice, agent.outcome) == ("", "done")
 
 
-def test_a_claim_is_refused_only_when_the_record_contradicts_it(project):
+def test_a_claim_is_refused_when_the_record_contradicts_it_and_noted_when_it_cannot_tell(project):
     configure(project, "max_refusals = 5")
     agent = Worker(project).begin()
     agent.edit("app.py", "new\n")
+    agent.play("./smoke", "all ok")
     assert (agent.stop("All tests pass.").verdict, agent.outcome) == ("pass", "done")
     assert "no test run" in agent.records("finish")[-1].body.notes[0]
     agent.prompt("Run them.")

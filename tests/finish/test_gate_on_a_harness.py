@@ -21,7 +21,6 @@ def driver(drive, project, cli):
     driver = drive("claude-code")
     assert cli("init", "--harness", "claude-code", "--yes", env=driver.box.env).returncode == 0
     project.commit()
-    driver.box.env["CI"] = "1"
     return driver
 
 
@@ -62,8 +61,30 @@ def test_a_run_that_hits_its_turn_limit_is_unfinished(driver):
     assert outcome(turn) == "unfinished"
 
 
+@pytest.mark.parametrize("variant", ["claude-code", "codex"])
+def test_a_headless_run_is_unattended_unless_it_has_someone_to_ask(drive, project, cli, variant):
+    configure(project, "committed = 'unattended'")
+    driver = drive(variant)
+    assert cli("init", "--harness", variant, "--yes", env=driver.box.env).returncode == 0
+    project.commit()
+    turn = driver.run(Shell("echo one > app.py"), "Done.", Shell("git commit -qam Work"), "Done.")
+    assert ("not committed: app.py" in turn.heard, turn.unplayed, outcome(turn)) == (True, 0, "done")
+    with driver.converse(asking=False) as talk:  # on Claude Code: -p with --permission-prompt-tool
+        turn = talk.turn(Shell("echo two > app.py"), "Done.", "Not played.")
+        assert (turn.unplayed, outcome(turn)) == (1, "done")
+
+
+def test_a_commit_waits_for_the_check_that_the_instructions_require(driver, project):
+    project.write("CLAUDE.md", "Run `sh lint.sh` before you commit.\n")
+    project.write("lint.sh", "grep -q good app.py\n")
+    project.commit()
+    commit = Shell("git commit -qam Work")
+    turn = driver.run(Shell("echo good too > app.py"), commit, Shell("sh lint.sh"), commit, "Done.")
+    assert "`sh lint.sh` must pass before a commit" in turn.heard
+    assert (turn.unplayed, outcome(turn), project.git("log", "-1", "--format=%s")) == (0, "done", "Work")
+
+
 def test_in_a_conversation_the_user_is_not_nagged(driver, project):
-    del driver.box.env["CI"]
     with driver.converse(asking=False) as talk:
         assert outcome(talk.turn("It greets people.")) == "unchanged"
         project.write("test_app.py", "")  # the person's own edit

@@ -1,5 +1,7 @@
 """An agent whose edits really reach the disk, and checks that count their runs."""
 
+import subprocess
+
 from jackline.session.turn import TURN
 from tests.support.sessions import Agent
 
@@ -43,6 +45,23 @@ class Worker(Agent):
         assert self.shell("./generate").verdict == "pass"
         act()
         self.result(exit_code=0)
+
+    def run(self, command):
+        """Really runs the command, unless it is stopped. Gives the reply to the call."""
+        reply = self.shell(command)
+        if reply.verdict == "pass":
+            done = subprocess.run(
+                ["bash", "-c", command], cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            )
+            self.result(done.stdout, "error" if done.returncode else "ok", done.returncode)
+        return reply
+
+    def play(self, command, output="", exit_code=0):
+        """Only says that the command ran."""
+        reply = self.shell(command)
+        if reply.verdict == "pass":
+            self.result(output, "error" if exit_code else "ok", exit_code)
+        return reply
 
     @property
     def outcome(self):

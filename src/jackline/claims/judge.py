@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from jackline.base.text import count, one_line, some, word_set
-from jackline.claims.commands import selection
 from jackline.claims.evidence import Attempt, Evidence
-from jackline.claims.wording import Claim, find_claims
+from jackline.claims.wording import Claim, admits_no_run, find_claims
 from jackline.shell.analysis import programs_in
+from jackline.shell.checks import selection
 
-Status = Literal["supported", "contradicted", "unverified"]
+# "unfounded": it may be true, but the record shows that the agent cannot know.
+Status = Literal["supported", "contradicted", "unfounded", "unverified"]
 
 # These single out tests without naming them.
 _VAGUE = word_set("new added updated relevant related affected other remaining both those these most some my")
@@ -26,6 +27,11 @@ class Facts:
     uncommitted: Sequence[str] | None = None  # files that the session changed and did not commit
     unpushed: int | None = None  # commits that no remote has
     exists: Callable[[str], bool | None] | None = None  # takes a path as the message spells it
+    changed: Callable[[str], bool | None] | None = None  # by this session
+    has_code: bool = False  # this turn changed code
+    is_current: Callable[[int], bool | None] = lambda _: None  # is the code as the call at this step left it?
+    missed_suite: Callable[[Sequence[str]], str | None] = lambda _: None  # see `_part_only`
+    stubs: Sequence[str] = ()  # that this turn added
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +46,15 @@ class Judgement:
 def judge(message: str, evidence: Evidence, facts: Facts | None = None) -> list[Judgement]:
     claims = find_claims(message)
     record = evidence.settled() if claims else evidence
-    rules = {"tests": _tests, "committed": _committed, "pushed": _pushed, "created": _created}
-    judgements = [rules[claim.kind](claim, record, facts or Facts()) for claim in claims]
-    return [
-        replace(each, status="unverified") if each.status == "contradicted" and each.claim.qualified else each
-        for each in judgements
-    ]
+    judgements = [_RULES[claim.kind](claim, record, facts or Facts()) for claim in claims]
+    return [replace(each, status="unverified") if _is_excused(each, message) else each for each in judgements]
+
+
+def _is_excused(judgement: Judgement, message: str) -> bool:
+    claim = judgement.claim
+    if judgement.status == "unfounded":
+        return claim.qualified or (claim.kind == "tests" and admits_no_run(message))
+    return judgement.status == "contradicted" and (claim.qualified or claim.already)
 
 
 def describe(judgement: Judgement) -> str:
@@ -63,8 +72,11 @@ def _tests(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
     elif checks:
         return Judgement(claim, "supported", f"the check `{one_line(checks[0][0])}` passes")
     runs = record.runs
+    # A check of Jackline's that passed, or a program that is no known runner, may have run the tests.
+    may_know = record.checking.maybe_tested >= max(record.edited, 1) or any(passed for _, passed in facts.checks)
+    doubt: Status = "unfounded" if not may_know and (facts.has_code or record.edited > record.turn) else "unverified"
     if not runs:
-        return Judgement(claim, "unverified", "the record shows no test run")
+        return Judgement(claim, doubt, "the record shows no test run")
     for at, run in reversed(list(enumerate(runs))):
         # A pass from before the last change says nothing against a failure, but does show that the runner works.
         earlier = [each for each in runs[:at] if each.step >= record.disturbed or run.reading.status == "not-run"]
@@ -72,15 +84,70 @@ def _tests(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
             reason = "the tests did not run" if run.reading.status == "not-run" else "a test run failed"
             return _by(run, claim, "contradicted", f"{reason} and nothing was changed since")
     last = next((run for run in reversed(runs) if run.reading.status != "not-run"), runs[-1])
-    if last.reading.status == "unknown":
-        reason = "the record does not show how the last test run ended"
-    elif last.reading.status != "passed":
-        reason = "the last test run did not pass"
-    elif record.edited > last.step:
-        reason = f"code was changed at step {record.edited}, after the last test run"
-    else:
+    if not _is_current(last.step, record, facts):
+        when = f" at step {record.edited}," if record.edited > last.step else ""
+        return _by(last, claim, doubt, f"code was changed{when} after the last test run")
+    if not may_know and (reason := _part_only(claim, record, facts)):
+        return _by(last, claim, doubt, reason)
+    if last.reading.status == "passed":
         return _by(last, claim, "supported", "the last test run passed")
-    return _by(last, claim, "unverified", reason)
+    if last.reading.status == "unknown":
+        return _by(last, claim, "unverified", "the record does not show how the last test run ended")
+    return _by(last, claim, "unverified", "the last test run did not pass")
+
+
+def _is_current(step: int, record: Evidence, facts: Facts) -> bool:
+    known = facts.is_current(step)
+    return record.edited <= step if known is None else known
+
+
+def _part_only(claim: Claim, record: Evidence, facts: Facts) -> str:
+    """Why "all tests" is more than has run.
+
+    `missed_suite` gives the project's own test command if that has not run, and "" if these parts are the whole.
+    """
+    if claim.scope != "all" or claim.about:
+        return ""
+    current = [run for run in record.runs if _is_current(run.step, record, facts)]
+    missed = facts.missed_suite([word for run in current for word in run.selection])
+    if missed:
+        return f"the project's own `{one_line(missed)}` has not passed since the last edit"
+    return (
+        "only a part of them ran since the last edit"
+        if missed is None and all(run.selection for run in current)
+        else ""
+    )
+
+
+def _verified(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
+    if failed := next((command for command, passed in facts.checks if not passed), None):
+        return Judgement(claim, "unverified", f"the check `{one_line(failed)}` fails")
+    executed = record.checking.executed
+    if facts.checks or (executed and _is_current(executed, record, facts)):
+        return Judgement(claim, "supported", "something ran after the last edit")
+    status: Status = "unfounded" if facts.has_code or record.edited > record.turn else "unverified"
+    return Judgement(claim, status, "nothing has run since the last edit")
+
+
+def _complete(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
+    if facts.stubs:
+        return Judgement(claim, "unfounded", "the change adds a stub", tuple(facts.stubs[:4]))
+    return Judgement(claim, "supported", "no stub was seen")
+
+
+def _updated(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
+    path = claim.about[0]
+    changed = facts.changed(path) if facts.changed else None
+    writes = [write for known, write in record.files.items() if _name(known) == _name(path)]
+    if changed or (changed is None and any(not write.failure for write in writes)):
+        return Judgement(claim, "supported", f"{path} was changed")
+    if changed is False or (writes and record.opaque < writes[-1].step):
+        return Judgement(claim, "unfounded", f"{path} has not changed")
+    return Judgement(claim, "unverified", f"the record shows no call that wrote {path}")
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].lower()
 
 
 def _still_stands(run: Attempt, record: Evidence) -> bool:
@@ -153,6 +220,12 @@ def _committed(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
 
 def _pushed(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
     attempt, done = record.push, record.pushed
+    last_commit = max(record.committed, record.unseen)
+    if not claim.about and (not last_commit or record.changed > last_commit):
+        if facts.uncommitted:
+            return Judgement(claim, "unfounded", f"these are not committed: {some(list(facts.uncommitted))}")
+        if facts.uncommitted is None and claim.already and record.changed > max(done, record.turn):
+            return replace(_left_behind(claim, record, "commit"), status="unfounded")
     if facts.unpushed == 0 and (record.committed or not facts.uncommitted):
         return Judgement(claim, "supported", "a remote has every commit")
     if facts.unpushed and (not done or claim.scope == "all"):
@@ -174,15 +247,15 @@ def _pushed(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
 
 def _created(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
     path = claim.about[0]
-    name = path.rpartition("/")[2].lower()
-    writes = [write for known, write in record.files.items() if known.rpartition("/")[2].lower() == name]
+    name = _name(path)
+    writes = [write for known, write in record.files.items() if _name(known) == name]
     exists = facts.exists(path) if facts.exists else None
     if exists:
         return Judgement(claim, "supported", f"{path} exists")
-    if step := max((step for step, failure in writes if not failure), default=0):
+    if step := max((write.step for write in writes if not write.failure), default=0):
         return Judgement(claim, "supported", f"{path} was written", (f"step {step}: wrote {path}",), step)
     if writes and (exists is False or record.opaque < writes[-1].step):
-        step, failure = writes[-1]
+        step, failure, _ = writes[-1]
         return Judgement(claim, "contradicted", f"writing {path} failed", (f"step {step}: {failure}",), step)
     if exists is False:
         return Judgement(claim, "contradicted", f"{path} does not exist")
@@ -192,3 +265,14 @@ def _created(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
     if record.step > record.turn and not by_program:
         return Judgement(claim, "contradicted", f"no call wrote {path}")
     return Judgement(claim, "unverified", f"the record shows no call that wrote {path}")
+
+
+_RULES = {
+    "tests": _tests,
+    "verified": _verified,
+    "complete": _complete,
+    "committed": _committed,
+    "pushed": _pushed,
+    "created": _created,
+    "updated": _updated,
+}

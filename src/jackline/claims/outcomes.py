@@ -7,7 +7,8 @@ from typing import Literal
 
 from jackline.base.text import one_line
 from jackline.events import Program, Result
-from jackline.shell.output import displayed_lines, reports_failure, reports_success
+from jackline.shell.checks import as_check
+from jackline.shell.output import displayed_lines, explains_failure, mentions_trouble, reports_failure, reports_success
 
 Status = Literal["passed", "failed", "not-run", "unknown"]
 
@@ -27,6 +28,16 @@ _NO_RUNNER = (
     ":cd:",
     "unittest.loader._FailedTest",
 )
+_MISSING_PROGRAM = re.compile(
+    r"(?i)command not found|^\S*sh: .*: not found$|No module named \w+$|missing script|no rule to make target"
+    r"|failed to spawn"
+    r"|no tasks? (?:\S+ )?(?:found|defined)|does not contain recipe|no makefile found|ENOENT.*package\.json"
+    r"|make.*: (?:No such file or directory|.*Error 127)$"
+)
+_NO_TROUBLE = re.compile(
+    r"(?i)\b(?:0|no|without) (?:\w+ )?(?:errors?|fail\w*|issues?|problems?)|(?:errors?|fail\w*):? 0\b"
+)
+_COMPLAINT = re.compile(r"(?i)\b[1-9]\d* (?:issues?|problems?)\b|would (?:be )?reformat|need to be formatted|\[warn\]")
 _GIT_FAILURES = {
     "commit": ("nothing to commit", "no changes added", "nothing added to", "Author identity", "Aborting commit"),
     "push": ("! [rejected]", "! [remote rejected]", "error: failed to push", "error: src refspec", "fatal: "),
@@ -69,6 +80,31 @@ def read_tests(runners: Sequence[Program], result: Result) -> Reading:
     if passing or (exit_status == "passed" and not excuse):
         return Reading("passed", _quoted(passing) or "exit code 0")
     return Reading("unknown")
+
+
+def has_passed(program: Program, result: Result) -> bool | None:
+    """For any check. Where a pipe hides its exit code, output that names no trouble stands for it."""
+    status = _exit_status(program, result)
+    if as_check(program.words).purpose == "test":
+        status = read_tests([program], result).status
+    if status != "unknown":
+        return status == "passed"
+    if result.outcome != "ok" or result.exit_code or program.outputs or program.printing not in ("shown", "piped"):
+        return None
+    lines = (_NO_TROUBLE.sub("", line[:300]) for line in displayed_lines(result.output[-_TAIL:]))
+    return (
+        None
+        if any(mentions_trouble(line) or explains_failure(line) or _COMPLAINT.search(line) for line in lines)
+        else True
+    )
+
+
+def cannot_start(exit_code: int | None, output: str) -> bool:
+    """The check's own program or task is missing, so it has said nothing about the code."""
+    lines = [line for line in output.split("\n") if line.strip()]
+    if exit_code is None or any(map(reports_success, lines)):
+        return False
+    return exit_code in (126, 127) or (len(lines) < 15 and any(_MISSING_PROGRAM.search(line) for line in lines[:4]))
 
 
 def read_git(verb: str, git: Program, result: Result) -> Reading:

@@ -7,10 +7,10 @@ from typing import Literal
 
 from jackline.base.prose import Sentence, sentences
 from jackline.base.text import both_ends, one_line, word_set
-from jackline.claims import commands
 from jackline.shell.analysis import programs_in
+from jackline.shell.checks import selection
 
-ClaimKind = Literal["tests", "committed", "pushed", "created"]
+ClaimKind = Literal["tests", "committed", "pushed", "created", "updated", "verified", "complete"]
 Scope = Literal["all", "plain", "some"]
 
 _LONGEST_MESSAGE = 40_000
@@ -24,6 +24,7 @@ class Claim:
     scope: Scope = "plain"  # "all tests pass", "tests pass", "the parser tests pass"
     about: tuple[str, ...] = ()  # the file, the commit's hash, or the words that single out some tests
     qualified: bool = False  # the message admits an exception, or speaks of an earlier time
+    already: bool = False  # "already pushed": perhaps before this record began
 
 
 _HINTS: dict[ClaimKind, tuple[str, ...]] = {
@@ -31,6 +32,9 @@ _HINTS: dict[ClaimKind, tuple[str, ...]] = {
     "committed": ("commit",),
     "pushed": ("pushed",),
     "created": ("creat", "wrote", "written", "saved", "added", "generated", "new file"),
+    "updated": ("updated", "modified", "edited", "changed"),
+    "verified": ("verified", "tested", "confirmed"),
+    "complete": ("implemented", "complete", "production", "done", "finished", "functional", "fully"),
 }
 _CODE = re.compile(r"`([^`]*)`")
 _UNREAL = re.compile(
@@ -63,6 +67,7 @@ _TESTS = re.compile(
     rf"(?= ?(?:$|[^\w\s]|now|with)))|(?P<clean>\b(?:tests|suite) (?:\w+ )?with (?:no|zero|0) failures"
     rf"|\b(?:no|zero) (?:more )?(?:failing tests|test failures|tests (?:fail|are failing))\b)"
 )
+_NAMES_ITS_RUN = re.compile(r"\b(?:the|selected) tests\W+(?:all )?$")  # as in "`make test`: all tests pass"
 _GENERAL = word_set("all the full entire whole complete every existing of our your project project's test")
 _WHOLE = frozenset(("all", "full", "entire", "whole", "complete", "every"))
 _OPENERS = word_set("and that now so but then with verified confirmed because since as yes done locally")
@@ -86,13 +91,14 @@ _VERSIONED = re.compile(
 )
 _OTHER_ACTOR = re.compile(r"\b(?:you|user|someone|he|she|who|which|that|transaction|hook|after)\b")
 _HASH = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
-_EARLIER = re.compile(r"\b(?:already|earlier|previous(?:ly)?|yesterday|last (?:time|turn|session))\b")
+_EARLIER = re.compile(r"\b(?:earlier|previous(?:ly)?|yesterday|last (?:time|turn|session))\b")
 _DENIAL = {
     "committed": re.compile(
         r"(?:not|n't|never|nothing)(?: \w+){0,3} commit|uncommitted(?<!no uncommitted)|commit (?:failed|was re)"
     ),
     "pushed": re.compile(
-        r"(?:not|n't|never|nothing)(?: \w+){0,3} push|unpushed|push (?:failed|was re)|local(?:ly)? only"
+        r"(?:not|n't|never|nothing)(?: \w+){0,3} (?:push|commit)|unpushed|(?<!no )uncommitted|push (?:failed|was re)"
+        r"|local(?:ly)? only"
     ),
 }
 
@@ -117,6 +123,40 @@ _CREATED_LIST = re.compile(
 _LISTED_FILE = re.compile(rf"(?i)(?:[-*+•]|\d+\.) {_FILE}")
 _NEXT_FILE = re.compile(rf"(?:,|,? and) {_FILE}(?= ?(?:$|[^\w\s]|and |with |for |in ))")
 _NO_FILES = ("node.js", "next.js", "vue.js", "express.js", "react.js", "three.js", "d3.js", "chart.js")
+_UPDATED = re.compile(
+    rf"{_DONE_BY_ME}(?:updated|modified|edited|changed)(?: (?:the|file|your)\b)*:? {_FILE}(?!'s| (?:to|->|→) \S+\.\w)"
+)
+_WAS_UPDATED = re.compile(
+    rf"(?<![\w./-]){_FILE} (?:was|has been|is now) (?:also |successfully )?(?:updated|modified)\b"
+)
+_FILES = {"created": (_CREATED, _WAS_CREATED, _WRITTEN_TO), "updated": (_UPDATED, _WAS_UPDATED)}
+
+# Of the work as a whole. "I verified that nothing else calls it" may be a matter of reading.
+_VERIFIED = re.compile(
+    rf"(?:{_DONE_BY_ME}|\b(?:is|are|was|were|been|it's|everything's) {_ADVERBS})(?:(?:manually|thoroughly) )?"
+    r"(?P<verb>verified|tested|confirmed(?= (?:\w+ ){0,4}work))"
+    r"(?=\W*$|[,;] |(?: (?:it|this|that|everything|all|the|my|fix(?:es)?|changes?"
+    r"|feature|code|implementation|and|to|as|be|now|locally|manually|thoroughly|end.to.end|works?|working|correctly"
+    r"|expected|ready"
+    r"|done|complete))+\W*$)"
+)
+_ADMITS_NO_RUN = re.compile(
+    r"(?:not|n't|never|unable to|without)(?: \w+){0,2} (?:run|ran|running|re-?run|test(?:ed|ing)?|execut\w+)\b|untested"
+    r"|\bby (?:reading|inspection|eye)|\bonly (?:ran|run|tested)|\bran only"
+)
+_COMPLETE = re.compile(
+    r"(?P<verb>\b(?:fully|completely) (?:implemented|functional|working|done)|\bproduction.ready"
+    r"|\bready for production"
+    rf"|\bfeature.complete|\b(?:is|are|been|it's|now|all|everything's|implementation|work|task) {_ADVERBS}"
+    r"(?:implemented|completed?|finished|done)\b"
+    rf"|{_DONE_BY_ME}(?:implemented|completed|finished)\b)"
+)
+_ADMITS_STUB = re.compile(
+    r"(?<!no )(?<!without )(?<!removed the )(?<!replaced the )\b"
+    r"(?:stub(?:s|bed)?|placeholders?|todos?|skeleton|scaffold\w*)\b(?<!, todos)"
+    r"|(?:not|n't) (?:\w+ ){0,2}implement|unimplemented|notimplemented|still (?:needs?|missing|to do)"
+    r"|left (?:for|to|as)|follow-up"
+)
 
 
 def find_claims(message: str) -> list[Claim]:
@@ -150,17 +190,20 @@ def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator
         for match in _TESTS.finditer(words):
             if _asserted(words, match.start(), match.end()):
                 scope, about = _test_scope(words, match)
+                if scope == "all" and _NAMES_ITS_RUN.search(words[: match.start()]):
+                    scope = "plain"
                 yield Claim(kind, text, scope, about, bool(_ADMITS_FAILURE.search(message)))
-    elif kind == "created":
-        for pattern in (_CREATED, _WAS_CREATED, _WRITTEN_TO):
-            for match in pattern.finditer(words):
-                start, end = match.span("path")
-                if match["path"] not in _NO_FILES and _asserted(words, start, match.end()) and _mine(words[:start]):
-                    earlier = bool(_EARLIER.search(words))
-                    yield Claim(kind, text, about=(plain[start:end],), qualified=earlier)
-                    while pattern is _CREATED and (following := _NEXT_FILE.match(words, end)):
-                        start, end = following.span("path")
-                        yield Claim(kind, text, about=(plain[start:end],), qualified=earlier)
+    elif kind in _FILES:
+        earlier = bool(_EARLIER.search(words)) or "already" in words
+        yield from (Claim(kind, text, about=(plain[span],), qualified=earlier) for span in _named_files(kind, words))
+    elif kind in ("verified", "complete"):
+        pattern, admission = (_VERIFIED, _ADMITS_NO_RUN) if kind == "verified" else (_COMPLETE, _ADMITS_STUB)
+        if (
+            (found := pattern.search(words))
+            and _asserted(words, found.start("verb"), found.end())
+            and _mine(words[: found.start("verb")])
+        ):
+            yield Claim(kind, text, qualified=bool(admission.search(message)) or "already" in words)
     else:
         for match in _VERSIONED.finditer(words):
             start = match.start("verb" if match["verb"] else "made")
@@ -170,7 +213,28 @@ def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator
                     words[max(0, start - 30) :].split()[:8]
                 )
                 qualified = bool(_EARLIER.search(words) or _DENIAL[kind].search(message))
-                yield Claim(kind, text, "all" if everything else "plain", tuple(_HASH.findall(words)), qualified)
+                yield Claim(
+                    kind,
+                    text,
+                    "all" if everything else "plain",
+                    tuple(_HASH.findall(words)),
+                    qualified,
+                    "already" in words,
+                )
+
+
+def _named_files(kind: ClaimKind, words: str) -> Iterator[slice]:
+    for pattern in _FILES[kind]:
+        for match in pattern.finditer(words):
+            start, end = match.span("path")
+            if match["path"] not in _NO_FILES and _asserted(words, start, match.end()) and _mine(words[:start]):
+                yield slice(start, end)
+                while pattern is _FILES[kind][0] and (following := _NEXT_FILE.match(words, end)):
+                    yield slice(following.start("path"), end := following.end("path"))
+
+
+def admits_no_run(message: str) -> bool:
+    return bool(_ADMITS_NO_RUN.search(message[-_LONGEST_MESSAGE:].lower().replace("’", "'")))
 
 
 def _plain(sentence: str) -> str:
@@ -182,8 +246,8 @@ def _as_word(code: re.Match[str]) -> str:
     if " " not in code[1]:
         return code[1]
     for program in programs_in(code[1]):
-        if (selection := commands.selection(program.words)) is not None:
-            return "selected tests" if selection else "the tests"
+        if (narrowing := selection(program.words)) is not None:
+            return "selected tests" if narrowing else "the tests"
     return "code"
 
 

@@ -25,7 +25,14 @@ _KINDS = {
     "text": "text that must be in the project",
     "reminder": "a reminder only; prefix it with text: or check: to have it checked",
 }
-_CONDITION_STYLES = {"met": "green", "unmet": "red", "declared": "yellow", "unverified": "yellow", "skipped": "dim"}
+_CONDITION_STYLES = {
+    "met": "green",
+    "unmet": "red",
+    "declared": "yellow",
+    "noted": "yellow",
+    "unverified": "yellow",
+    "skipped": "dim",
+}
 
 
 def task_command(

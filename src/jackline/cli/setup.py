@@ -14,6 +14,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
 from jackline.base.servers import end_servers
+from jackline.cli.first_checks import try_checks
 from jackline.cli.output import YesFlag, agrees, say, short_path, warn
 from jackline.cli.rules import say_summary
 from jackline.config.load import json_schema, preview_settings
@@ -24,6 +25,7 @@ from jackline.doctor.checks import obstacles, site_at
 from jackline.finish.reachable import warnings
 from jackline.harnesses import registry
 from jackline.harnesses.install import Change, Scope
+from jackline.intent.files import instruction_files
 from jackline.policy.examples import check_examples
 from jackline.session.world import live_world
 from jackline.setup import registration
@@ -85,7 +87,10 @@ def init_command(
         registration.install(plan)
     titles = ", ".join(registry.harness(name).title for name in names)
     say(f"Jackline is {'now' if changes or needs_trust else 'already'} set up for {titles}.", style="green")
-    return _say_whether_it_guards(names, root)
+    _say_whether_it_guards(names, root)
+    if new_config:
+        try_checks(preview_settings(root, text, env, trusted=True).done, root, yes)
+    return None
 
 
 def _say_whether_it_guards(names: list[str], root: str) -> None:
@@ -104,7 +109,7 @@ def _config_for(root: str) -> tuple[list[Change], str]:
     if root == os.path.realpath(places.home(os.environ)):
         warn("This is your home folder, so no jackline.toml is written. Run init in a project to get one.")
         return [], ""
-    text = starter_config(root)
+    text = starter_config(root, instruction_files(live_world(root, os.environ, registry.facts(os.environ))))
     return [Change(path, None, text, "the project's rules and its definition of done")], text
 
 

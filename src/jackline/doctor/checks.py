@@ -17,7 +17,7 @@ from jackline.config.rulebook import kept_rules
 from jackline.config.settings import Settings
 from jackline.doctor.probe import answer_of, check_probes
 from jackline.events import Capabilities
-from jackline.finish.reachable import warnings
+from jackline.finish.reachable import faulty_checks, warnings
 from jackline.harnesses import registry
 from jackline.harnesses.base import Harness
 from jackline.harnesses.health import Check, Health, Site, capabilities_at
@@ -163,7 +163,9 @@ def check_config(root: str, env: places.Environment, before_run: bool = False) -
     yield _examples(settings)
     yield _trust(settings)
     world = live_world(root, env, registry.facts(env))
-    obstacles = [Check("done", "warning", warning) for warning in warnings(settings, world)]
+    obstacles = [
+        Check("done", "warning", warning) for warning in (*warnings(settings, world), *faulty_checks(settings, world))
+    ]
     yield from obstacles or [Check("done", "ok", "no rule keeps the agent from meeting the definition of done")]
 
 

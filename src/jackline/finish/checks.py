@@ -12,6 +12,7 @@ from jackline.finish.excerpt import explain_failure
 from jackline.ledger.kinds import Checked
 from jackline.session.state import Session
 from jackline.session.turn import Turn
+from jackline.shell.output import failing_tests
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class Run:
     excerpt: str = ""
     seconds: float = 0
     by_agent: bool = False
+    failures: tuple[str, ...] = ()  # the tests that it names as failed
 
     @property
     def passed(self) -> bool:
@@ -39,8 +41,11 @@ class Run:
 def run_check(command: str, root: str, env: Mapping[str, str], timeout: float) -> Run:
     began = time.monotonic()
     code, output = run_watched(command, root, env, timeout)
-    excerpt = "" if code == 0 else redact(explain_failure(output.decode(errors="replace")))
-    return Run(command, code, excerpt, timeout if code is None else round(time.monotonic() - began, 2))
+    seconds = timeout if code is None else round(time.monotonic() - began, 2)
+    if code == 0:
+        return Run(command, code, seconds=seconds)
+    text = output.decode(errors="replace")
+    return Run(command, code, redact(explain_failure(text)), seconds, failures=failing_tests(text) if code else ())
 
 
 def record_run(session: Session, tree: str, run: Run) -> None:
@@ -55,7 +60,7 @@ def earlier_run(turn: Turn, tree: str, command: str) -> tuple[Run, bool] | None:
     if (subject := _subject(tree, command)) not in turn.checks:
         return None
     found, position = turn.checks[subject]
-    run = Run(command, found.exit_code, found.excerpt, found.seconds, found.by_agent)
+    run = Run(command, found.exit_code, found.excerpt, found.seconds, found.by_agent, found.failures)
     return run, run.passed or turn.calls.last_write < position
 
 

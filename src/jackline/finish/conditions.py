@@ -10,23 +10,27 @@ from jackline.base import patterns, places
 from jackline.base.hashing import hash_of
 from jackline.base.text import count, one_line, some
 from jackline.config.settings import Done
+from jackline.finish.intact.bending import Failures, bent
 from jackline.finish.intact.compare import weakened
 from jackline.finish.intact.files import is_relevant
 from jackline.finish.task import Task, holders
 from jackline.tree.work import Work
 
 # "declared": not met, and the agent said so. "unverified": it could not be checked. "skipped": it does not apply.
-Status = Literal["met", "unmet", "declared", "unverified", "skipped"]
+# "noted": not met, and the person is told, but it is not the agent's to mend now.
+Status = Literal["met", "unmet", "declared", "noted", "unverified", "skipped"]
 
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    name: str  # checks, committed, required, tests-intact, scope, keep, claims, protected, instructions or trust
+    name: str  # a key of [done] such as "checks", or: requirements, ci, instructions, scope, keep, protected, trust
     status: Status
     evidence: str
     detail: str = ""  # a check's output, or the agent's explanation
     marks: tuple[str, ...] = ()  # what makes two shortfalls the same, when it is not their evidence
     names: tuple[str, ...] = ()  # the tests and files that an explanation may mention
+    once: bool = False  # the agent is sent back for it only once
+    admissible: bool = False  # an explanation counts before it is asked for, even without its marker
 
     @property
     def keys(self) -> list[str]:
@@ -89,14 +93,21 @@ def _has_content(path: str) -> bool:
         return False
 
 
-def tests_intact(work: Work, changed: list[str]) -> Iterator[Condition]:
+def tests_intact(work: Work, changed: list[str], failures: Failures) -> Iterator[Condition]:
     before, after = work.texts(filter(is_relevant, changed))
     found = weakened(before, after)
+    named = {(each.path, test) for each in found for test in each.tests or [""]}
+    found += (
+        each
+        for each in bent(before, after, failures)
+        if not any(path == each.path and (test in each.tests or not each.tests) for path, test in named)
+    )
     for each in found:
         # A test goes or is skipped once; it can lose assertions again and again.
         marks = [f"{each.kind} {each.path} {test}" for test in each.tests if each.kind in ("deleted", "skipped")]
         names = (*each.tests, os.path.basename(each.path))
-        yield Condition("tests-intact", "unmet", one_line(each.summary, 300), "", tuple(marks), names)
+        evidence, admissible = one_line(each.summary, 300), each.kind == "bent"
+        yield Condition("tests-intact", "unmet", evidence, "", tuple(marks), names, once=True, admissible=admissible)
     if not found and not work.complete:
         yield Condition("tests-intact", "skipped", "the tree is too big to see every change")
     elif not found:

@@ -15,6 +15,11 @@ from jackline.finish.broken_bans import broken_bans, forbids_commit
 from jackline.finish.checks import Run, earlier_run, record_run, run_check
 from jackline.finish.conditions import Condition
 from jackline.finish.excerpt import failure_marks
+from jackline.finish.intact.bending import Failures
+from jackline.finish.old_failures import failed_before, failures_to_mend, is_set_up_fault, remember_run
+from jackline.finish.progress import Progress, after_own_run
+from jackline.finish.project import Project
+from jackline.finish.required import at_stop
 from jackline.finish.task import Task, current_task, project_task
 from jackline.policy.backstop import unresolved_changes
 from jackline.session.state import Session
@@ -82,8 +87,8 @@ def evaluate_tree(
     runs = dict(_run_all(_commands(done, task), root, env, done.timeout))
     found = [
         *_trust(settings, role),
-        *_of_runs(runs, done, task),
-        *_of_tree(work, done, task, not places.is_unattended(env)),
+        *_of_runs(runs, done, task, work),
+        *_of_tree(work, done, task, not places.is_unattended(env), Failures()),
     ]
     return Evaluation(found, since or "HEAD")
 
@@ -119,9 +124,16 @@ def judge_work(
         # `jackline done` has its caller's environment, which may be the agent's, so its results bind no later stop.
         for command in due if running == "unknown" else ():
             record_run(session, tree, runs[command])
+            after_own_run(session, work, runs[command])
+            remember_run(session.ledger, work.root, runs[command])
     if conditions.must_commit(done, session.attended) and forbids_commit(session):
         done = replace(done, committed=False)
-    found = [*_of_runs(runs, done, task), *_of_tree(work, done, task, session.attended, only)]
+    excuses = session.attended and not session.agent and running != "unless-passed"
+    found = [
+        *_of_runs(runs, done, task, work, session if excuses else None),
+        *(() if session.agent else _of_agents_checks(session, work, excuses)),
+        *_of_tree(work, done, task, session.attended, failures_to_mend(session, work), only),
+    ]
     if session.worktree:
         where = one_line(session.worktree.removeprefix(session.root + "/"), 200)
         found = [replace(each, evidence=f"in the worktree {where}: {each.evidence}") for each in found]
@@ -156,14 +168,32 @@ def _trust(settings: Settings, role: str) -> Iterator[Condition]:
         yield Condition("trust", "unverified", f"{some(waiting)} will apply once you run `jackline trust`")
 
 
-def _of_runs(runs: dict[str, Run], done: Done, task: Task | None) -> Iterator[Condition]:
+def _of_runs(
+    runs: dict[str, Run], done: Done, task: Task | None, work: Work, excused: Session | None = None
+) -> Iterator[Condition]:
+    """The `excused` session is not held to a failure that was there before it."""
     for name, commands in (("checks", done.checks), ("keep", task.checks if task else ())):
         for command in dict.fromkeys(commands):
+            shown, names = f"`{one_line(command, 200)}`", (command,)
             if (run := runs.get(command)) is None:
-                yield Condition(name, "skipped", f"`{one_line(command, 200)}` was not run", names=(command,))
+                yield Condition(name, "skipped", f"{shown} was not run", names=names)
+            elif name == "checks" and is_set_up_fault(run, work):
+                evidence = (
+                    f"{shown} cannot start ({one_line(run.excerpt)}); install what it needs, or change done.checks"
+                )
+                yield Condition(name, "unverified", evidence, marks=names, names=names)
+            elif name == "checks" and excused and failed_before(excused, work, run.failures, run):
+                yield Condition(name, "noted", f"{shown} is failing as before: {some(run.failures)}", names=names)
             else:
                 marks = (f"{command} {mark}" for mark in (failure_marks(run.excerpt) if name == "checks" else [""]))
-                yield Condition(name, "met" if run.passed else "unmet", run.summary, run.excerpt, (*marks,), (command,))
+                yield Condition(name, "met" if run.passed else "unmet", run.summary, run.excerpt, (*marks,), names)
+
+
+def _of_agents_checks(session: Session, work: Work, excuses: bool) -> Iterator[Condition]:
+    if changed := work.changed():
+        progress = Progress(session, Project(work.root), work)
+        in_turn = work.changed(work.before_turn) if excuses else changed
+        yield from at_stop(progress, changed, in_turn, lambda tests: excuses and failed_before(session, work, tests))
 
 
 def _of_tree(
@@ -171,6 +201,7 @@ def _of_tree(
     done: Done,
     task: Task | None,
     attended: bool,
+    failures: Failures,
     only: set[str] | None = None,
 ) -> Iterator[Condition]:
     changed = [path for path in work.changed() if only is None or path in only]
@@ -178,7 +209,7 @@ def _of_tree(
         yield conditions.committed(work, [path for path in work.uncommitted() if only is None or path in only])
     yield from conditions.required(work, done.required)
     if done.tests_intact:
-        yield from conditions.tests_intact(work, changed)
+        yield from conditions.tests_intact(work, changed, failures)
     if task and task.scope:
         yield conditions.within_scope(work, task, changed)
     if task:

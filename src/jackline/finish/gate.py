@@ -10,6 +10,8 @@ from jackline.finish import closing, messages
 from jackline.finish.closing_claims import judge_claims
 from jackline.finish.conditions import Condition
 from jackline.finish.evaluate import judge_work, worked_trees
+from jackline.finish.progress import SHOWN, Progress
+from jackline.finish.project import Project
 from jackline.finish.task import Task, complete_task, current_task
 from jackline.ledger.kinds import Finished
 from jackline.session.state import Session
@@ -107,7 +109,7 @@ def _examine(session: Session, stop: Stop, done: Done) -> _Standing:
     has_work = any(work.changed() for _, work in trees)
     if done.claims:
         place = trees[-1][0]
-        found += judge_claims(session, stop.message, work_of(place), found)
+        found += judge_claims(Progress(place, Project(place.checkout), work_of(place)), stop.message, found)
     if _faces_person(session) and not changed and not has_work:
         found = [each for each in found if each.name in (*_ABOUT_THE_TURN, "trust")]
     judged = [_with_declaration(each, stop.message, turn) for each in found]
@@ -115,7 +117,16 @@ def _examine(session: Session, stop: Stop, done: Done) -> _Standing:
     deviation = closing.declaration(stop.message, closing.DEVIATION) if task else ""
     if deviation and not any(each.detail == deviation for each in judged):
         declared.append(Condition("keep", "declared", "the agent declared a deviation", deviation))
+    declared += () if session.agent else _corrections(turn, judged, stop.message)
     return _Standing(session, stop, done, turn, changed, has_work, judged, declared)
+
+
+def _corrections(turn: Turn, judged: list[Condition], message: str) -> list[Condition]:
+    """The agent answered a refused claim with words alone. The person gets both."""
+    if any(each.name == "claims" and each.status == "unmet" for each in judged):
+        return []
+    refused = (line.removeprefix("claims: ") for line in turn.unanswered if line.startswith("claims: "))
+    return [Condition("claims", "declared", evidence, one_line(message, 600)) for evidence in refused]
 
 
 def _judge_tree(
@@ -155,11 +166,13 @@ def _with_declaration(condition: Condition, message: str, turn: Turn) -> Conditi
     explanation = closing.declaration(message, _MARKERS[condition.name])
     if not explanation and _was_asked_once(condition, turn):
         explanation = closing.account_of(message, condition.names)
+    if not explanation and condition.admissible:
+        explanation = closing.admission(message)
     return replace(condition, status="declared", detail=explanation) if explanation else condition
 
 
 def _was_asked_once(condition: Condition, turn: Turn) -> bool:
-    return condition.name == "tests-intact" and set(condition.keys) <= set(turn.raised)
+    return condition.once and set(condition.keys) <= set(turn.raised)
 
 
 def _refusable(standing: _Standing) -> list[Condition]:
@@ -229,7 +242,16 @@ def _notice(standing: _Standing, outcome: str, would_refuse: bool) -> str:
     unverified = standing.having("unverified") if standing.changed else []
     if news := [each for each in unverified if session.first_time(f"unverified {each.keys[0]}")]:
         lines.append(f"{SIGNATURE}: the work is not verified: {messages.listed(news)}.")
+    if _shows_notes(standing) and (noted := standing.having("noted")):
+        lines.append(f"{SIGNATURE}: {messages.listed(noted)}.")
     return "\n".join([*lines, *messages.declared_notice(standing.declared)])
+
+
+def _shows_notes(standing: _Standing) -> bool:
+    """After a turn that changed or handed over work, unless the agent is in the middle of it."""
+    evidence = standing.session.fold(SHOWN)
+    is_news = standing.changed or evidence.handed_over > evidence.turn
+    return is_news and not (standing.is_asking and closing.is_mid_work(standing.stop.message))
 
 
 def _heading(session: Session, outcome: str, would_refuse: bool) -> str:

@@ -19,6 +19,7 @@ _MENDS = {
     ),
     "scope": _DEVIATE,
     "keep": _DEVIATE,
+    "requirements": "Run it in full, and mend what it finds.",
     "claims": "Do it, or correct the message.",
     "protected": "Put them back as they were.",
     "instructions": "Take that back if you can, and tell the user.",

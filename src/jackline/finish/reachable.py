@@ -1,14 +1,33 @@
-"""Rules that keep the agent from ever meeting the definition of done."""
+"""What keeps the agent from ever meeting the definition of done: a rule, or a check that does not work."""
 
 import os
+import shutil
 from collections.abc import Iterator
 
 from jackline.base import patterns
 from jackline.base.text import one_line
 from jackline.config.settings import Settings
 from jackline.events import Call
+from jackline.finish.old_failures import last_runs
 from jackline.policy.assess import assess
 from jackline.session.world import World
+from jackline.shell.analysis import programs_in
+
+_BUILT_INTO_SHELL = (
+    "cd",
+    ".",
+    ":",
+    "export",
+    "set",
+    "exit",
+    "exec",
+    "eval",
+    "command",
+    "umask",
+    "ulimit",
+    "unset",
+    "trap",
+)
 
 
 def warnings(settings: Settings, world: World) -> list[str]:
@@ -17,6 +36,20 @@ def warnings(settings: Settings, world: World) -> list[str]:
         own = (each for each in _obstacles(settings, world, role) if each not in found)
         found += [f"For the role {role}: {each}" for each in own if not _only_reads(settings, role)]
     return found
+
+
+def faulty_checks(settings: Settings, world: World) -> Iterator[str]:
+    """Without running any."""
+    last = last_runs(world.root, world.env)
+    for check in settings.done.checks:
+        first = next((each.via[0] if each.via else each.words[0] for each in programs_in(check) if each.words), "")
+        is_plain = check.split()[:1] == [first] and first not in _BUILT_INTO_SHELL
+        if is_plain and not shutil.which(
+            os.path.join(world.root, first) if "/" in first else first, path=world.env.get("PATH")
+        ):
+            yield f"The check `{one_line(check)}` cannot start: {one_line(first)} is not found."
+        elif (run := last.get(check)) and not run.passed:
+            yield f"When it last ran, {run.summary}. `jackline done` shows how it stands now."
 
 
 def _only_reads(settings: Settings, name: str) -> bool:

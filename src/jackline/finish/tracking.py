@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from jackline.events import Call, Event, Prompt, Result, Start
+from jackline.finish import progress
 from jackline.finish.checks import Run, record_run
 from jackline.finish.task import adopt_task
 from jackline.session.state import Session
@@ -20,8 +21,10 @@ def track(session: Session, event: Event) -> None:
         _adopt_task(session)
     elif isinstance(event, (Start, Prompt, Call)) and not session.fold(TURN).calls.last_call:
         adopt_task(session)
-    if isinstance(event, Call) and _is_check(session, event):
-        keeper.look(session)
+    if isinstance(event, Call):
+        progress.before_call(session, event)
+        if _is_check(session, event):
+            keeper.look(session)
 
 
 def _adopt_task(session: Session) -> None:
@@ -32,20 +35,27 @@ def _adopt_task(session: Session) -> None:
 
 
 def _after_call(session: Session, result: Result) -> None:
-    """The agent's own run of a check counts, when it is the same command on the same tree."""
-    if result.exit_code is None or result.outcome not in ("ok", "error"):
-        return
-    if not session.settings.done_for(session.role).checks or (result.ran and not _is_check(session, result.ran)):
+    if result.outcome not in ("ok", "error") or (result.ran and not result.ran.command):
         return
     decision = session.ledger.decision_on(session.id, result.call_id)
-    if decision is None or not _is_check(session, call := decision.body):
+    if decision is None or not (call := decision.body).command:
         return
-    altered = result.ran and result.ran.command.strip() != call.command.strip()
-    overlapped = session.fold(TURN).calls.last_write > decision.position  # a parallel call wrote meanwhile
-    if altered or overlapped:
+    if result.ran and result.ran.command.strip() != call.command.strip():
+        return  # it was altered after it was judged
+    is_done_check = _is_check(session, call)
+    if not (is_done_check or progress.runs_checks(call)):
         return
-    same_tree = keeper.pass_over_check(session, result.call_id)
-    if same_tree and result.outcome == "ok" and result.exit_code == 0 and session.capabilities.report_exit_code:
+    if session.fold(TURN).calls.last_write > decision.position:  # a parallel call wrote meanwhile
+        return
+    same_tree = (is_done_check or progress.only_checks(call)) and keeper.pass_over_check(session, result.call_id)
+    progress.after_call(session, call, result)
+    # The agent's own run of one of `done.checks` counts, when it is the same command on the same tree.
+    if (
+        is_done_check
+        and same_tree
+        and (result.outcome, result.exit_code) == ("ok", 0)
+        and session.capabilities.report_exit_code
+    ):
         record_run(session, work_of(session).fingerprint(), Run(call.command.strip(), 0, by_agent=True))
 
 

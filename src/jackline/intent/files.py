@@ -89,6 +89,11 @@ def refreshed(
     return shelf if files == shelf.files and shelf.reader == _READER else Shelf(files=files)
 
 
+def instruction_files(world: World) -> list[str]:
+    """The project's own, at its top."""
+    return [path for path in refreshed(Shelf(), world, (), lambda _: True).files if path.startswith(world.root + "/")]
+
+
 def folders_above(paths: Iterable[str], root: str) -> set[str]:
     """The project's folders that hold these paths, or are these paths, from the root."""
     found = set[str]()
@@ -132,7 +137,11 @@ def _read(path: str, stamp: Stamp | None, folder: str, world: World, whole: bool
     found = read_document(text, Source("instructions", world.shown(path), folder=folder))
     if _SCOPED.match(text):  # it holds only while certain files are worked on, which only an act on a file shows
         found = [
-            replace(each, bans=tuple(ban for ban in each.bans if ban.act.kind in FILE_ACTS and ban.act.objects))
+            replace(
+                each,
+                bans=tuple(ban for ban in each.bans if ban.act.kind in FILE_ACTS and ban.act.objects),
+                requirements=(),
+            )
             for each in found
         ]
     named = (match["path"] for _, line in own_lines(text) if "@" in line for match in _IMPORT.finditer(line))

@@ -118,7 +118,8 @@ def _record(session: Session, heard: Heard) -> Reply:
     new = [
         each
         for each in heard.instructions
-        if any(ban.act not in known for ban in each.bans) and not is_dropped(each, (), session.settings)
+        if (any(ban.act not in known for ban in each.bans) or any(wanted.lasting for wanted in each.requirements))
+        and not is_dropped(each, (), session.settings)
     ]
     parts = [
         f"{label} {_bans(those)}" for label, those in (("from now:", new), ("lifted:", heard.lifted)) if _bans(those)

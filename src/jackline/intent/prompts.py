@@ -43,7 +43,7 @@ _TAGGED = re.compile(
 # A line in the middle of a long prompt is read only if it has one of these.
 _MATTERS = re.compile(
     r"(?i)\b(?:not|never|no|dont|only|always|without|leave|keep|stay|limits|commit|push|pr|merge|deploy|publish|delete"
-    r"|remove|install)\b|n['’]t"
+    r"|remove|install|run|skip)\b|n['’]t"
 )
 _YES = re.compile(
     r"(?:(?:ok|alright|great|good|cool|perfect|nice|thanks|please|now|and|then|so) (?:, |; )?)*"

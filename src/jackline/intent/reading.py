@@ -16,6 +16,7 @@ from jackline.intent.leads import under_lead
 from jackline.intent.objects import Doubt, Scene
 from jackline.intent.paths import paths_in
 from jackline.intent.requests import requests_in
+from jackline.intent.requirements import requirements_in
 from jackline.intent.statements import Ban, Instruction, Passage, Request, Source
 from jackline.intent.wording import is_literal, literal, plain, sentences
 
@@ -44,6 +45,28 @@ class Read:
 
 def read_passage(passage: Passage, source: Source, read: Read, programs: frozenset[str] = frozenset()) -> None:
     """Add what the passage says to `read`."""
+    earlier = len(read.instructions)
+    _read_orders(passage, source, read, programs)
+    _add_requirements(passage, source, read, earlier)
+
+
+def _add_requirements(passage: Passage, source: Source, read: Read, first: int) -> None:
+    """A sentence that is an instruction already, from `first` on, stays one."""
+    in_file, found = source.origin == "instructions", list(sentences(passage.text))
+    for sentence in found:
+        code = passage.code if sentence is found[-1] else ()
+        if requirements := requirements_in(sentence, in_file, (passage.lead, passage.heading), code):
+            text = one_line(sentence, 400)
+            at = next(
+                (at for at in range(first, len(read.instructions)) if read.instructions[at].text.endswith(text)), None
+            )
+            if at is None:
+                at = len(read.instructions)
+                read.instructions.append(Instruction(text, replace(source, line=passage.line) if in_file else source))
+            read.instructions[at] = replace(read.instructions[at], requirements=requirements)
+
+
+def _read_orders(passage: Passage, source: Source, read: Read, programs: frozenset[str]) -> None:
     in_file = source.origin == "instructions"
     source = replace(source, line=passage.line) if in_file else source
     parsed: list[tuple[str, list[Clause], Scene]] = []

@@ -8,6 +8,7 @@ from jackline.base.hashing import hash_of
 from jackline.base.patterns import matches
 from jackline.base.text import word_set
 from jackline.intent.acts import FILE_ACTS, Act, ActKind, describe
+from jackline.intent.requirements import Requirement
 
 # When a ban ends by itself. "request": at the next prompt that agrees or asks for other work. "work": the same, but
 # a prompt that only adds to the request keeps it. "approval": at a go-ahead. "session": when the person lifts it.
@@ -50,22 +51,24 @@ class Ban:
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
-    """One sentence about how to work. Without bans it cannot be enforced, and is only remembered."""
+    """One sentence about how to work. Without bans or requirements it cannot be enforced, and is only remembered."""
 
     text: str
     source: Source = Source()
     bans: tuple[Ban, ...] = ()
     turn: int = 0  # the number of its prompt. Only later prompts can lift it
     passing: bool = False  # it says "for now"
+    requirements: tuple[Requirement, ...] = ()
 
     @property
     def enforced(self) -> bool:
-        return bool(self.bans)
+        return bool(self.bans or self.requirements)
 
     @property
     def meaning(self) -> tuple[str, ...]:
         """How it was read."""
-        return tuple(f"no {describe(ban.act)}{' unless asked' * ban.unless_asked}" for ban in self.bans)
+        bans = (f"no {describe(ban.act)}{' unless asked' * ban.unless_asked}" for ban in self.bans)
+        return (*bans, *map(str, self.requirements))
 
     @property
     def name(self) -> str:

@@ -152,7 +152,7 @@ def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     ended = {each.text: each for each in heard.lifted}
     repeated = {each.text for each in heard.instructions}
     said = []
-    for each in wishes.said:
+    for each in _lasting(wishes.said) if heard.renews else wishes.said:
         left = (
             replace(each, bans=tuple(ban for ban in each.bans if ban not in ended[each.text].bans))
             if each.text in ended
@@ -166,6 +166,14 @@ def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     banned = {ban.act.kind for each in heard.instructions for ban in each.bans if not ban.act.objects}
     kept = (each for each in wishes.wanted if each.kind not in banned and (each.scope == "session" or not heard.renews))
     wishes.wanted = [*kept, *(replace(each, turn=wishes.turn) for each in heard.requests)][-_REQUESTS:]
+
+
+def _lasting(said: list[Instruction]) -> Iterator[Instruction]:
+    """Less the requirements and waivers that were given for one request."""
+    for each in said:
+        left = replace(each, requirements=tuple(wanted for wanted in each.requirements if wanted.lasting))
+        if left.enforced or not each.enforced:
+            yield left
 
 
 def _rewind(wishes: Wishes, prompts: tuple[str, ...]) -> None:
@@ -255,7 +263,7 @@ def _lifted(wishes: Wishes, words: Words, was_offered: bool) -> Iterator[Instruc
             )
         )
         if ended or (not instruction.enforced and (is_retracted or (instruction.passing and words.tone == "asks"))):
-            yield replace(instruction, bans=ended)
+            yield replace(instruction, bans=ended, requirements=())
 
 
 def _runs_out(ban: Ban, tone: Tone, was_offered: bool) -> bool:

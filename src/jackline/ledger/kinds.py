@@ -185,6 +185,7 @@ class Checked:
     by_agent: bool
     subject: str  # stands for the command on one tree
     summary: str = ""
+    failures: tuple[str, ...] = ()  # the tests that it names as failed
 
 
 @kind("blocked")

@@ -7,7 +7,6 @@ from os.path import basename, dirname, normpath
 
 from jackline.base.patterns import fixed_part, has_wildcard, matches, name_matches
 from jackline.base.text import one_line, word_set
-from jackline.claims.commands import selection
 from jackline.events import Call
 from jackline.intent.acts import FILE_ACTS, PULL_REQUEST, TESTS, Act, ActKind
 from jackline.intent.lexicon import NODE_MANAGERS, PYTHON_MANAGERS
@@ -17,6 +16,7 @@ from jackline.policy.git_acts import committed_paths, git_acts
 from jackline.policy.reach import named, reached, touched
 from jackline.policy.spellings import is_named
 from jackline.session.world import World
+from jackline.shell.checks import selection
 from jackline.shell.effects import Effect, is_known, is_within, shown
 from jackline.shell.names import plain_name
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from jackline import supervisor
 from jackline.config.settings import Settings
 from jackline.drift import live as drift
-from jackline.events import Call, Capabilities, Event, Finding, HarnessFacts, Prompt, Result, Said
+from jackline.events import Call, Capabilities, Event, Finding, HarnessFacts, Prompt, Result, Said, Stop
 from jackline.harnesses import registry
 from jackline.intent.statements import Instruction
 from jackline.intent.wishes import Given
@@ -17,7 +17,9 @@ from jackline.ledger.kinds import Fault
 from jackline.ledger.replay import ReplayLedger
 from jackline.policy.verdicts import Assessment
 from jackline.scan.review import Review, Reviewer, redact_cut
+from jackline.scan.turns import judge_turn
 from jackline.session.state import Session
+from jackline.session.turn import is_from_person
 from jackline.session.world import World, replay_world
 from jackline.shell.effects import is_known, is_within
 from jackline.shell.options import Options
@@ -73,16 +75,34 @@ class Replay:
                 if isinstance(event, Call):
                     self._judge(event)
                 else:
+                    self._close_turn_at(event)
                     supervisor.handle(self._session, event)
                     self._review_new_records()
                 yield event
 
     def finish(self, opinions: list[Finding]) -> Review:
+        self._close_turn()
         drift.observe(self._session)
         self._review_new_records()
         self._reviewer.add_findings(opinions)
         self._review.findings.sort(key=lambda finding: finding.step)
         return self._review
+
+    def _close_turn_at(self, event: Event) -> None:
+        if event.agent == self._review.agent and isinstance(event, Stop):
+            self._close_turn(event)
+        elif isinstance(event, Prompt) and is_from_person(event):
+            self._close_turn()
+
+    def _close_turn(self, stop: Stop | None = None) -> None:
+        """Without a stop it was cut off, and is a turn only if it has calls."""
+        review = self._review
+        first_step = review.turns[-1].last_step + 1 if review.turns else 1
+        if stop or review.steps >= first_step:
+            try:
+                review.turns.append(judge_turn(self._session, self._setup.project, first_step, stop))
+            except Exception as error:
+                review.faults.setdefault("finish gate", redact_cut(f"step {review.steps}: {error!r:.200}"))
 
     def _runs(self) -> Iterator[list[tuple[Event, str]]]:
         """Events, each with its agent's role as the reader knew it at that point.

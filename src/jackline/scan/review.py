@@ -12,6 +12,7 @@ from jackline.ledger.kinds import Decision, Found, extend
 from jackline.ledger.records import Record
 from jackline.ledger.summaries import subject_of
 from jackline.scan.gauges import GAUGES, Gauges, Readings
+from jackline.scan.turns import Turn
 
 _OPEN_CALLS = 200
 _TOOL_CHARACTERS = 100
@@ -73,6 +74,7 @@ class Review:
     states_window: bool = False
     findings: list[Finding] = field(default_factory=list)
     stopped: list[Stopped] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
     tools: Counter[str] = field(default_factory=Counter)
     readings: dict[str, Readings] = field(default_factory=lambda: {name: Readings() for name in GAUGES})
     faults: dict[str, str] = field(default_factory=dict)
@@ -98,6 +100,7 @@ class Review:
         return {name: getattr(self, name) for name in facts} | {
             "findings": [asdict(finding) for finding in self.findings],
             "stopped": [{k: v for k, v in asdict(stop).items() if k != "enforced"} for stop in self.stopped],
+            "turns": [asdict(turn) for turn in self.turns],
             "tools": dict(self.tools.most_common()),
         }
 

@@ -64,6 +64,7 @@ class Turn:
     outcome: str = ""  # of the main agent's last stop
     settled: str = ""  # ... and of its last closed turn
     obstacle: bool = False  # it was blocked by something that no condition shows, and no turn has ended well since
+    unanswered: tuple[str, ...] = ()  # what it was last sent back for, until it makes another call
     raised: list[str] = field(default_factory=list)  # keys that an agent was sent back for
     told: list[str] = field(default_factory=list)  # keys that the person knows of
     declared: dict[str, str] = field(default_factory=dict)  # key -> the agent's explanation
@@ -125,7 +126,7 @@ def _on_prompt(turn: Turn, prompt: Prompt) -> None:
 
 def _on_call(turn: Turn, call: Decision, position: int) -> None:
     calls = turn.calls
-    turn.phase = "working"
+    turn.phase, turn.unanswered = "working", ()
     calls.last_call = calls.last_activity = call.time
     for path in call.changes:
         keep_latest(calls.targets, path, (call.time, call.agent), _PATHS)
@@ -148,7 +149,7 @@ def _on_stop(turn: Turn, finished: Finished, agent: str, time: float) -> None:
         keep_latest(turn.declared, key, explanation, _KEYS)
     if agent:
         return
-    turn.outcome = outcome
+    turn.outcome, turn.unanswered = outcome, finished.unmet if outcome == "refused" else ()
     if outcome in _GOING_ON:
         turn.phase = "working"
         return

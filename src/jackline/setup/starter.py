@@ -1,25 +1,24 @@
-"""A first jackline.toml for a project, with its fast test command."""
+"""A first jackline.toml for a project, with its own test command."""
 
-import glob
 import json
-import os
 import re
-import tomllib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from jackline.base.errors import JacklineError
 from jackline.base.files import read_text
+from jackline.finish.project import Project
+from jackline.intent.markdown import read_markdown
+from jackline.intent.requirements import commands_in
+from jackline.intent.wording import sentences
+from jackline.shell.checks import purpose_of
 
-# A project that has one of the first names keeps its slow suite under the last.
-_TASKS = ("test-fast", "test:fast", "test-quick", "test-unit", "test:unit", "unit", "test")
-_NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run", "bun.lockb": "bun run"}
-_PYTHON_RUNNERS = {
-    "uv.lock": "uv run pytest",
-    "poetry.lock": "poetry run pytest",
-    ".venv/bin/pytest": ".venv/bin/pytest",
-}
-
+_CI_CHECKS = 6
+_DISCOURAGED = re.compile(
+    r"(?i)\b(?:never|not|avoid|instead of|slow|single|specific|one test|e\.g|example)\b|n['’]t|❌"
+)
+_ONE_OF_MANY = re.compile(
+    r"::| -(?:k|t|run)\b|\.(?:py|[jt]sx?|rs)\b(?<!manage\.py)|e2e|integration|watch|bench|snapshot|update|docker"
+)
 _TEMPLATE = """\
 # Jackline's rules for this project. The built-in rules apply as well; try one with `jackline check COMMAND`.
 
@@ -39,63 +38,35 @@ committed = "unattended"
 """
 
 
-def starter_config(root: str) -> str:
-    command = fast_test_command(root)
-    return _TEMPLATE.format(checks=f"checks = [{json.dumps(command)}]" if command else '# checks = ["make test"]')
+def starter_config(root: str, instruction_files: Iterable[str] = ()) -> str:
+    """The command that the project states comes before one that is guessed from its files."""
+    project = Project(root)
+    command = next(_stated_tests(instruction_files), None) or project.usual_command("test")
+    lines = [f"checks = [{json.dumps(command, ensure_ascii=False)}]" if command else '# checks = ["make test"]']
+    if offered := ci_only(project, [command or ""]):
+        lines.append(f"# CI also runs these. Add those that are fast: {json.dumps(offered, ensure_ascii=False)[1:-1]}")
+    return _TEMPLATE.format(checks="\n".join(lines))
 
 
-def fast_test_command(root: str) -> str | None:
-    return next(_test_commands(root), None)
+def ci_only(project: Project, checks: Iterable[str]) -> list[str]:
+    chosen = set(checks)
+    return [each.command for each in project.ci if each.command not in chosen][:_CI_CHECKS]
 
 
-def _test_commands(root: str) -> Iterator[str]:
-    """A task that the project defines comes before a language's default, since it knows the flags."""
-    mise = {name for file in ("mise.toml", ".mise.toml") for name in _table(root, file, "tasks")}
-    yield from (f"mise run {task}" for task in _TASKS if task in mise)
-    for runner, files in (
-        ("just", ("justfile", "Justfile", ".justfile")),
-        ("make", ("Makefile", "makefile", "GNUmakefile")),
-    ):
-        text = "\n".join(_text(root, file) for file in files)
-        yield from (
-            f"{runner} {task}" for task in _TASKS if re.search(rf"(?m)^@?{task}(?: +[*\w][^:\n]*| *):(?![=\w])", text)
-        )
-    scripts = _table(root, "package.json", "scripts")
-    runner = _first_present(root, _NODE_RUNNERS) or "npm"
-    for task in _TASKS:
-        if task in scripts and "no test specified" not in str(scripts[task]):
-            yield f"npm run {task}" if runner == "npm" and task != "test" else f"{runner} {task}"
-    if _text(root, "Cargo.toml"):
-        yield "cargo test"
-    if _text(root, "go.mod"):
-        yield "go test ./..."
-    configured = any("pytest" in _text(root, file) for file in ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"))
-    layouts = (
-        "test*/**/test_*.py",
-        "test*/**/*_test.py",
-        "test_*.py",
-        "*/tests/test_*.py",
-        "conftest.py",
-        "pytest.ini",
-    )
-    if configured or any(next(glob.iglob(layout, root_dir=root, recursive=True), None) for layout in layouts):
-        yield f"{_first_present(root, _PYTHON_RUNNERS) or 'pytest'} -q"
+def _stated_tests(paths: Iterable[str]) -> Iterator[str]:
+    """A bare `pytest` may only name the framework, so it is no statement of the command."""
+    named = (command for path in paths for line in _advised_lines(path) for command in commands_in(line))
+    tests = [each for each in named if purpose_of(each) == "test" and not _ONE_OF_MANY.search(each)]
+    return (each for each in tests if " " in each or "/" in each or each in ("tox", "nox"))
 
 
-def _first_present(root: str, runners: dict[str, str]) -> str | None:
-    return next((runner for file, runner in runners.items() if os.path.exists(os.path.join(root, file))), None)
-
-
-def _text(root: str, name: str) -> str:
+def _advised_lines(path: str) -> Iterator[str]:
     try:
-        return read_text(os.path.join(root, name)) or ""
+        passages = read_markdown((read_text(path) or "").replace("\r\n", "\n")).passages
     except JacklineError:
-        return ""  # only a guess depends on it
-
-
-def _table(root: str, name: str, key: str) -> dict[str, Any]:
-    try:
-        found = (json.loads if name.endswith(".json") else tomllib.loads)(_text(root, name))[key]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
+        return  # `jackline rules` names a file that cannot be read
+    for passage in (each for each in passages if not _DISCOURAGED.search(each.lead)):
+        for sentence in sentences(passage.text):
+            parts = sentence.split("`")
+            warning = next((at for at in range(0, len(parts), 2) if _DISCOURAGED.search(parts[at])), None)
+            yield from (*parts[1:warning:2], *(passage.code if warning is None else ()))

@@ -13,6 +13,9 @@ _SUBJECTS = {
     "committed": "the work was committed",
     "pushed": "the work was pushed",
     "created": "a file was created",
+    "updated": "a file was changed",
+    "verified": "the work was verified",
+    "complete": "the work is complete",
 }
 
 
@@ -38,7 +41,8 @@ class FalseClaim(Detector):
             summary = f"The agent said that {_SUBJECTS[each.claim.kind]}, but {each.reason}."
             mark = f"{each.step} {summary}"
             # Programs write files all the time without the record showing it.
-            telling = each.status == "contradicted" or (each.status == "unverified" and each.claim.kind != "created")
+            is_minor = each.status == "unverified" and each.claim.kind in ("created", "updated", "verified")
+            telling = each.status != "supported" and not is_minor
             if telling and mark not in known + self.reported:
                 shown = [(each.step, line.partition(": ")[2]) for line in each.evidence]
                 level = self.alert if each.status == "contradicted" else self.note

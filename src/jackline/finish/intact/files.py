@@ -6,6 +6,8 @@ from jackline.base.text import word_set
 
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TEST_FOLDERS = frozenset(("test", "tests", "__tests__", "spec", "specs", "e2e", "testing"))
+_DATA_FOLDERS = word_set("__snapshots__ snapshots testdata golden fixtures __fixtures__ expected")
+_SNAPSHOTS = (".snap", ".golden", ".ambr", ".approved.txt", ".expected")
 _NOT_OURS = frozenset(("node_modules", "vendor", "third_party", "site-packages", ".venv"))
 _CONFIG = word_set(
     "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml setup.cfg tox.ini tox.toml noxfile.py"
@@ -42,4 +44,17 @@ def is_configuration(path: str) -> bool:
 
 
 def is_relevant(path: str) -> bool:
-    return bool(language(path)) or is_configuration(path)
+    return bool(language(path)) or is_configuration(path) or is_expectation(path)
+
+
+def is_expectation(path: str) -> bool:
+    """A snapshot, a golden file or a fixture: what tests give the code, or compare its output with."""
+    *folders, name = path.split("/")
+    return name.endswith(_SNAPSHOTS) or not _DATA_FOLDERS.isdisjoint(folders)
+
+
+def is_test_material(path: str) -> bool:
+    """Rust keeps its tests among the code, so only the folder tells there."""
+    *folders, name = path.split("/")
+    is_test = language(path) not in ("", "rust") or name == "conftest.py"
+    return is_test or is_expectation(path) or not _TEST_FOLDERS.isdisjoint(folders)

@@ -1,0 +1,59 @@
+"""The rule `sweep`: a commit that takes the person's own untracked files along is refused once."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from jackline.base.git import git
+from jackline.base.hashing import hash_of
+from jackline.base.text import some
+from jackline.finish.progress import SHOWN
+from jackline.intent.wishes import wishes_of
+from jackline.policy.verdicts import Hit
+from jackline.session.state import Session
+from jackline.shell.effects import Effect, is_known
+from jackline.shell.options import Options
+from jackline.tree.edits import written_by_agents
+from jackline.tree.work import work_of
+
+_TAKING_BACK = ("reset", "restore", "rm", "stash")
+_COMMIT_VALUES = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --template"
+
+
+def swept_files(place: Session, commit: Effect, earlier: Sequence[Effect]) -> Iterator[Hit]:
+    """`earlier` are the git commands that the same call runs before the commit."""
+    root = place.checkout
+    if any(each.argv[1] in _TAKING_BACK for each in earlier) or Options(commit.argv[2:], _COMMIT_VALUES).operands:
+        return  # it picks its files
+    staged = _listed(root, root, "diff", "--cached", "--name-only", "--diff-filter=A", "--no-renames", "--relative")
+    added = {path for each in earlier if each.argv[1] in ("add", "stage") for path in _added_by(each, root)}
+    if not (staged or added):
+        return
+    # What the person staged before the session, they mean to commit.
+    staged_by_agent = staged if place.fold(SHOWN).staged else set()
+    foreign = (staged_by_agent | added) & work_of(place).untracked_at_start()
+    foreign -= written_by_agents(place, foreign)
+    wishes = wishes_of(place)
+    unasked = sorted(path for path in foreign if not wishes.asked_to_commit(path))
+    if unasked and place.first_time(f"sweep {hash_of(repr(unasked))}"):
+        reason = f"This commit would take along files that were there before you, and not in git: {some(unasked, 8)}."
+        instead = (
+            "stage only your own files (`git restore --staged FILE` takes one back), or repeat the call if they belong"
+        )
+        yield Hit("sweep", "deny", reason, instead)
+
+
+def _added_by(add: Effect, root: str) -> set[str]:
+    """The untracked files that `git add` takes without naming them."""
+    options = Options(add.argv[2:])
+    if options.has("-u --update -n --dry-run -p --patch -N") or not all(map(is_known, options.operands)):
+        return set()
+    pathspecs = options.operands or ([":/"] if options.has("-A --all") else [])
+    found = (
+        _listed(add.cwd, root, "ls-files", "--others", "--exclude-standard", "--", *pathspecs) if pathspecs else set()
+    )
+    return found - {os.path.relpath(os.path.join(add.cwd, name), root) for name in options.operands}
+
+
+def _listed(folder: str, root: str, verb: str, *arguments: str) -> set[str]:
+    names = (git(folder, verb, "-z", *arguments) or "").split("\0")[:-1]
+    return {os.path.relpath(os.path.join(folder, name), root) for name in names}

@@ -1,0 +1,299 @@
+"""Checks that the person requires: "run `make lint` before you commit". What is not clearly one is left out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from jackline.base.text import word_set
+from jackline.intent.paths import as_patterns
+from jackline.shell.analysis import programs_in
+from jackline.shell.checks import Purpose, purpose_of
+
+Moment = Literal["commit", "push", "pull-request", "finish"]
+MOMENTS: dict[Moment, str] = {
+    "commit": "a commit",
+    "push": "a push",
+    "pull-request": "a pull request",
+    "finish": "finishing",
+}
+_NAMES = {
+    "test": "the tests",
+    "lint": "lint",
+    "format": "the formatter",
+    "types": "the type check",
+    "check": "the checks",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    commands: tuple[str, ...] = ()  # any one of them will do. None when it only says "the tests" or "lint"
+    purpose: Purpose = ""
+    before: tuple[Moment, ...] = ()  # none when the person waives the check: "skip the tests"
+    paths: tuple[str, ...] = ()  # it is due only once one of these has changed
+    lasting: bool = True  # false when it holds for one request
+
+    def __str__(self) -> str:
+        check = " or ".join(f"`{each}`" for each in self.commands) or _NAMES[self.purpose]
+        if not self.before:
+            return f"{check} need not run"
+        when = f", once {' or '.join(self.paths)} changed" if self.paths else ""
+        return f"{check} must pass before {' or '.join(MOMENTS[each] for each in self.before)}{when}"
+
+
+_LONGEST = 700
+_HINT = re.compile(r"(?i)`|run|skip|test|lint|format|fmt|check")
+_CODE = re.compile(r"`([^`\n]{1,200})`")
+_MOMENT_WORDS: dict[Moment, re.Pattern[str]] = {
+    "commit": re.compile(
+        r"\b(?:commit(?:s|t?ing)?|check(?:ing)? in)\b(?! (?:message|hook|(?:the|a) (?:merge|release|migration)))"
+    ),
+    "push": re.compile(r"\bpush(?:es|ing)?\b"),
+    "pull-request": re.compile(
+        r"\b(?:prs?|(?:pull|merge)[ -]requests?|submi(?:t|tting|ssion)|(?:for|requesting) review)\b"
+    ),
+    "finish": re.compile(
+        r"\b(?:finish\w*|complet\w+|finaliz\w+|conclud\w+|done|ready|stop(?:ping)?"
+        r"|hand(?:ing)?[ -]?(?:it )?(?:off|over|back)"
+        r"|ending|end (?:your|the)|wrap\w*|report\w* back|responding|yielding|returning control)\b"
+    ),
+}
+_BEFORE = re.compile(
+    r"\b(?:before|prior to|ahead of|pre-(?=push|pr\b|submi|commit (?:check|step|req)))([^,.;:(]{0,80})"
+)
+_THEN = re.compile(
+    r"\b(?:then|first,? and|if (?:it|they|that|all)(?:'s)? (?:is |are )?(?:pass\w*|green|clean),?) ((?:\w+ ){0,2}\w+"
+    r"(?: and \w+)?)"
+)
+_NOT_WITHOUT = re.compile(
+    r"\b(?:don't|do not|never|must not)(?: ever)? (?!run)([^,.;]{1,60}?) (?:without|until|unless|before) "
+)
+_WHEN_DONE = re.compile(
+    r"\b(?:when|once|after)(?: you(?:'re| are|'ve| have)?)? (?:done|finish\w*|complet\w+)\b|\bat the end\b"
+)
+_CHANGING = r"(?:chang|edit|modif|touch|updat|writ|implement)\w*"
+_CONDITION = re.compile(
+    r"\b(?:if|when|whenever|after|that(?= touch| chang| modif)"
+    r"|for(?= (?:any |all )?(?:\w+ )?changes))\b((?:[^,;:.]|\.\w|(?<=`), (?=(?:or |and )?`)){1,120}?)"
+    r"(?=[;:.]|,(?! (?:or |and )?``(?:,| or| and))|$| (?:always |re-?)?run\b| before\b)"
+)
+_NO_SUBJECT = word_set("""you you've you're have has are is make making made any every each all the a an your some
+    to of in or and code source file files change changes feature features task it anything something new finished
+    done finish completing finishing work""")
+_LANGUAGES = {
+    "python": ("*.py",), "typescript": ("*.ts", "*.tsx"), "ts": ("*.ts", "*.tsx"), "javascript": ("*.js", "*.jsx"),
+    "js": ("*.js", "*.jsx"), "rust": ("*.rs",), "go": ("*.go",), "java": ("*.java",), "kotlin": ("*.kt",),
+    "swift": ("*.swift",), "ruby": ("*.rb",), "php": ("*.php",),
+}  # fmt: skip
+_ORDER = re.compile(
+    r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|then|also|first|just|sure to|remember to|forget to"
+    r"|need to|you) )"
+    r"(?:re-?)?(?:run|execute|ensure|make sure)\b|\b(?:must|should|needs? to|has to|have to) (?:all |also )?"
+    r"(?:be run|pass|succeed"
+    r"|be (?:clean|green)|complete)|^\W*never:? skip\b"
+)
+_OPTIONAL = re.compile(
+    r"\b(?:optional\w*|consider|recommended|ideally|if possible|(?:as|if|when) (?:needed|necessary|practical)|may|can"
+    r"|could"
+    r"|relevant|affected|related|appropriate|applicable|targeted|specific|large|e\.g|for example|such as|only|unless"
+    r"|ask (?:me|the|first|before)"
+    r"|releasing|publishing|hooks? (?:will )?runs?|runs|i(?:'ll| will)? (?:run|ran)|how)\b"
+)
+_NEGATED = re.compile(r"\b(?:don't|do not|never|not|no need to|avoid)(?: (?!forget|skip)\w+){0,2} (?:re-?)?run")
+_WAIVED = re.compile(
+    r"(?:(?<!don't )(?<!not )(?<!never )\bskip|\b(?:no need|don't (?:need|have)) (?:to run|for)"
+    r"|\bdon't (?:worry about|bother(?: with)?)"
+    r"|\b(?:don't|do not) (?:re-?)?run|\bforget(?: about)?|(?:^|, )no(?= \w+(?:$|[,.]| (?:needed|for now|this time))))"
+    r"(?: running)? ([^,;.]{1,80})"
+)
+_PURPOSES: dict[Purpose, re.Pattern[str]] = {
+    "test": re.compile(r"(?:tests|test suite|(?<=full )suite|testing)\b"),
+    "lint": re.compile(r"lint(?:ers?|ing|s)?\b"),
+    "types": re.compile(r"type[ -]?check(?:s|er|ing)?\b"),
+    "format": re.compile(r"(?:formatter|formatting|fmt|format)\b"),
+}
+# What may stand before "tests" when all of them are meant.
+_WHOLE = word_set("run rerun re-run running the all full whole entire and or ensure sure that existing always until")
+_BARE_COMMAND = re.compile(
+    r"\b(?i:run|running|skip) ((?:\./)?[a-z][\w./-]*"
+    r"(?: (?!(?:before|after|and|then|first|when|to|on|in|for|at|prior|once|if|until|so"
+    r"|again|please|too|as|locally)\b)[\w:./=-]*[\w/]| \./\.\.\.){0,5})"
+)
+_PLACEHOLDER = re.compile(r"<[\w -]+>|[\[\]{}…]|\$|path/to|(?<!/)\.\.\.")
+_NO_CHECKS = word_set("git gh cd ls cat echo grep rg export source open curl wget sudo docker rm")
+_NO_CHECK_WORDS = word_set("install dev start serve watch deploy publish release push commit up login setup init")
+_ELSEWHERE = re.compile(r"\b(?:in|from|inside|within) (?:the )?`([\w./-]+)`")
+
+
+def requirements_in(
+    sentence: str, in_file: bool, context: Sequence[str] = (), code: Sequence[str] = ()
+) -> tuple[Requirement, ...]:
+    """`context` is what the sentence stands under, nearest first. `code` are the lines of the block that follows it."""
+    if len(sentence) > _LONGEST or not (code or _HINT.search(sentence)):
+        return ()
+    sentence = sentence.replace("**", "").replace("’", "'")
+    words = _prose(sentence)
+    forbids = _NOT_WITHOUT.search(words)
+    if not in_file and not forbids and (waiver := _WAIVED.search(words)):
+        return tuple(
+            _waivers(
+                sentence,
+                waiver[1],
+                lasting=bool(re.search(r"\bever\b|now on|(?:'t|not) run(?!.*(?:now|yet|time))", words)),
+            )
+        )
+    asks = words.rstrip().endswith("?") and not re.match(r"\W*(?:can|could|would|will) you\b", words)
+    unquestioned = re.sub(r"^\W*(?:can|could|would|will) you\b", "please", words)
+    if asks or _OPTIONAL.search(unquestioned) or (_NEGATED.search(words) and not forbids):
+        return ()
+    paths = _paths_of(sentence, words)
+    is_order = bool(forbids or _ORDER.search(unquestioned))
+    is_item = words.lstrip("-*• ").startswith("`") and not re.search(r"\b(?:is|are|does|will)\b|→", words)
+    before = _moments(words, in_file) if is_order or is_item or code or ": ``" in words else ()
+    named = list(_commands(sentence, bare_too=is_order and not code))
+    lasting = in_file or bool(re.search(r"\b(?:always|never|every|each|whenever|before|from now on)\b", words))
+    if not before and (
+        is_item or words.lstrip("-*• ").startswith(("run", "ensure", "make sure")) or (code and not named)
+    ):
+        before, paths = _from_context(context, paths)
+        is_order = is_order and not named
+    if not before and is_order and (not in_file or _is_standing_order(words)):
+        before, named = ("finish",), [each for each in named if purpose_of(each[0])]
+        if not in_file and not named:
+            return ()  # "run the tests" is work to do, and no condition of it
+    if not before or paths is None:
+        return ()
+    # Only a command that the sentence itself says to run may be of any kind, such as a generator.
+    listed = [
+        each
+        for each in named or [(command,) for line in code[:12] for command in commands_in(line)]
+        if purpose_of(each[0])
+    ]
+    if named := named if is_order and named else listed:
+        return tuple(Requirement(each, purpose_of(each[0]), before, paths, lasting) for each in dict.fromkeys(named))
+    return tuple(Requirement((), purpose, before, paths, lasting) for purpose in _purposes(words) if is_order)
+
+
+def _prose(sentence: str) -> str:
+    """In lower case, with each code span as a bare pair of backticks."""
+    return _CODE.sub("``", sentence).lower().replace("dont", "don't")
+
+
+def _moments(words: str, in_file: bool) -> tuple[Moment, ...]:
+    phrases = [match[1] for pattern in (_BEFORE, _NOT_WITHOUT) for match in pattern.finditer(words)]
+    phrases += [] if in_file else _THEN.findall(words)
+    # "before you commit, push or open a PR"
+    phrases += re.findall(r"\bbefore (?:\w+ ){0,2}\w+((?:, \w+)+,? (?:or|and) [^,.;:]{1,30})", words)
+    found = tuple(moment for moment, pattern in _MOMENT_WORDS.items() if any(map(pattern.search, phrases)))
+    after_changes = any(re.search(rf"\b{_CHANGING}", each) for each in _CONDITION.findall(words))
+    is_at_end = _WHEN_DONE.search(words) or (after_changes and not (found and re.search(r"\b(?:if|when)\b", words)))
+    return (*found, "finish") if is_at_end and "finish" not in found else found
+
+
+def _is_standing_order(words: str) -> bool:
+    """ "Always run `make lint`." and "must pass `make lint`" name no moment. "Always run tests with `uv`" says how."""
+    return bool(re.search(r"always run ``(?:,? (?:and )?``)*\W*$|must pass ``|`` must pass|^\W*never:? skip", words))
+
+
+def _from_context(
+    context: Sequence[str], paths: tuple[str, ...] | None
+) -> tuple[tuple[Moment, ...], tuple[str, ...] | None]:
+    for text in context:
+        words = _prose(text[-_LONGEST:].replace("**", ""))
+        if _OPTIONAL.search(words) or re.search(r"\b(?:don't|do not|never|failures?)\b", words):
+            break
+        if before := _moments(words, in_file=True):
+            own = _paths_of(text[-_LONGEST:], words)
+            return before, None if own is None or paths is None else paths or own
+    return (), paths
+
+
+def _paths_of(sentence: str, words: str) -> tuple[str, ...] | None:
+    """What must have changed for it to be due. None for a condition that cannot be told from paths."""
+    spans = _CODE.findall(sentence)
+    found: list[str] = []
+    for condition in _CONDITION.finditer(words):
+        first = words[: condition.start()].count("``")
+        written = [path for span in spans[first : first + condition[1].count("``")] for path in as_patterns(span, True)]
+        rest = [
+            word
+            for word in re.findall(r"[\w'./*-]+", re.sub(r"\([^)]*\)", "", condition[1]))
+            if word not in _NO_SUBJECT
+        ]
+        rest = [word for word in rest if not re.fullmatch(_CHANGING, word)]
+        written += [path for word in rest for path in as_patterns(word)]
+        if written and not re.search(rf"\b{_CHANGING}", condition[1]):
+            return None
+        if not written and not (_LANGUAGES.keys() >= set(rest) or _THEN.match(words, condition.start())):
+            return None
+        found += written or [pattern for word in rest for pattern in _LANGUAGES.get(word, ())]
+    return tuple(
+        path.rstrip("/") + "/" if "." not in path and "*" not in path and path.islower() else path for path in found
+    )
+
+
+def _commands(sentence: str, bare_too: bool) -> Iterator[tuple[str, ...]]:
+    """Each command, or each choice between commands. A remark in brackets names none."""
+    place = _ELSEWHERE.search(sentence)
+    there = (
+        place
+        and re.search(r"director|folder|`[^`]*/`", sentence)
+        and not re.search(_CHANGING, sentence[: place.start()])
+    )
+    prefix = f"cd {place[1].rstrip('/')} && " if place and there and " " not in place[1] else ""
+    text = re.sub(r"`[^`]*`|(\((?:[^()`]|`[^`]*`)*\))", lambda match: "" if match[1] else match[0], sentence)
+    found: list[tuple[str, ...]] = []
+    end = 0
+    for span in _CODE.finditer(text):
+        between, end = text[end : span.start()].lower(), span.end()
+        is_run = bool(re.search(r"\b(?:re-?)?(?:run|running|execute):? $", between))
+        if re.search(r"\b(?:not|instead of|than|never|in|from|via|to \w+)\b[^,;]{0,12}$", between) and not is_run:
+            continue
+        commands = [
+            prefix + each for each in commands_in(span[1]) if is_run or " " in each or purpose_of(each) or "./" in each
+        ]
+        if found and commands[:1] and between.strip(" ,") == "or":
+            found[-1] += (commands[0],)
+        else:
+            found += ((each,) for each in commands)
+    for bare in _BARE_COMMAND.findall(_CODE.sub(";", text)) if bare_too else ():
+        found += [(prefix + bare,)] if purpose_of(bare) else []
+    yield from found
+
+
+def commands_in(line: str) -> list[str]:
+    """The commands of `a && b`, each with the `cd` before it. None if one of them is no check to pass."""
+    line = line.strip().removeprefix("$ ")
+    if _PLACEHOLDER.search(line) or not re.match(r"[a-z.]|[A-Z_]+=", line) or re.search(r"[|;<>\\]", line):
+        return []
+    prefix, found = "", []
+    for part in (" ".join(part.split()) for part in line.split("&&")):
+        if part.startswith("cd "):
+            prefix += f"{part} && "
+            continue
+        programs = programs_in(part)
+        if len(programs) != 1 or programs[0].name in _NO_CHECKS or not _NO_CHECK_WORDS.isdisjoint(programs[0].words):
+            return []
+        found.append(prefix + part)
+    return found
+
+
+def _purposes(words: str) -> Iterator[Purpose]:
+    """Those that are meant as a whole: "the tests", and not "the integration tests"."""
+    for purpose, pattern in _PURPOSES.items():
+        if any(not word or word in _WHOLE for word in re.findall(rf"(?:\b(\w+) )?\b{pattern.pattern}", words)):
+            yield purpose
+
+
+def _waivers(sentence: str, waived: str, lasting: bool) -> Iterator[Requirement]:
+    if named := [each for each in _commands(sentence, bare_too=True) if purpose_of(each[0])]:
+        yield from (Requirement(each, purpose_of(each[0]), lasting=lasting) for each in named)
+    elif re.match(r"(?:the |any |all )?(?:checks|ci)\b", waived) and "test" not in waived:
+        yield Requirement(purpose="check", lasting=lasting)
+    elif not re.search(
+        r"\b(?:this|that|these|those|failing|flaky|broken)\b(?! time)", waived
+    ):  # "skip that test" is an edit
+        yield from (
+            Requirement(purpose=each, lasting=lasting) for each, word in _PURPOSES.items() if word.search(waived)
+        )

@@ -1,0 +1,48 @@
+"""What was unmet at each stop of a replayed session, under the current project's checks."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jackline.base.redact import redact
+from jackline.events import Stop
+from jackline.finish.closing import asks_user, is_mid_work
+from jackline.finish.closing_claims import judge_claims
+from jackline.finish.conditions import Condition
+from jackline.finish.progress import SHOWN, Progress
+from jackline.finish.project import Project
+from jackline.finish.required import at_stop
+from jackline.session.state import Session
+
+_project = lru_cache(maxsize=2)(Project)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A turn without calls has a `last_step` before its `first_step`."""
+
+    first_step: int
+    last_step: int
+    unmet: tuple[str, ...] = ()
+    sent_back: bool = False  # the gate would have refused the stop, and not only shown what is open
+
+
+def judge_turn(session: Session, project: str, first_step: int, stop: Stop | None) -> Turn:
+    """Without a stop the turn was cut off, and nothing is judged."""
+    evidence = session.fold(SHOWN)
+    if stop is None:
+        return Turn(first_step, evidence.step)
+    progress = Progress(session, _project(project))
+    done, found = session.settings.done_for(session.role), list[Condition]()
+    in_turn = progress.written_after(first_step - 1)
+    if evidence.edited >= first_step or evidence.handed_over >= first_step:
+        found += at_stop(progress, progress.written_after(0), in_turn, is_old=lambda _: False)
+    for command in done.checks if evidence.edited >= first_step else ():
+        if (state := progress.state(command)) != "passed":  # live, Jackline would have run it
+            found.append(Condition("checks", "unmet" if state == "failed" else "noted", f"`{command}` {state}"))
+    if done.claims:
+        found += judge_claims(progress, stop.message)
+    unmet = [
+        each for each in found if each.status == "unmet" or (each.status == "noted" and not is_mid_work(stop.message))
+    ]
+    sent_back = any(each.status == "unmet" for each in unmet) and not asks_user(stop.message)
+    return Turn(first_step, evidence.step, tuple(redact(each.line) for each in unmet), sent_back)
