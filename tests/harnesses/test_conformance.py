@@ -76,7 +76,14 @@ def test_conformance(drive, project, cli, variant, monkeypatch):
     def overhearing(pipe, wanted, *rest):
         return until(pipe, lambda message: story.shown.append(str(message)) or wanted(message), *rest)
 
+    def printing(*arguments, **options):
+        done = run(*arguments, **options)
+        story.shown += [done.stdout, done.stderr]
+        return done
+
     monkeypatch.setattr(Pipe, "until", overhearing)
+    run = story.driver.box.run
+    monkeypatch.setattr(story.driver.box, "run", printing)
     project.write("jackline.toml", CONFIG)
     project.git("config", "user.name", "Test")  # a sandboxed shell does not see this home
     project.git("config", "user.email", "test@example.com")
@@ -130,7 +137,6 @@ def rules_and_the_finish_gate_hold(story):
     assert (project / "notes.txt").read_text() == "Round half to even.\n"
     assert "Jackline refused this call" in turn.requests[1].latest
     assert NOTICE not in turn.heard
-    story.shown += [turn.stdout, turn.stderr]
 
     rows = story.records("decision", "result", "finish", "said", "usage", "prompt", "fault", "gap")
     of = lambda event: [row for row in rows if row["event"] == event]  # noqa: E731
