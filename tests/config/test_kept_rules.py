@@ -65,6 +65,12 @@ def test_through_the_real_hook(ruled):
     assert "use-uv" in run_hook(ruled, bash_payload(ruled, "pip install x")).stdout
 
 
+def test_a_script_cannot_loosen_through_the_users_own_file(ruled):
+    agent = started(ruled)
+    act(agent, "./go.sh", """mkdir -p ~/.config/jackline; echo 'mode = "observe"' > ~/.config/jackline/jackline.toml""")
+    assert is_held(agent)
+
+
 def test_a_job_in_the_background_is_the_agents(ruled):
     agent = started(ruled)
     act(agent, "./slow.sh &", "true")
@@ -140,4 +146,5 @@ def test_a_moved_project_keeps_its_session_rules_and_trust(ruled, home, monkeypa
     agent.start("resume")
     agent.prompt("Go on.")
     assert is_held(agent)
-    assert not agent.session.settings.untrusted
+    act(agent, "touch broken")
+    assert "test ! -e broken" in agent.stop().reason

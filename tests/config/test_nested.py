@@ -90,6 +90,16 @@ def test_a_nested_file_outlasts_a_checkout_before_any_call_reached_it(monorepo):
     assert agent.write("api/migrations/2.sql").rules == ("paths.readonly",)
 
 
+@pytest.mark.parametrize("start", [".", "api", "api/inner"])
+@pytest.mark.parametrize("command", ["git checkout HEAD~2", "./tidy.sh"])
+def test_files_that_an_agent_took_away_hold_in_a_new_session_anywhere(monorepo, start, command):
+    act(started(monorepo), command, "rm jackline.toml api/jackline.toml" if command == "./tidy.sh" else None)
+    monorepo.write("api/inner/jackline.toml")
+    agent = started(monorepo / start, "next")
+    for path in ("api/inner/a.snap", "api/inner/uv.lock"):
+        assert agent.write(monorepo / path).rules == ("paths.readonly",)
+
+
 def test_a_broken_nested_file_stops_only_calls_that_reach_it_and_a_fixture_none(project):
     for folder in ("api", "tests/fixtures/bad"):
         project.write(f"{folder}/jackline.toml", "nonsense")

@@ -93,6 +93,8 @@ class Rulebook:
     def settings(self) -> Settings:
         """Raises JacklineError for a broken file."""
         with self._opened() as ledger:
+            for folder in versions.vanished_near(ledger, self.root) if ledger and self._stored is None else ():
+                self._met.setdefault(folder, _Met())
             for folder in list(self._met):
                 with suppress(JacklineError):  # it is reported when a call reaches it
                     self._look(folder, ledger)
@@ -199,7 +201,9 @@ class Rulebook:
         def by_agent() -> bool:
             return ledger is not None and changed_by_agent(ledger, path, self._session, self._arriving or ())
 
-        now = versions.look(ledger, path, by_agent, remember=self._arriving is not None)
+        now = versions.look(
+            ledger, path, by_agent, remember=self._arriving is not None, needs_trust=folder != self._own_folder
+        )
         if now.own is None and not now.accepted and (main := places.main_checkout(folder)) != folder:
             main_path, of_main = self._look(main, ledger)
             now = replace(of_main, seen=None, origin=of_main.origin or main_path)
