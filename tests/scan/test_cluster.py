@@ -30,7 +30,7 @@ def test_a_cluster_that_cannot_see_the_files_gives_the_same_results(cli, home, p
         options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(home / "dask")}
         with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as workers:
             remote = cli("scan", "--json", "runs", "missing.jsonl", "--dask", workers.scheduler_address)
-            assert workers.scheduler.n_tasks >= 2
+            assert workers.scheduler.n_tasks >= 2, remote.stderr
     local = cli("scan", "--json", "runs", "missing.jsonl")
     assert (remote.returncode, remote.stdout, remote.stderr) == (0, local.stdout, local.stderr)
     assert any(stop["rules"] == ["paths.readonly"] for row in remote.rows for stop in row["stopped"])

@@ -9,6 +9,7 @@ from typing import Any
 
 from jackline.base.errors import JacklineError, needs_extra
 from jackline.base.text import one_line
+from jackline.config.settings import Settings
 from jackline.harnesses.transcript import Reader
 from jackline.scan.files import ScannedFile, scan_file, scan_transcripts
 from jackline.scan.replay import Setup
@@ -34,7 +35,7 @@ def scan_on_cluster(paths: Sequence[str], setup: Setup, address: str) -> Generat
     except (OSError, ValueError) as error:
         raise JacklineError(f"No Dask scheduler answers at {one_line(address)}: {one_line(str(error))}") from error
     # The judge's and the collector's addresses are nobody else's business.
-    blank = type(setup.settings)()
+    blank = Settings()
     sent = replace(setup, settings=replace(setup.settings, judge=blank.judge, export=blank.export, files=()))
 
     def submit(batch: list[str]) -> Pending:
