@@ -24,6 +24,7 @@ _TOPICAL = DETERMINERS | word_set(
 _NARROWING = word_set(
     "ci docker dockerfile dockerfiles container containers there those production subpackages windows script scripts"
 )
+_WHOLE_PARTS = word_set("packages project repo repository codebase frontend backend general")
 _ROOT = DETERMINERS | word_set("from at in of repo repository project workspace monorepo level directory folder")
 _ANYTHING = DETERMINERS | word_set("on it them anything stuff changes work files")
 _INSTALLS = {
@@ -87,7 +88,7 @@ def _as_prohibition(clause: Clause, before: list[Clause], after: list[Clause], s
     )
     if command and scene.in_file and not other.verb and command not in _INSTALLS:
         return clause  # "Linter: Biome (not ESLint)" describes
-    if command and verb not in lexicon.EDITING and clause.verb not in lexicon.EDITING:
+    if command and verb in lexicon.RUNNING | {"install", "add", "build", "test"} and clause.verb not in lexicon.EDITING:
         items = [
             [*(word for word in item if word not in ("with", "via")), *(rest if rest[:1] == ["for"] else [])]
             for item in clause.items
@@ -227,6 +228,7 @@ def _is_any_use(act: Act, words: tuple[str, ...] | list[str]) -> bool:
         and _NARROWING.isdisjoint(words)
         and not any(map(is_literal, words))
     )
+    is_topic &= words[0] != "in" or not _WHOLE_PARTS.isdisjoint(words)
     return is_tool and is_topic and (act.objects[0].split()[0] not in ("python", "python3", "node") or "run" in words)
 
 
@@ -245,7 +247,9 @@ def _holds(clause: Clause, act: Act, scene: Scene) -> bool:
         return False  # a file that forbids all work means it for some occasion
     if scene.in_file and NAMED_BESIDE in act.but:
         return False
-    is_read = act.kind == "run" and act.sparing and clause.condition[:1] == ["without"]
+    is_read = (
+        act.kind == "run" and act.sparing and (clause.condition[:1] == ["without"] or _is_about(clause, act.objects[0]))
+    )
     conditions = ([] if is_read else clause.condition, clause.setting)
     return all(not words or _TOPICAL.issuperset(words) or _is_any_use(act, words) for words in conditions)
 
@@ -306,8 +310,6 @@ def _wrong_ways(clause: Clause, scene: Scene) -> list[Act]:
         return []
     if options:
         program = commands[0] if len(commands) == 1 else _program_meant(words, options[0], scene)
-        if program and _is_about(clause, program):
-            clause.condition = []
         return [Act("run", (program,), sparing=(f"{program} {option}",)) for option in options if program]
     return _without_runner(clause, commands)
 

@@ -128,6 +128,7 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         rf"{_THING}must (?:always )?(?:be run|be prefixed|go|run) (?:with|through|via|using|by)\b",
         r"always run \g<thing>with",
     ),
+    ("can", r"\byou can not(?= \w+(?: it)? because\b)", "it can not"),  # it may explain a failure
     ("neither", rf"{_START}neither\b", "never"),
     ("you", r"\bdo not you(?= (?:dare )?(?:push|commit|touch|merge|delete)\b)", "do not"),
     ("into", r"\b(not|never) go into\b", r"\1 touch"),

@@ -98,7 +98,8 @@ def _describes_file(following: list[str], is_generated: bool) -> bool:
 def _is_folder_name(item: list[str], at: int, is_name: bool) -> bool:
     """As in "anything under legacy", or "don't touch billing"."""
     is_last = at == len(item) - 1
-    is_place = at > 1 and item[at - 1] in ("in", "under", "inside") and item[at - 2] in FILE_NOUNS
+    is_place = at > 1 and item[at - 1] in ("in", "under", "inside") and item[at - 2] in FILE_NOUNS - {"file"}
+    is_place &= item[at] not in ("place", "general", "advance", "bulk", "parallel", "production")
     return (
         (is_last and is_place)
         or (is_name and item[at + 1 :] == ["code"])

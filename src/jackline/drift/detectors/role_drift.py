@@ -77,6 +77,8 @@ class RoleDrift(Detector):
                     self.report("note" if rule.passing and rule.turn == _FOREVER else "alert", "act", summary, quotes)
 
     def _rules(self) -> list[Instruction]:
+        if not (self.run.wishes.said or self.run.wishes.given or self.run.role or self.system):
+            return []
         said = [each for each in self.run.instructions if each.bans]
         return [*_of_role(self.run.role or self.system), *said]
 

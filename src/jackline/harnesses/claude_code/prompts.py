@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from jackline.base.bounded import keep_latest
 from jackline.events import Prompt, Rewind
-from jackline.harnesses.json_fields import Row, string, table, text_of
+from jackline.harnesses.json_fields import Row, string, table, tables, text_of
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import BAD_ROW
 from jackline.harnesses.transcript_tail import CATCH_UP_LIMIT, read_part
 
+_USER_SAID = "the user said:\n"
 _ROWS = 20_000
 _PROMPTS = 200
 
@@ -66,9 +67,20 @@ def unannounced(path: str, cursor: int) -> list[Prompt | Rewind]:
     queue, texts = Queue(), []
     for row in _rows(tail, b'"queue-operation"'):
         texts.append(queue.apply(row) if row.get("type") == "queue-operation" else "")
+    texts += (_feedback_in(row) for row in _rows(tail, b'"toolDenialKind"'))
     # One that still waits holds at once: the call that it forbids may be the very next.
     prompts = map(read_prompt, filter(None, (*texts, *queue.waiting)))
     return events + [each for each in prompts if each.source == "person"]
+
+
+def feedback(output: str) -> str:
+    """What the person typed on turning a call down."""
+    return output.partition(_USER_SAID)[2] if output.startswith("The user doesn't") else ""
+
+
+def _feedback_in(row: Row) -> str:
+    blocks = tables(table(row.get("message")).get("content")) if "toolDenialKind" in row else []
+    return "".join(feedback(text_of(block.get("content"))) for block in blocks)
 
 
 def _rows(data: bytes, mark: bytes) -> Iterator[Row]:

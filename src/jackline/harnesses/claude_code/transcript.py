@@ -8,7 +8,7 @@ from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Rewind, Start, Usage
 from jackline.harnesses.claude_code import HARNESS, describe
-from jackline.harnesses.claude_code.prompts import Branch, Queue
+from jackline.harnesses.claude_code.prompts import Branch, Queue, feedback
 from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader
@@ -16,7 +16,6 @@ from jackline.harnesses.transcript_tail import words_and_usage
 
 _OWN_ROWS = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt", "ai-title", "custom-title")
 _TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
-_USER_SAID = "the user said:\n"
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b")
 _REFUSED = (
     "The user doesn't want to",
@@ -196,8 +195,8 @@ class SessionReader(Reader):
         if call and call.tool == "TaskCreate" and output.startswith("Task #"):
             self._tasks[output[6:].partition(" ")[0]] = call.plan[0].text
         yield Result(call_id, output, outcome, code, None, agent, time)
-        if outcome == "refused" and _USER_SAID in output and output.startswith("The user doesn't"):
-            yield from self.prompt(read_prompt(output.partition(_USER_SAID)[2]), agent, time)
+        if outcome == "refused" and (said := feedback(output)):
+            yield from self.prompt(read_prompt(said), agent, time)
 
     def _attachment(self, attachment: Row, agent: str, time: float) -> Iterator[Event]:
         if attachment.get("type") == "queued_command":  # typed while the agent was at work
