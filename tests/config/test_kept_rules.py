@@ -139,7 +139,8 @@ def test_a_file_that_was_deleted_on_purpose_stays_gone(ruled):
     assert not is_held(started(ruled))
 
 
-def test_a_moved_project_keeps_its_session_rules_and_trust(ruled, home, monkeypatch):
+def test_a_moved_project_keeps_its_session_rules_trust_and_memory(ruled, home, cli, monkeypatch):
+    cli("memory", "add", "Amounts are cents.")
     started(ruled).stop()
     monkeypatch.chdir(home)
     agent = Agent(ruled.root.rename(home / "moved"))
@@ -148,3 +149,4 @@ def test_a_moved_project_keeps_its_session_rules_and_trust(ruled, home, monkeypa
     assert is_held(agent)
     act(agent, "touch broken")
     assert "test ! -e broken" in agent.stop().reason
+    assert "cents" in cli("memory", "list", cwd=agent.root).stdout

@@ -1,6 +1,7 @@
 """Who is using memory: a recorded session's agent, or only a folder."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from jackline.base import places
@@ -8,8 +9,9 @@ from jackline.base.database import ReadOnly
 from jackline.base.hashing import hash_of
 from jackline.base.text import some
 from jackline.finish.task import Task, current_task
-from jackline.memory.store import Place
+from jackline.memory.store import Place, move_project
 from jackline.policy.history import labels_of, take_labels
+from jackline.session.moves import MOVED_FROM
 from jackline.session.state import Session
 
 
@@ -49,4 +51,9 @@ def task_key(task: Task | None) -> str:
 
 
 def place_of(session: Session) -> Place:
+    """The memory of a project that was moved follows it here, at its first use."""
+    if session.live and (old := MOVED_FROM.get(session.ledger, key := hash_of(session.root))):
+        with suppress(ReadOnly):
+            move_project(session.env, old, session.root)
+            MOVED_FROM.delete(session.ledger, key)
     return Place(session.root, session.id, session.agent, session.role, task_key(current_task(session)))

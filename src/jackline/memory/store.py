@@ -72,6 +72,13 @@ def open_memory(env: places.Environment) -> Memory:
     return Memory(memory_path(env))
 
 
+def move_project(env: places.Environment, old: str, new: str) -> None:
+    if os.path.exists(memory_path(env)):
+        with open_memory(env) as memory, memory.transaction(durable=True):
+            for table in ("containers", "plans", "scratchpads", "outputs"):
+                memory.query(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", new, old)
+
+
 def forget_sessions(env: places.Environment, sessions: Iterable[str]) -> int:
     """Drop what belongs to these sessions alone, and count the rows. Project, task and role entries stay."""
     if not os.path.exists(memory_path(env)):

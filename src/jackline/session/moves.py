@@ -12,6 +12,7 @@ from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
 
 _INODES = Entries("project inode", int)  # by the hash of the root
+MOVED_FROM = Entries("moved from", str)  # by the hash of the new root, until the memory has followed
 
 
 def follow_project(ledger: Ledger, info: SessionInfo, folder: str) -> SessionInfo:
@@ -28,6 +29,7 @@ def follow_project(ledger: Ledger, info: SessionInfo, folder: str) -> SessionInf
             # Only the very same folder takes its trust along. A copy is trusted anew, like a clone.
             move_trust(ledger, info.root, same)
             move_versions(ledger, info.root, same)
+            MOVED_FROM.put(ledger, hash_of(same), MOVED_FROM.get(ledger, hash_of(info.root)) or info.root)
             _INODES.delete(ledger, hash_of(info.root))
             ledger.query("UPDATE sessions SET root = ? WHERE root = ?", same, info.root)
         elif here:
