@@ -151,7 +151,7 @@ def test_a_missed_deadline(project):
         ("supervisor.assess = None", "internal error"),
         ("supervisor.reply_to = None", "internal error"),
         ("import jackline.harnesses.claude_code.hooks as adapter; adapter.decode = None", "internal error"),
-        ("hook.DEADLINE_SECONDS = 0.5; supervisor.assess = lambda *_: time.sleep(60)", "deadline"),
+        ("hook.DEADLINE_SECONDS = 0.5; supervisor.assess = lambda *_, **__: time.sleep(60)", "deadline"),
         ("hook.DEADLINE_SECONDS = 0.5; supervisor.tracking.track = lambda *_: time.sleep(60)", "deadline"),
         ("hook.DEADLINE_SECONDS = 0.5; supervisor.reply_to = lambda *_: time.sleep(60)", "deadline"),
     ],

@@ -58,7 +58,9 @@ def test_links_lead_somewhere(page):
 def test_every_command_and_option_that_is_shown_exists():
     commands, unknown = typer.main.get_command(build_app()).commands, []
     for page in [*PAGES, *(REPOSITORY / "examples").glob("*.yml")]:
-        for name, rest in re.findall(r"(?m)(?:^|`|\$ |run:? )jackline ([a-z]+)((?: [^`|#\n]*)?)", page.read_text()):
+        for name, rest in re.findall(
+            r"(?m)(?:^|`|\$ |run:? )jackline ([a-z][a-z-]*)((?: [^`|#\n]*)?)", page.read_text()
+        ):
             command = commands.get(name)
             parts = [command, *getattr(command, "commands", {}).values()] if command else []
             known = {

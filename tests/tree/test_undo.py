@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from jackline import Supervisor
 from jackline.events import End
 from jackline.tree import points
 from tests.support.projects import JACKLINE, Project
@@ -373,3 +374,14 @@ def test_a_project_that_was_moved_keeps_its_points(agent, project, home):
     resumed = Hands(moved)
     resumed.start("resume")
     assert (resumed.undone(), text(moved, "notes.md")) == ((0, {"notes.md": "restored"}), "my notes\n")
+
+
+def test_the_python_api_keeps_points_too(agent, project, cli):
+    before = state_of(project)
+    with Supervisor() as supervisor:
+        supervisor.prompt("Tidy up.")
+        decision = supervisor.before_call("bash", {"command": "./script"})
+        by_hand(project, "rm -r data .env")
+        supervisor.after_call(decision, "")
+        assert supervisor.before_finish("Tidied.")
+    assert (cli("undo", "--yes").returncode, state_of(project)) == (0, before)

@@ -90,7 +90,7 @@ def log_command(
         for record in ledger.records(info.id):
             step += isinstance(record.body, Decision)
             if as_json:
-                emit(_record_row(record) | ({"step": step} if isinstance(record.body, Decision) else {}))
+                emit(_record_row(record))
             elif everything or _is_notable(record.body):
                 _print_record(record, step)
         if position := ledger.first_damage(info.id):

@@ -58,7 +58,7 @@ class Look:
             self._at(path, again, "target")
             self._wanted.add(path)
             if self._budget.beyond_a_point or not again:
-                self._wanted.update(listed_below(self._store, path, only_unread=True))
+                self.at_backlog(path)
 
     def at_protected(self, paths: Collection[str], again: bool) -> None:
         """The same for paths that are looked at around every call, and so have a smaller budget."""
@@ -67,7 +67,7 @@ class Look:
             self._at(path, again, "protected")
 
     def at_backlog(self, root: str) -> None:
-        """Files that earlier looks had no time to read, as far as the tree's limit has room for them."""
+        """Files that earlier looks had no time to read, as far as a point's limit has room for them."""
         unread = listed_below(self._store, root, only_unread=True)
         sizes = sorted((each.size, path) for path, each in unread.items() if each.size <= self._largest(path))
         held = listing.saved_bytes(self._store, root) if sizes else 0
