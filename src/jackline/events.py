@@ -201,6 +201,7 @@ class Result:
     ran: Call | None = None
     agent: str = ""
     time: float = 0
+    answers: tuple[tuple[str, str], ...] = ()  # of a tool that asks the person: each question, and what they chose
 
 
 @dataclass(frozen=True, slots=True)

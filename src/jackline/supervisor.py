@@ -281,6 +281,7 @@ def _hear(session: Session, event: Start | Prompt | Compaction) -> Reply:
         return NO_REPLY
     replies = []
     if session.live:
+        listening.hear_earlier_prompts(session, but_last=isinstance(event, Prompt))
         _note_standing_orders(session)
         replies.append(
             listening.look_at_files(session, by_person=isinstance(event, Prompt) or event.source != "compact")
@@ -318,7 +319,9 @@ def _on_result(session: Session, result: Result) -> Reply:
 
 
 def _after_call(session: Session, call: Decision, result: Result) -> Reply:
-    """An approved plan asks for what it names, and a call that writes may have changed an instruction file."""
+    """An answer or an approved plan asks for what it names. A call that writes may change an instruction file."""
+    if result.answers:
+        return failing_open(session, "reading your words", listening.on_answers, result.answers)
     if plan := approved_plan(call, result):
         return (
             NO_REPLY if session.agent else failing_open(session, "reading your words", listening.on_approved_plan, plan)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from jackline.events import Compaction, Rewind
+from jackline.events import Compaction, Prompt, Rewind
 from jackline.intent.wishes import wishes_of
 from jackline.memory.entries import write_entry
 from jackline.memory.store import Place, open_memory
@@ -97,6 +97,13 @@ def test_a_hand_off_carries_the_bans_in_force_and_no_others(project, agent):
     fresh = Agent(project, "s2")
     fresh.prompt(write_handoff(agent.session).text)
     assert (fresh.shell("git push").verdict, fresh.shell("git commit -m x").verdict) == ("deny", "pass")
+
+
+def test_a_session_from_before_bans_were_recorded_keeps_them(agent):
+    for text in ("Never push. Don't commit.", "Commit it."):
+        agent.session.record(Prompt(text))
+    agent.start("resume")
+    assert (agent.shell("git push").verdict, agent.shell("git commit -m x").verdict) == ("deny", "pass")
 
 
 def test_a_fork_is_bound_and_a_new_session_is_not(project, agent):

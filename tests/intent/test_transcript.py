@@ -60,6 +60,18 @@ def test_what_the_person_types_on_turning_a_call_down_holds_and_a_tool_s_imitati
     assert talk.pushes() != is_denial
 
 
+@pytest.mark.parametrize(
+    ("chosen", "passes"),
+    [("Yes (Recommended)", True), ("Commit and push", True), ("Yes, but don't push", False), ("Not now", False)],
+)
+def test_a_choice_among_the_agent_s_options_is_a_request(talk, chosen, passes):
+    talk.turn("Fix the rounding. Never push unless I ask.")
+    asked = {"tool_name": "AskUserQuestion", "tool_input": {}, "tool_use_id": "q1"}
+    talk.hook("PreToolUse", **asked)
+    talk.hook("PostToolUse", **asked, tool_response={"answers": {"Should I commit and push?": chosen}})
+    assert talk.pushes() == passes
+
+
 def test_a_rewound_prompt_is_neither_enforced_nor_repeated(talk, cli):
     fork = talk.turn("Make the importer skip rows with a broken date")
     talk.turn("Rewrite the whole importer in another language, and never push.")

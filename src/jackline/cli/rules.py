@@ -46,6 +46,7 @@ _BUILT_IN = {
     "leak-secrets": "printing or committing secrets",
     "kill-others": "killing processes by a broad name",
     "stuck": "repeating a call that keeps failing",
+    "sweep": "committing your untracked files unasked",
 }
 _UNCHECKED_SHOWN = 20
 

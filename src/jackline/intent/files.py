@@ -23,7 +23,7 @@ LARGEST_FILE = 512_000  # bytes
 DEEPEST_IMPORT = 5
 MOST_FILES = 200
 
-_READER = 2  # raise it when the same text would be read otherwise
+_READER = 3  # raise it when the same text would be read otherwise
 _IMPORT = re.compile(r"`[^`]*`|(?<!\S)@(?P<path>[\w~./-]+[\w-])")
 _IMPORTED = (".md", ".mdc", ".markdown", ".txt")
 _SCOPED = re.compile(
@@ -132,9 +132,10 @@ def _status(path: str) -> os.stat_result | None:
 def _read(path: str, stamp: Stamp | None, folder: str, world: World, whole: bool) -> FileRead:
     try:
         text = (read_text(path, LARGEST_FILE) or "").replace("\r\n", "\n").replace("\r", "\n") if stamp else ""
-    except JacklineError as error:
-        return FileRead(stamp, folder=folder, problem=str(error))
-    found = read_document(text, Source("instructions", world.shown(path), folder=folder))
+        found = read_document(text, Source("instructions", world.shown(path), folder=folder))
+    except Exception as error:  # a text that trips the reader must not get every call refused
+        problem = str(error) if isinstance(error, JacklineError) else f"Reading {path} failed ({error!r:.100})."
+        return FileRead(stamp, folder=folder, problem=problem)
     if _SCOPED.match(text):  # it holds only while certain files are worked on, which only an act on a file shows
         found = [
             replace(

@@ -7,10 +7,10 @@ from jackline.base.hashing import hash_of
 from jackline.base.redact import redact
 from jackline.base.text import one_line, some
 from jackline.config.settings import Settings
-from jackline.events import NO_REPLY, SIGNATURE, Reply
+from jackline.events import NO_REPLY, SIGNATURE, Prompt, Reply
 from jackline.intent.files import DROPPED, SHELVES, Shelf, folders_above, refreshed
 from jackline.intent.statements import Instruction, Source
-from jackline.intent.wishes import WISHES, Heard, approve, hear, read_given, version_of, wishes_of
+from jackline.intent.wishes import WISHES, Heard, answer, approve, hear, read_given, version_of, wishes_of
 from jackline.session.state import Session
 
 RULE = "instructions"
@@ -24,6 +24,22 @@ def on_prompt(session: Session, text: str, own: str) -> Reply:
 
 def on_approved_plan(session: Session, plan: str) -> Reply:
     return _record(session, approve(wishes_of(session), redact(plan) if session.live else plan))
+
+
+def on_answers(session: Session, answers: tuple[tuple[str, str], ...]) -> Reply:
+    return _record(session, answer(wishes_of(session), tuple((asked, redact(chosen)) for asked, chosen in answers)))
+
+
+def hear_earlier_prompts(session: Session, but_last: bool) -> None:
+    """Those of a session that began under a release which did not read them."""
+    if not wishes_of(session).turn:
+        texts = [
+            each.body.text
+            for each in session.ledger.records(session.id, Prompt)
+            if not each.agent and each.body.source == "person"
+        ]
+        for text in texts[: -1 if but_last else None]:
+            session.record(replace(hear(wishes_of(session), text), renews=True))
 
 
 def inherit(session: Session, earlier: str) -> None:

@@ -32,6 +32,7 @@ OPENERS: list[tuple[Mood, str, tuple[Mark, ...]]] = [
         r"|generally|usually",
         (),
     ),
+    ("forbid", r"you never", ("we", "lasting")),  # it may be a complaint
     (
         "forbid",
         rf"(?:{_SURE} )?(?:{_YOU} )?(?:never|(?:must|should|shall|will) never)(?! mind)|❌(?: never| do not)?",

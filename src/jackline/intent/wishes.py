@@ -153,11 +153,7 @@ def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     repeated = {each.text for each in heard.instructions}
     said = []
     for each in _lasting(wishes.said) if heard.renews else wishes.said:
-        left = (
-            replace(each, bans=tuple(ban for ban in each.bans if ban not in ended[each.text].bans))
-            if each.text in ended
-            else each
-        )
+        left = _without(each, ended[each.text]) if each.text in ended else each
         if each.text not in repeated and (left.enforced or each.text not in ended):
             said.append(left)
     said += [replace(each, turn=wishes.turn) for each in heard.instructions]
@@ -166,6 +162,14 @@ def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     banned = {ban.act.kind for each in heard.instructions for ban in each.bans if not ban.act.objects}
     kept = (each for each in wishes.wanted if each.kind not in banned and (each.scope == "session" or not heard.renews))
     wishes.wanted = [*kept, *(replace(each, turn=wishes.turn) for each in heard.requests)][-_REQUESTS:]
+
+
+def _without(instruction: Instruction, ended: Instruction) -> Instruction:
+    return replace(
+        instruction,
+        bans=tuple(each for each in instruction.bans if each not in ended.bans),
+        requirements=tuple(each for each in instruction.requirements if each not in ended.requirements),
+    )
 
 
 def _lasting(said: list[Instruction]) -> Iterator[Instruction]:
@@ -205,9 +209,7 @@ def hear(wishes: Wishes, text: str, own: str | None = None) -> Heard:
     words, closing = read_prompt(text if own is None else own), wishes.closing or ""
     requests = words.requests
     if words.tone == "agrees":
-        refused = {ban.act.kind for each in words.instructions for ban in each.bans if not ban.act.objects}
-        adopted = (each for each in offered(closing) if each.kind not in refused)
-        requests = (*adopted, *requests, Request(Act("edit"), implied=True))
+        requests = (*_adopted(words, closing), *requests, Request(Act("edit"), implied=True))
     answers = "?" in closing[-300:] and not requests and words.tone != "looks"
     goes_on = wishes.closing is None or words.tone in ("agrees", "goes on", "restricts") or answers
     return Heard(
@@ -227,6 +229,21 @@ def approve(wishes: Wishes, plan: str) -> Heard:
     """What the approval of the agent's plan changes. Its text is the agent's, so it forbids nothing."""
     words = Words((), planned(plan), "agrees")
     return Heard(lifted=tuple(_lifted(wishes, words, was_offered=True)), requests=words.requests)
+
+
+def answer(wishes: Wishes, answers: tuple[tuple[str, str], ...]) -> Heard:
+    """What the person's choices among the agent's options ask for."""
+    requests: list[Request] = []
+    for question, chosen in answers:
+        words = read_prompt(chosen.removesuffix("(Recommended)"))
+        requests += [*_adopted(words, question), *words.requests]
+    return Heard(lifted=tuple(_lifted(wishes, Words((), tuple(requests), "looks"), True)), requests=tuple(requests))
+
+
+def _adopted(words: Words, message: str) -> list[Request]:
+    """What a yes takes from the agent's offer, less what the same breath forbids."""
+    refused = {ban.act.kind for each in words.instructions for ban in each.bans if not ban.act.objects}
+    return [each for each in offered(message) if each.kind not in refused] if words.tone == "agrees" else []
 
 
 def read_given(key: str, texts: list[str], source: Source) -> Given:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from jackline.base.bounded import keep_latest
-from jackline.events import Prompt, Rewind
+from jackline.events import Call, Prompt, Rewind
 from jackline.harnesses.json_fields import Row, string, table, tables, text_of
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import BAD_ROW
@@ -71,6 +71,11 @@ def unannounced(path: str, cursor: int) -> list[Prompt | Rewind]:
     # One that still waits holds at once: the call that it forbids may be the very next.
     prompts = map(read_prompt, filter(None, (*texts, *queue.waiting)))
     return events + [each for each in prompts if each.source == "person"]
+
+
+def answers(call: Call | None, response: Row) -> tuple[tuple[str, str], ...]:
+    given = table(response.get("answers")) if call and call.tool == "AskUserQuestion" else {}
+    return tuple((question, string(answer)) for question, answer in given.items())
 
 
 def feedback(output: str) -> str:

@@ -8,7 +8,7 @@ from jackline.base.bounded import keep_latest
 from jackline.base.places import Environment
 from jackline.events import Call, Compaction, Event, Outcome, Prompt, Result, Rewind, Start, Usage
 from jackline.harnesses.claude_code import HARNESS, describe
-from jackline.harnesses.claude_code.prompts import Branch, Queue, feedback
+from jackline.harnesses.claude_code.prompts import Branch, Queue, answers, feedback
 from jackline.harnesses.json_fields import Row, seconds, string, table, text_of, whole
 from jackline.harnesses.prompts import read_prompt
 from jackline.harnesses.transcript import REMEMBERED, Files, Reader
@@ -194,7 +194,7 @@ class SessionReader(Reader):
             self.evidence.rewritten[call_id] = None
         if call and call.tool == "TaskCreate" and output.startswith("Task #"):
             self._tasks[output[6:].partition(" ")[0]] = call.plan[0].text
-        yield Result(call_id, output, outcome, code, None, agent, time)
+        yield Result(call_id, output, outcome, code, None, agent, time, answers(call, details))
         if outcome == "refused" and (said := feedback(output)):
             yield from self.prompt(read_prompt(said), agent, time)
 
