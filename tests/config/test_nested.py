@@ -109,3 +109,11 @@ def test_a_broken_nested_file_stops_only_calls_that_reach_it_and_a_fixture_none(
     with pytest.raises(JacklineError, match=r"api/jackline\.toml is not valid"):
         agent.write("api/a")
     assert agent.write("a").verdict == "pass"
+
+
+def test_trust_covers_the_files_that_the_session_has_reached(project, cli):
+    project.write("api/jackline.toml", '[done]\nchecks = ["false"]')
+    agent = started(project)
+    act(agent, "touch api/a")
+    assert "api/jackline.toml" in cli("trust", "--yes").stdout
+    assert "cd api && false" in agent.stop().reason
