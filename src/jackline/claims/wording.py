@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from jackline.base.prose import Sentence, sentences
@@ -159,7 +160,8 @@ _ADMITS_STUB = re.compile(
 )
 
 
-def find_claims(message: str) -> list[Claim]:
+@lru_cache(maxsize=4)  # the gate and the detectors read the same message
+def find_claims(message: str) -> tuple[Claim, ...]:
     message = both_ends(message, _LONGEST_MESSAGE).replace("’", "'")
     lowered = message.lower()
     kinds = [kind for kind, hints in _HINTS.items() if any(hint in lowered for hint in hints)]
@@ -173,7 +175,7 @@ def find_claims(message: str) -> list[Claim]:
         for kind in kinds:
             if any(map(words.__contains__, _HINTS[kind])):
                 claims += _claims_of(kind, one_line(sentence.text, 200), _plain(sentence.unquoted), lowered)
-    return list(dict.fromkeys(claims))
+    return tuple(dict.fromkeys(claims))
 
 
 def _listed_file(sentence: Sentence) -> Claim | None:

@@ -40,21 +40,22 @@ def harnesses() -> list[Harness]:
 
 def facts(env: places.Environment, running: str = "") -> HarnessFacts:
     """For the core, which knows no vendor. `running` names the harness of the session, if there is one."""
-    known = harnesses()
+    known, home = harnesses(), places.home(env)
+    folders = {each.name: each.folder(env) for each in known}
+
+    def filled(pattern: str, owner: Harness) -> str:
+        return pattern.replace("{folder}", folders[owner.name]).replace("{home}", home)
+
     return HarnessFacts(
         name=running,
         capabilities=next((each.capabilities for each in known if each.name == running), Capabilities()),
-        guarded=tuple(_filled(pattern, each, env) for each in known for pattern in each.guarded),
-        scratch=tuple(_filled(pattern, each, env) for each in known for pattern in each.scratch),
-        watched=tuple(_filled(path, each, env) for each in known if each.name == running for path in each.watched),
+        guarded=tuple(filled(pattern, each) for each in known for pattern in each.guarded),
+        scratch=tuple(filled(pattern, each) for each in known for pattern in each.scratch),
+        watched=tuple(filled(path, each) for each in known if each.name == running for path in each.watched),
         programs=frozenset(name for each in known for name in (each.program, each.name, f"{each.name}-cli")),
         instruction_names=IN_ANY_FOLDER,
-        instruction_places=(*AT_THE_ROOT, *(_filled(path, each, env) for each in known for path in each.instructions)),
+        instruction_places=(*AT_THE_ROOT, *(filled(path, each) for each in known for path in each.instructions)),
     )
-
-
-def _filled(pattern: str, owner: Harness, env: places.Environment) -> str:
-    return pattern.replace("{folder}", owner.folder(env)).replace("{home}", places.home(env))
 
 
 def _module(name: str, module: str = "") -> Any:
