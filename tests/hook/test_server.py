@@ -235,7 +235,8 @@ print("imported:", *set(sys.modules) - loaded)
 def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_again(project, cli, shared_server):
     Agent(project).start()
     with start(launcher()) as hook:
-        os.kill(worker_of(hook), signal.SIGKILL)
+        os.kill(worker := worker_of(hook), signal.SIGKILL)
+        wait_for_end(worker)  # or it may still take the payload with it
         stdout, stderr = hook.communicate(json.dumps(bash_payload(project, "ls")))
     assert '"deny"' in stdout or hook.returncode == 2
     assert "died" in stdout + stderr
