@@ -90,6 +90,11 @@ CASES = [
     ("just", {"justfile": JUSTFILE}, ["ruff check", "pytest -q"]),
     ("just t -k a", {"justfile": JUSTFILE}, ["pytest -k a"]),
     ("mise run ci", {"mise.toml": '[tasks]\nlint = "a"\nci = {depends = ["lint"], run = "b\\nc"}'}, ["a", "b", "c"]),
+    (
+        "mise run lint",
+        {"mise-tasks/lint/_default": '#!/bin/sh\n#MISE depends=["lint:a"]', "mise-tasks/lint/a": "#!/bin/sh\na"},
+        ["a"],
+    ),
     ("mise lint:go", {"mise-tasks/lint/go": "#!/bin/sh -e\ngo vet\ngofmt -l ."}, ["go vet", "gofmt -l ."]),
     ("task a -- -v", {"Taskfile.yml": "tasks:\n  a: {deps: [b], cmds: ['c {{.CLI_ARGS}}']}\n  b: d"}, ["d", "c -v"]),
     ("poe all", {"pyproject.toml": '[tool.poe.tasks]\na = "ruff"\nall = ["a", {cmd = "mypy"}]'}, ["ruff", "mypy"]),

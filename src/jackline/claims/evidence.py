@@ -90,12 +90,12 @@ class Evidence:
 
     @property
     def handed_over(self) -> int:
-        """The latest push or pull request."""
-        return max(self.pushed, self.proposed)
+        """The latest commit, push or pull request."""
+        return max(self.committed, self.pushed, self.proposed)
 
     def settled(self) -> "Evidence":
-        """A copy in which the calls that never got a result have an unknown outcome."""
-        copy = deepcopy(self)
+        """With an unknown outcome for the calls that never got a result. This one stays as it is."""
+        copy = deepcopy(self) if self.pending else self
         for call_id in self.pending:
             copy.note(Result(call_id))
         return copy
@@ -151,7 +151,8 @@ class Evidence:
                 if not self.stashed:  # a run on the stashed tree says nothing about the work
                     runners.append(program)
                     selected += narrowing
-                    reached = len(since_edit) - 1 if read_tests([program], result).failures else reached
+                    if len(since_edit) > 1 and read_tests([program], result).failures:
+                        reached = len(since_edit) - 1
             elif (verb := commands.git_verb(program)) in ("commit", "push"):
                 self._note_git(verb, attempt := Attempt(call.step, f"git {verb}", read_git(verb, program, result)))
                 reached = len(since_edit) if attempt.reading.status == "passed" else reached

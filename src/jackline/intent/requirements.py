@@ -151,6 +151,8 @@ def requirements_in(
     is_order = bool(forbids or _ORDER.search(unquestioned))
     is_item = words.lstrip("-*• ").startswith("`") and not re.search(r"\b(?:is|are|does|will)\b|→", words)
     before = _moments(words, in_file) if is_order or is_item or code or ": ``" in words else ()
+    if not (before or is_order or is_item or code):
+        return ()
     named = list(_commands(sentence, bare_too=is_order and not code))
     lasting = in_file or bool(re.search(r"\b(?:always|never|every|each|whenever|before|from now on)\b", words))
     if not before and (

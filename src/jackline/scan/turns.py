@@ -12,6 +12,7 @@ from jackline.finish.progress import SHOWN, Progress
 from jackline.finish.project import Project
 from jackline.finish.required import at_stop
 from jackline.session.state import Session
+from jackline.shell.checks import as_check
 
 _project = lru_cache(maxsize=2)(Project)
 
@@ -34,7 +35,8 @@ def judge_turn(session: Session, project: str, first_step: int, stop: Stop | Non
     progress = Progress(session, _project(project))
     done, found = session.settings.done_for(session.role), list[Condition]()
     in_turn = progress.written_after(first_step - 1)
-    if evidence.edited >= first_step or evidence.handed_over >= first_step:
+    formatted = (run.step for run in evidence.checking.runs if as_check(run.words).purpose == "format")
+    if max(evidence.edited, evidence.handed_over, *formatted) >= first_step:
         found += at_stop(progress, progress.written_after(0), in_turn, is_old=lambda _: False)
     for command in done.checks if evidence.edited >= first_step else ():
         if (state := progress.state(command)) != "passed":  # live, Jackline would have run it

@@ -17,6 +17,7 @@ from jackline.shell.tasks.recipes import Recipe, excused, follow, listed, neares
 
 _MISE_FILES = ("mise.toml", ".mise.toml")
 _MISE_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
+_MISE_DEPENDS = re.compile(r"(?m)^# ?\[?MISE\]? depends ?= ?(.*)")
 _TEMPLATE = re.compile(r"\{\{-? *\.?([^{}]{0,200}?) *-?\}\}")
 
 
@@ -27,9 +28,11 @@ def _filled(text: str, values: dict[str, Any]) -> str:
 def mise_task(run: Invocation, name: str, arguments: Sequence[str]) -> None:
     def recipes() -> Iterator[Recipe]:
         with suppress(LookupError):
-            path, _ = nearest(run, *(f"{folder}/{name.replace(':', '/')}" for folder in _MISE_FOLDERS))
+            places = [f"{folder}/{name.replace(':', '/')}" for folder in _MISE_FOLDERS]
+            path, script = nearest(run, *(f"{place}/_default" for place in places), *places)
             top = next(path.partition(f"/{each}/")[0] for each in reversed(_MISE_FOLDERS) if f"/{each}/" in path)
-            yield Recipe(top, [shlex.join([path, *arguments])])
+            needs = re.findall(r"[\w:.-]+", "".join(_MISE_DEPENDS.findall(script)))
+            yield Recipe(top, [*(f"mise run {each}" for each in needs), shlex.join([path, *arguments])])
             return
         folder, settings = nearest_table(run, *_MISE_FILES)
         tasks = settings["tasks"]
