@@ -63,6 +63,14 @@ def test_keys_and_tokens_are_masked(template):
         "machine example.com login me password {}",
         "aws configure set aws_secret_access_key {}",
         "the password is {}",
+        "I set the password to `{}`.",
+        "Server=db;User Id=sa;Pwd={};",
+        "gh secret set API_KEY --body {}",
+        "kubectl create secret generic db --from-literal=a={}",
+        "keytool -list -storepass {}",
+        "requests.get(url, auth=('admin', '{}'))",
+        "- name: DB_PASSWORD\n  value: {}",
+        "./.env:3:SMTP={}",
     ],
 )
 def test_ordinary_ways_to_write_a_password(template):
@@ -74,6 +82,7 @@ def test_ordinary_ways_to_write_a_password(template):
     [
         "cd sk-python-hello-world && mkdir -p build && docker run -p 8080:80 web",
         "mysql -u root -p shop",
+        "PWD=somewhere",
         "--- PASS: TestTotal (0.00s)",
         "def login(password: str, token: Token) -> None:",
         "max_tokens=100000 input_tokens: 123456 next_page_token=abcdef",

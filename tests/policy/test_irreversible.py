@@ -41,6 +41,10 @@ def test_no_tool_is_in_two_tables():
         ("gcloud compute instances delete trainer --project ml", "delete compute instances trainer on ml"),
         ("ssh me@web1 'rm -r logs'", "delete ~/logs on web1"),
         ("gh pr merge 41 -R a/b", "merge the pull request 41 on a/b"),
+        ("gh pr merge 41 --admin", "merge the pull request 41 with --admin"),
+        ("vercel --prod", "deploy the site in production"),
+        ("firebase firestore:delete --all-collections", "delete the data on Firebase"),
+        ("cd packages/api && npm publish", "publish the package @shop/api"),
         ("echo $PAY_API_KEY", "print PAY_API_KEY into the transcript"),
     ],
 )
@@ -62,6 +66,20 @@ def test_laravels_test_environment_counts_once_it_has_a_file(shop):
     shop.write(".env.testing", "DB_DATABASE=:memory:\n")
     assert not shop.rules("php artisan migrate:fresh --env=testing")
     assert shop.rules("php artisan migrate:fresh") == {"destroy-data"}
+
+
+@pytest.mark.parametrize(
+    ("command", "falls_back", "own"),
+    [
+        ("RAILS_ENV=test bin/rails db:drop", ("Gemfile", "gem 'dotenv'"), (".env.test", "DATABASE_URL=postgres:///t")),
+        ("NODE_ENV=test knex migrate:rollback --all", ("knexfile.js", "env.URL"), ("knexfile.js", "{test: {}}")),
+    ],
+)
+def test_a_test_environment_that_falls_back_on_the_real_database(shop, command, falls_back, own):
+    shop.write(*falls_back)
+    assert shop.rules(command) == {"destroy-data"}
+    shop.write(*own)
+    assert not shop.rules(command)
 
 
 def test_a_check_is_not_asked_about_for_what_it_does_inside(shop):
@@ -86,14 +104,16 @@ def test_configured_rules_judge_what_was_typed(shop):
         ("docker exec db createdb try", "docker exec db dropdb try"),
         ("docker volume create try", "docker volume rm try"),
         ("kubectl run probe --image a", "kubectl delete pod probe"),
-        ("aws s3 mb s3://try", "aws s3 rb s3://try"),
+        ("aws s3 mb s3://tmp-1", "aws s3 rb s3://tmp-1"),
         ("gcloud compute disks create try", "gcloud compute disks delete try"),
     ],
 )
 def test_what_the_session_made_may_go(project, make, remove):
     agent = Agent(project)
     agent.shell(make)
-    agent.result("already exists", "error", 1)
+    agent.result("denied", "error", 1)
+    agent.shell(make)
+    agent.result('ERROR:  relation "a" already exists', exit_code=0)
     assert agent.shell(remove).rules == ("destroy-data",)
     agent.shell(make)
     agent.result(exit_code=0)
@@ -109,6 +129,11 @@ def test_what_the_session_made_may_go(project, make, remove):
         ("psql -c 'create table if not exists a (b int)'", "psql -c 'drop table a'"),
         ("psql try -c 'create table a (b int)'", "psql shop -c 'drop table a'"),
         ("dropdb shop && createdb shop", "dropdb shop"),
+        ("docker volume create project_pgdata", "docker volume rm project_pgdata"),
+        ("az group create -n shop", "az group delete -n shop"),
+        ("aws s3 mb s3://shop", "aws s3 rb s3://shop --force"),
+        ("createdb -p 5544 shop", "dropdb -p 5432 shop"),
+        ("psql -c 'begin; create table a (b int); rollback'", "psql -c 'drop table a'"),
         ("docker volume create a", "docker volume rm a b"),
     ],
 )
@@ -140,6 +165,11 @@ def test_mcp_tools_that_merge_or_run_sql(billing):
         ("src/new.py", 'KEY = "ghp_' + "x" * 36 + '"', False),
         ("src/new.py", 'KEY = "sk_test_' + "4eC39HqLyjWDarjtT1zd" + '"', False),
         ("src/new.py", 'COMMIT = "3f2a9c81d7e6b5a4f3e2d1c0b9a8f7e6d5c4b3a2"', False),
+        (
+            "src/new.py",
+            'CACHE_KEY = "3f2a9c81d7e6b5a4f3e2d1c0b9a8f7e6"; A_TOKEN = "0xA0b86991c6218b36c1d19D4a2e9Eb0"',
+            False,
+        ),
         ("compose.yml", "DATABASE_URL: postgres://postgres:postgres@db/app", False),
         (".env", f"GITHUB_TOKEN={LIVE}", False),
         ("debug.log", LIVE, False),

@@ -50,12 +50,14 @@ _MIXED = re.compile(r"[0-9A-Z]")
 _PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(.*?)(?=-----END|\Z)")
 _IN_URL = re.compile(r"://[^\s/:@]{0,100}:([^\s/]{1,200})@([\w.-]*)")
 
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "identified", "salt", "_pw")
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "identified", "salt", "pw")
 _SECRET_NAME = re.compile(
-    r"(?:(?:^|_)(?:pg)?pass(?:word|wd|phrase)?|password|_pwd?|secret|token|credentials?|_salt|_auth"
+    r"(?:(?:^|_)(?:pg)?pass(?:word|wd|phrase)?|password|(?:^|_)pwd?|secret|token|credentials?|_salt|_auth"
     r"|(?:api|access|private|secret|signing|encryption|master|license|app|client|auth|role|account)_?key)(?:_base|_?\d)?$"
 )
-_NOT_SECRET = re.compile(r"public|publishable|anon|(?:^|_)(?:next|max|page|csrf|eos|bos|pad|use|has|is|no)_")
+_NOT_SECRET = re.compile(
+    r"public|publishable|anon|(?:^|_)(?:next|max|page|csrf|eos|bos|pad|use|has|is|no|cache|sort|partition|primary|storage)_"
+)
 _ADDRESS_NAME = re.compile(
     r"(?:DATABASE|DB|POSTGRES|PG|MYSQL|MONGO|MONGODB|REDIS)\w*_(?:URL|URI|DSN)|CONNECTION_STRING"
 )
@@ -82,6 +84,8 @@ _PASSWORD_OPTIONS = {
     "sqlcmd zip unzip": r"-P ?",
     "ldapsearch ldapadd ldapmodify": r"-w ",
     "curl": r"""(?:-u ?|--user[ =])["']?[\w.@-]{0,100}:|(?:-b|--cookie) ["']?\w+=""",
+    "keytool jarsigner": r"-\w+pass ",
+    "secret": r"--body[ =]|-b |--from-literal[ =][\w.-]+=",
     "openssl": r"-k |-pass(?:in|out)? pass:",
     "htpasswd": r"-\w*b\w* \S+ \S+ ",
 }
@@ -89,6 +93,14 @@ _OPTIONS = {
     program: re.compile(rf"""{program}[\w-]*(?: [^\n;|&]{{0,300}}?)?? (?:{option})({_ARGUMENT})""")
     for programs, option in _PASSWORD_OPTIONS.items()
     for program in programs.split()
+}
+# Other places, each after a cheap hint.
+_PLACES = {
+    "auth": re.compile(r"""(?:auth ?=|BasicAuth) ?\(["'][^"'\n]{0,100}["'], ?["']([^"'\n]{4,200})"""),
+    "value:": re.compile(r"""name: ["']?\w{0,60}(?:PASS|PASSWORD|SECRET|TOKEN|_KEY)["']?\s{1,40}value: (\S.{3,200})"""),
+    "`": re.compile(r"(?:password|secret|token|key) (?:to|is|was|as|of) `([^`\s]{6,200})`"),
+    ".env": re.compile(r"\.env(?!\.(?:example|sample|template))[\w.]{0,20}:(?:\d+:)?(?:export )?\w+=(.{6,})"),
+    "://": _IN_URL,
 }
 _PIPED = re.compile(
     rf"(?:echo|printf) (?:-n )?({_ARGUMENT}) *\|[^\n|;]{{0,200}}(?:-stdin|--with-token|sudo -S|chpasswd)"
@@ -112,7 +124,7 @@ def secrets_in(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (match.span(1) for match in _PRIVATE_KEY.finditer(text))
     lowered = _lowered(text)
-    patterns = [pattern for hint, pattern in (*_OPTIONS.items(), ("://", _IN_URL), ("|", _PIPED)) if hint in text]
+    patterns = [pattern for hint, pattern in (*_OPTIONS.items(), *_PLACES.items(), ("|", _PIPED)) if hint in text]
     if "authorization" in lowered or "bearer " in lowered or "cookie" in lowered:
         patterns.append(_HEADER)
     for match in (match for pattern in patterns for match in pattern.finditer(text)):
@@ -128,7 +140,7 @@ def live_secrets_in(text: str) -> Iterator[str]:
     yield from (match[1].strip()[:60] for match in _PRIVATE_KEY.finditer(text) if re.search(r"[\w+/]{60}", match[1]))
     yield from (url[1] for url in _IN_URL.finditer(text) if _looks_real(url[1]) and not _NEAR_HOST.fullmatch(url[2]))
     for start, end in _named_values(text, _lowered(text)):
-        if _is_random(value := text[start:end]) and _looks_real(value) and not value.startswith(("eyJ", "pk_")):
+        if _is_random(value := text[start:end]) and _looks_real(value) and not value.startswith(("eyJ", "pk_", "0x")):
             yield value
 
 
@@ -142,7 +154,11 @@ def is_secret_name(name: str) -> bool:
 
 def is_secret_variable(name: str) -> bool:
     """A database's address counts, since it mostly holds the password."""
-    return name.isupper() and name != "PASS" and (is_secret_name(name) or bool(_ADDRESS_NAME.search(name)))
+    return name.isupper() and name not in ("PASS", "PWD") and (is_secret_name(name) or bool(_ADDRESS_NAME.search(name)))
+
+
+def is_env_file(name: str) -> bool:
+    return bool(_ENV_FILE.fullmatch(name))
 
 
 def password_in(url: str) -> str:
@@ -195,7 +211,7 @@ def _named_values(text: str, lowered: str) -> Iterator[Span]:
             is_value = name.isupper() or name.startswith("--")
         else:
             is_value = sign == "=" or not is_plain
-        if not is_value or name == "PASS" or not (is_secret_name(name) or name.lower() == "identified"):
+        if not is_value or name in ("PASS", "PWD") or not (is_secret_name(name) or name.lower() == "identified"):
             continue
         if not _REFERENCE.fullmatch(content) and content.lower() not in ("true", "false", "none", "null"):
             yield value.span(group)
@@ -235,7 +251,7 @@ def project_secrets(root: str) -> dict[str, str]:
     """The secret values in the `.env` files at the top of a project and one folder down, each with its name."""
     found: dict[str, str] = {}
     with suppress(OSError, ValueError), os.scandir(root) as listing:
-        entries = [each for each in islice(listing, _MOST_ENTRIES) if each.is_dir() or _ENV_FILE.fullmatch(each.name)]
+        entries = [each for each in islice(listing, _MOST_ENTRIES) if each.is_dir() or is_env_file(each.name)]
         for entry in sorted(entries, key=os.DirEntry.is_dir)[:_MOST_FILES]:
             path = f"{entry.path}/.env" if entry.is_dir() else entry.path
             if os.path.isfile(path):

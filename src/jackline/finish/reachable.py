@@ -60,7 +60,9 @@ def _only_reads(settings: Settings, name: str) -> bool:
 
 def _obstacles(settings: Settings, world: World, role: str) -> Iterator[str]:
     def objection(call: Call) -> str:
-        return next((hit.rule for hit in assess(call, settings, world, role).hits), "")
+        # A secret among today's files stops only the staging of that file.
+        hits = assess(call, settings, world, role).hits
+        return next((hit.rule for hit in hits if not (hit.rule == "leak-secrets" and hit.folder)), "")
 
     def shell(command: str) -> Call:
         return Call("", "Bash", {"command": command}, "shell", world.root, command)

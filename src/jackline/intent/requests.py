@@ -47,6 +47,8 @@ _NEEDS: dict[ActKind, tuple[ActKind, ...]] = {
     "delete": ("edit",),
     "discard": ("edit",),
 }
+# "Deploy it after I confirm" does not ask for it yet.
+_AWAITS_THE_PERSON = re.compile(r"(?:after|once|when|if) (?:i|we)\b.*\b(?:confirm|approv|review|say|tell|give|sign|ok)")
 _COMMAND_NAME = re.compile(r"[/$](?:[\w-]+:)?([a-z][a-z_-]*)(?:\s|$)")
 _COMMAND_WORDS: dict[str, ActKind] = {**ACT_VERBS, "pr": "pull-request", "ship": "pull-request"}
 _COMMAND_FILLERS = word_set("git gh and create open make new smart quick auto all changes draft")
@@ -55,6 +57,8 @@ _COMMAND_FILLERS = word_set("git gh and create open make new smart quick auto al
 def requests_in(found: list[Clause], sentence: str, scene: Scene) -> Iterator[Request]:
     for clause in found:
         if clause.mood not in ("ask", "permit", "only") or not (clause.verb or clause.words):
+            continue
+        if _AWAITS_THE_PERSON.match(" ".join(clause.condition)):
             continue
         is_standing = "lasting" in clause.marks or ("firm" in clause.marks and clause.opened)
         is_leave = clause.mood == "permit" and not PRONOUNS.intersection(clause.words)

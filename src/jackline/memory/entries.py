@@ -11,6 +11,7 @@ from jackline.base import places
 from jackline.base.errors import JacklineError
 from jackline.base.hashing import file_hash
 from jackline.base.redact import redact
+from jackline.base.secrets import project_secrets
 from jackline.base.text import both_ends, some
 from jackline.events import Provenance
 from jackline.memory.store import Memory, Place, memory_path, open_memory
@@ -73,7 +74,7 @@ def write_entry(
         raise JacklineError("The entry is empty. Give the text to remember.")
     if len(text) > LONGEST_ENTRY:
         raise JacklineError(f"The entry has {len(text):,} characters, and the limit is {LONGEST_ENTRY:,}. Split it.")
-    text, support = redact(text.strip()), support or Support()
+    text, support = redact(text.strip(), project_secrets(place.root)), support or Support()
     key = (place.project, container, *_owner(place, container))
     with memory.transaction(durable=True):
         found = container_ids(memory, place, container)

@@ -1,5 +1,6 @@
 """The part of a verdict that depends on the session's history: labels, budgets, loops, approvals and requests."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.state import Session
 
 _OPEN_QUESTIONS = 50
+_REFUSED_TO_MAKE = re.compile(r"(?i)\berror\b|already (?:exist|own)|ROLLBACK")
 _MOST_MADE = 500
 _START_UP_SECONDS = 10  # between a harness reading a session and its first hook
 
@@ -63,7 +65,7 @@ def _apply(history: History, record: Record) -> History:
             history.loops.streaks.clear()
             history.refused = [] if body.renews else history.refused
         case Returned():
-            if (made := history.making.pop(body.call_id, ())) and body.outcome == "ok" and not body.exit_code:
+            if (made := history.making.pop(body.call_id, ())) and _succeeded(body):
                 history.made = [*history.made, *made][-_MOST_MADE:]
             history.loops.end(body)
             agreed = history.asked.pop(body.call_id, ())
@@ -78,6 +80,11 @@ def _apply(history: History, record: Record) -> History:
         case Forked():
             history.add(body.labels, body.calls, body.tools)
     return history
+
+
+def _succeeded(result: Returned) -> bool:
+    """A SQL client goes on after an error, and exits with 0."""
+    return result.outcome == "ok" and not result.exit_code and not _REFUSED_TO_MAKE.search(result.output)
 
 
 HISTORY = Fold("standing", 5, History, _apply, [Decision, Heard, Returned, Approval, Labelled, Forked])

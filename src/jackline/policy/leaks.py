@@ -1,7 +1,7 @@
 """Secrets on their way into git: written to a file that it would take, staged, or committed."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os.path import basename
 
 from jackline.base.git import git, git_bytes
@@ -11,7 +11,7 @@ from jackline.events import Call
 from jackline.policy.secrets import is_secret
 from jackline.policy.verdicts import Hit
 from jackline.session.world import World
-from jackline.shell.effects import Effect, is_known, secrets_named
+from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, secrets_named
 from jackline.shell.options import Options
 from jackline.shell.programs.git import COMMIT_OPTIONS
 from jackline.shell.trace import Trace
@@ -29,24 +29,23 @@ def leak_hits(call: Call, trace: Trace, effects: Sequence[Effect], world: World)
     if not world.disk.live:
         return
     search = _Search(world)
-    for path, what in _written(call, trace, effects, search):
-        yield _hit(f"write {what} into {world.shown(path)}, which git does not ignore", _IN_A_FILE)
+    filled = {path: what for path, what in _written(call, trace, effects, search) if search.git_would_take(path)}
+    for path, what in filled.items():
+        # An untracked secret file is where a secret belongs, until it is staged.
+        if not _is_new_secret_file(path, world):
+            yield _hit(f"write {what} into {world.shown(path)}, which git does not ignore", _IN_A_FILE)
     is_unstaged = False
     for effect in effects:
         verb = effect.argv[1:2] if effect.argv[:1] == ("git",) else ()
         is_unstaged = is_unstaged or "".join(verb) in _UNSTAGING
         if verb in (("add",), ("stage",), ("commit",)) and world.checkout_of(effect.cwd):
-            found = _added(effect, search) if verb != ("commit",) else () if is_unstaged else _committed(effect, search)
-            yield from (
-                _hit(
-                    f"{'commit' if verb == ('commit',) else 'stage'} {world.shown(path)}, which holds {what}",
-                    _STAGED,
-                    path,
-                )
-                for path, what in found
-            )
+            if verb != ("commit",):
+                deed, found = "stage", list(_added(effect, search, filled))
+            else:
+                deed, found = "commit", [] if is_unstaged else list(_committed(effect, search))
+            yield from (_hit(f"{deed} {world.shown(path)}, which holds {what}", _STAGED, path) for path, what in found)
         is_message = verb in (("commit",), ("tag",)) or effect.argv[:2] in (("gh", "pr"), ("gh", "issue"))
-        if is_message and (what := search.secret_in(" ".join((*effect.argv, call.command)))):
+        if is_message and (what := search.secret_in(" ".join(effect.argv))):
             yield _hit(f"put {what} in a message that others can read", "leave the value out")
 
 
@@ -91,8 +90,6 @@ class _Search:
         root = self.world.checkout_of(path)
         if not root or not self.world.disk.exists(f"{root}/.git") or "/.git/" in path:
             return False
-        if is_secret(path, self.world):  # where a secret belongs, unless it is tracked
-            return bool(git(root, "ls-files", "--", f":(literal){path}"))
         return git(root, "check-ignore", "-q", "--", path) is None
 
 
@@ -107,11 +104,19 @@ def _written(call: Call, trace: Trace, effects: Sequence[Effect], search: _Searc
             what = f"the content of {search.world.shown(origin)}"
         else:
             what = search.secret_in(contents[path]) if path in contents else in_command
-        if what and search.git_would_take(path):
+        if (
+            not what
+            and path in contents
+            and is_secret(path, search.world)
+            and secret_settings(contents[path].lstrip(UNKNOWN))
+        ):
+            what = "secrets"
+        if what:
             yield path, what
 
 
-def _added(run: Effect, search: _Search) -> Iterator[tuple[str, str]]:
+def _added(run: Effect, search: _Search, filled: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """`filled` are the files that the same call puts a secret into."""
     options, disk = Options(run.argv[2:]), search.world.disk
     if options.has("-n --dry-run -h --help") or not (options.operands or options.has("-A --all -u --update")):
         return
@@ -123,6 +128,9 @@ def _added(run: Effect, search: _Search) -> Iterator[tuple[str, str]]:
     # One that is named counts even where git would decline it, or an earlier command has yet to make it.
     named = (os.path.normpath(os.path.join(run.cwd, name)) for name in options.operands if is_known(name))
     paths = [*filter(os.path.isfile, listed), *(path for path in named if _is_new_secret_file(path, search.world))]
+    folders = [os.path.normpath(os.path.join(run.cwd, spec)) for spec in specs] or ["/"]
+    if not options.has("-u --update"):
+        yield from ((path, what) for path, what in filled.items() if any(is_within(path, each) for each in folders))
     for number, path in enumerate(dict.fromkeys(paths)):
         if search.holds_secrets(path):
             yield path, "secrets"

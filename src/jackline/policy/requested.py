@@ -1,7 +1,8 @@
-"""Did the person ask for just this act? Going further than asked is still a question."""
+"""Did the person ask for just this act? Each word with which they narrowed it must be true of the target."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from os.path import basename
 
 from jackline.base.errors import JacklineError
 from jackline.base.text import word_set
@@ -14,25 +15,37 @@ from jackline.shell.acts.verbs import PRODUCTION
 from jackline.shell.analysis import trace_call
 from jackline.shell.effects import Effect, Stake, spelled_out
 
+Words = frozenset[str]  # here always without a plural's "s"
+
 _NEARBY = word_set("local locally dev development")
-# Words of a request that do not narrow its target. Like all words here, they are held without a plural's "s".
-_LOOSE = _NEARBY | word_set("""the a an my our your thi that these those it them all every any whole entire me up down
-    out of on in from for with and including too also now again please old unused stale existing current running stray
-    completely scratch everything cache content value""")
+_ALL = word_set("all every")
+_LOOSE = word_set("""the a an my our your this thi that these those it them any whole entire me down of on in to from
+    for with as and including too also now again please existing current running completely scratch content called
+    named""")
+_LOOSE |= _NEARBY | _ALL | PRODUCTION
 # A request to delete must name such a thing: "delete the users page" is about code.
-_THINGS = word_set("""table row collection redi namespace pod deployment cluster release vm instance bucket group app
-    service function branch queue topic log backup""")
+_THINGS = word_set("""namespace pod deployment pvc cluster release vm instance bucket group app service function branch
+    queue topic log backup""")
+_PARTS = word_set("data row record document")  # these ask for a whole table only with "all"
+_EXPOSED = word_set("repo repository gist package bucket protection")
+_RELEASED = word_set("release version new next latest patch minor major v library registry")
+_STAGES = word_set("staging preview dev test qa")
+_INFRASTRUCTURE = word_set("terraform tofu terragrunt pulumi infrastructure infra stack")
 _OTHER_WORDS = {
     "vm": "instance droplet server",
-    "bucket": "s3 s gs storage",
-    "release": "helm",
+    "bucket": "s gs storage",
+    "repo": "repository",
     "postgre": "psql dropdb database",
     "kubernete": "kubectl helm",
     "terraform": "tofu terragrunt",
     "github": "gh",
     "docker": "podman",
+    "hub": "docker",
+    "npm": "pnpm yarn bun lerna changeset",
+    "pypi": "twine uv poetry hatch flit pdm",
+    "package": "crate gem",
+    "io": "cargo",
 }
-_EXPOSED = word_set("repo repository gist package bucket branch main master service")
 _MOST_COMMANDS = 10
 
 
@@ -51,8 +64,9 @@ def _acts_of_commands(requests: Sequence[Request], call: Call, world: World) -> 
 
 
 def _is_requested(hit: Hit, requests: Sequence[Request], spelled: Sequence[Effect], world: World) -> bool:
-    if hit.rule == "leak-secrets" and hit.folder:
-        return any(each.kind == "commit-file" and each.names(world.shown(hit.folder)) for each in requests)
+    if hit.rule == "leak-secrets" and hit.folder:  # only that very file's name, not its folder's
+        names = {world.shown(hit.folder).lower(), basename(hit.folder).lower()}
+        return any(each.kind == "commit-file" and names.intersection(each.words) for each in requests)
     if not (effect := hit.effect) or not (stake := effect.stake):
         return False
     if any(each.note == effect.note and each.stake and _goes_no_further(stake, each.stake.words) for each in spelled):
@@ -60,8 +74,9 @@ def _is_requested(hit: Hit, requests: Sequence[Request], spelled: Sequence[Effec
     for request in requests:
         # "Merge it, with --admin if needed" is two requests.
         said = spelled_out(" ".join(word for each in requests if each.text == request.text for word in each.words))
-        if _asks_for(request, effect, stake) and _goes_no_further(stake, said):
-            return not (stake.place and said & _NEARBY) or bool(said & _NEARBY & stake.words)
+        is_near_enough = not (stake.place and said & _NEARBY) or said & _NEARBY & stake.words
+        if is_near_enough and _goes_no_further(stake, said) and _asks_for(request, effect, stake):
+            return True
     return False
 
 
@@ -71,33 +86,60 @@ def _goes_no_further(stake: Stake, said: frozenset[str]) -> bool:
 
 
 def _asks_for(request: Request, effect: Effect, stake: Stake) -> bool:
-    words, nouns = _singular(spelled_out(" ".join(request.words))), _singular(stake.nouns)
-    known = _singular(stake.words | spelled_out(effect.note))
-    narrowing = words - nouns - _LOOSE - PRODUCTION
-    fits = all(word in known or known & word_set(_OTHER_WORDS.get(word, "")) for word in narrowing)
-    fits = fits and (not words & PRODUCTION or bool(known & PRODUCTION) or bool(stake.place))
+    words, noted = _words(" ".join(request.words)), _words(effect.note)
+    known = _words(" ".join(stake.words)) | noted
     match effect.kind:
         case "destroy-data":
-            return request.kind in ("destroy-data", "delete") and fits and bool(words & (nouns | _THINGS))
+            return request.kind in ("destroy-data", "delete") and _names_loss(words, stake, noted)
         case "kill":
-            return request.kind == "kill" and fits and bool(narrowing)
+            narrowing = words - _words(" ".join(stake.nouns)) - _LOOSE
+            return request.kind == "kill" and bool(narrowing) and _fit(narrowing, known)
         case "show-secret":
-            return request.kind == "show-secret" and bool(words & (nouns | known) - _LOOSE)
+            return request.kind == "show-secret" and bool(words & (_words(" ".join(stake.nouns)) | known) - _LOOSE)
         case "merge":
-            numbers, given = ({word for word in side if word.isdigit()} for side in (words, spelled_out(effect.note)))
-            return PULL_REQUEST in request.act.objects and request.kind == "merge" and (given <= numbers or not numbers)
+            numbers, given = ({word for word in side if word.isdigit()} for side in (words, noted))
+            return request.kind == "merge" and PULL_REQUEST in request.act.objects and (given <= numbers or not numbers)
         case "deploy":
-            places = words & (PRODUCTION | {"staging", "heroku"})
-            return (
-                request.kind == "deploy"
-                or (request.kind == "push" and bool(places))
-                or (request.kind == "publish" and bool(words & {"site", "website", "doc", "app", "page"}))
+            is_deploy = request.kind == "deploy" or (
+                request.kind == "push" and words & (PRODUCTION | {"staging", "heroku"})
             )
-    if "exposure" in nouns:
-        return request.kind in ("create", "edit", "delete", "publish") and bool(words & _EXPOSED)
-    is_image = "image" in known and (request.kind == "deploy" or (request.kind == "push" and "image" in words))
-    return request.kind == "publish" or is_image
+            is_site = request.kind == "publish" and words & {"site", "website", "doc", "page"} and "site" in noted
+            is_meant = words & _STAGES <= known and (not stake.destroys or words & _INFRASTRUCTURE)
+            return bool((is_deploy or is_site) and is_meant)
+    narrowing = frozenset(word for word in words - _LOOSE if not word.isdigit())
+    if "exposure" in stake.nouns:
+        is_exposed = request.kind in ("create", "edit", "delete", "publish") and bool(words & _EXPOSED)
+        return is_exposed and _fit(narrowing - {"public", "new", "branch"}, known)
+    if "image" in noted and request.kind == "deploy":
+        return True
+    is_published = request.kind == "publish" or (request.kind == "push" and "image" in words)
+    return is_published and _fit(narrowing - _RELEASED, known)
 
 
-def _singular(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in words)
+def _names_loss(words: Words, stake: Stake, noted: Words) -> bool:
+    """The request's noun must be at least as wide as the loss, and it must mean each of the targets."""
+    nouns, context = _words(" ".join(stake.nouns)), _words(stake.context)
+    names = [_words(name) for name in stake.names]
+    things = words & _THINGS - nouns
+    narrowing = words - nouns - things - _LOOSE
+    is_whole = words & _ALL or not words & _PARTS
+    sweeps = "every" in noted and noted & {"volume", "container"}  # all those of the machine
+    if not (words & nouns or things) or not is_whole or (sweeps and not words & (_ALL | {"unused"})):
+        return False
+    if stake.place and not (narrowing or words & (PRODUCTION | _NEARBY)):  # "the database" is the one on this machine
+        return False
+    by_name = frozenset(word for word in narrowing if not _fit({word}, context))
+    is_each_meant = all(_fit(things, name | context) and (not by_name or by_name & name) for name in names or [context])
+    return (
+        is_each_meant
+        and _fit(by_name, frozenset().union(*names))
+        and (bool(by_name) or len(names) < 2 or bool(words & _ALL))
+    )
+
+
+def _fit(words: set[str] | Words, known: Words) -> bool:
+    return all(word in known or known & word_set(_OTHER_WORDS.get(word, "")) for word in words)
+
+
+def _words(text: str) -> Words:
+    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in spelled_out(text))

@@ -52,8 +52,10 @@ Selection = Callable[[str, bool], bool]
 class Stake:
     """What an act puts at stake, for telling whether the person asked for just that."""
 
-    nouns: frozenset[str]  # what a person may call such a thing
+    nouns: frozenset[str]  # what a person may call a thing that is at least as wide as the loss
     words: frozenset[str]  # all that the command and the project say about the target
+    names: tuple[str, ...] = ()  # of the targets
+    context: str = ""  # what happens and where, without the targets
     place: str = ""  # "" on this machine
     instead: str = ""  # the safer way
     beyond: tuple[str, ...] = ()  # words for what goes further than a plain request, such as "admin"

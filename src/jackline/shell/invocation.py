@@ -29,7 +29,7 @@ from jackline.shell.parser import ShellSyntaxError
 from jackline.shell.syntax import Script
 from jackline.shell.trace import Scope, Trace
 
-LARGEST_SCRIPT = 64_000
+LARGEST_SCRIPT, LARGEST_INPUT = 64_000, 2_000_000
 _SHEBANG = re.compile(r"#! ?\S*?(?:env +(?:-S +)?)?\b(?:ba|da|z|k)?sh\b *(?:-(?=\w)|)(\w*)")
 _INSTALLED = re.compile(r"/(?:node_modules|\.?venv|vendor)/|/(?:gradlew|mvnw|configure)$")
 _MOST_WORDS, _LONGEST_WORD = 40, 160  # that are kept of a program
@@ -149,7 +149,8 @@ class Invocation:
         task = (self.name, *self.args)
         for effect in trace.effects:
             if effect.kind != "unknown":
-                self.trace.add(replace(effect, task=task))
+                stake = effect.stake and replace(effect.stake, words=effect.stake.words | spelled_out(" ".join(task)))
+                self.trace.add(replace(effect, task=task, stake=stake))
 
     @contextmanager
     def elsewhere(self, where: str, disk: Disk, scope: Scope, ignored: Sequence[Kind] = ()) -> Iterator[Invocation]:
@@ -158,6 +159,10 @@ class Invocation:
             trace.contents, trace.folders, trace.links, trace.sourced = {}, set(), {}, []
             there = self._again(trace, self.walker.place)
             there.scope = scope
+            if self.stdin == UNKNOWN:  # a file of this machine's may be fed to it
+                paths = self.trace.read_for(self.walker.place.inputs, self.scope)[:20]
+                there.stdin = "\n".join(self.trace.text(path, LARGEST_INPUT) or UNKNOWN for path in paths) or UNKNOWN
+                trace.input_file = "".join(paths[-1:])
             yield there
         for effect in trace.effects:
             if effect.kind == "create-resource":
@@ -169,6 +174,7 @@ class Invocation:
                 stake = replace(
                     stake,
                     words=stake.words | spelled_out(where),
+                    context=f"{stake.context} {where}",
                     place=stake.place or ("" if where.startswith("the container") else where),
                     resources=tuple(each + where for each in stake.resources),
                     within=(*([] if reaches_out else [where]), *(each + where for each in stake.within)),

@@ -69,6 +69,7 @@ class Trace:
         self.folders: set[str] = set()  # folders that it makes
         self.links: dict[str, str] = {}  # symbolic links that it makes
         self.sourced: list[str] = []  # files whose variables it loads
+        self.input_file = ""  # on another machine: the local file that is fed to it
         self.last_read = ""  # the likely source of a command's input
         self._selections: list[Selection] = []
         self._steps_left: float = MOST_STEPS

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from jackline.base.secrets import is_secret_name
-from jackline.shell.acts.databases import Client, Database, note_sql
+from jackline.shell.acts.databases import Database, note_sql
 from jackline.shell.acts.remote import follow_in_container, follow_on_host, remote_side
 from jackline.shell.acts.verbs import (
     DATABASE,
@@ -19,6 +19,7 @@ from jackline.shell.acts.verbs import (
     Verb,
     is_local,
     is_rehearsal,
+    is_throwaway,
 )
 from jackline.shell.effects import ENVIRONMENT, secret
 from jackline.shell.invocation import Handler, Invocation
@@ -45,11 +46,13 @@ def _terraform(run: Invocation) -> str | None:
     options = Options(run.args, "-var -var-file -target -out -state -replace -parallelism", bundles=False)
     words = [word for word in options.operands if word not in ("run-all", "run")]
     verb, *rest = words or [""]
-    target = Target(tuple(options.values("-target")), options.value("-chdir"))
+    target = Target(tuple(options.values("-target")))
+    run.move_to(options.value("-chdir"))
+    folder = run.scope.cwd.removeprefix(run.trace.root).lstrip("/")
     if is_rehearsal(options):
         return None
     if verb == "destroy" or (verb == "apply" and options.has("-destroy --destroy")):
-        RESOURCE.note(run, "destroy" if target.names else _EVERYTHING, target)
+        RESOURCE.note(run, "destroy" if target.names else f"destroy all the infrastructure in ./{folder}", target)
     elif verb == "apply" and (
         not rest or any("plan" in each.args for each in run.trace.programs if each.name == run.name)
     ):
@@ -61,13 +64,24 @@ def _terraform(run: Invocation) -> str | None:
     return None
 
 
+def _if_surely_new(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
+    """Making a bucket can succeed for one that exists."""
+    return None if verb.makes and not is_throwaway(*target.names) else target
+
+
 class _Cloud:
     """A tool of the form `GROUP... VERB NAME`, in which the things of every group are made and deleted alike."""
 
     def __init__(
         self, *verbs: Verb, named: str = "-n --name", removing: str = "delete|destroy|terminate|purge"
     ) -> None:
-        self.tool = Tool(*verbs, valued="--format --query --output -o --endpoint-url", named=named, place=_PLACES)
+        self.tool = Tool(
+            *verbs,
+            valued="--format --query --output -o --endpoint-url",
+            named=named,
+            place=_PLACES,
+            locate=_if_surely_new,
+        )
         self.verb = re.compile(f"{removing}|create(?:-.*)?")
 
     def __call__(self, run: Invocation) -> str | None:
@@ -92,7 +106,8 @@ class _Cloud:
         group, place = " ".join([*words[:at], *words[at].split("-")[1:]]), " ".join(options.values(_PLACES))
         names = tuple(f"{group} {name}".strip() for name in options.values(self.tool.named) or words[at + 1 :])
         if words[at].startswith("create"):
-            RESOURCE.note_made(run, Target(names[:1], place))
+            if run.name != "az" or is_throwaway(*names):  # Azure's also succeeds for a name that exists
+                RESOURCE.note_made(run, Target(names[:1], place))
         else:
             RESOURCE.note(run, "delete" if names else f"delete {group}", Target(names, place))
 
@@ -101,7 +116,7 @@ def _note_exposure(run: Invocation, words: list[str]) -> None:
     is_revoked = "-d" in run.args or any("remove" in word for word in words)
     if any(map(_PUBLIC.fullmatch, run.args)) and not is_revoked:
         names = tuple(word for word in words[2:] if not _PUBLIC.match(word))
-        EXPOSURE.note(run, "let anyone reach", Target(names), ["public"])
+        EXPOSURE.note(run, "let anyone reach", Target(names or ("the bucket",)), ["public"])
 
 
 _GCLOUD = _Cloud(
@@ -123,13 +138,15 @@ def _gcloud(run: Invocation) -> str | None:
     return _GCLOUD(run)
 
 
-def _host(*verbs: Verb, starts: str = "", sql: str = "", named: str = "", place: str = "", dry: str = "") -> Handler:
+def _host(
+    home: str, *verbs: Verb, starts: str = "", sql: str = "", named: str = "", place: str = "", dry: str = ""
+) -> Handler:
     """A hosting tool. `starts` and `sql` are its subcommands that run a command there, and SQL."""
-    tool = Tool(*verbs, valued="--token -t --config --confirm", named=named, place=place, dry=dry)
+    tool = Tool(*verbs, valued="--token -t --config --confirm", named=named, place=place, home=home, dry=dry)
 
     def handle(run: Invocation) -> str | None:
         options = Options(run.args, f"{tool.valued} -C -c --command --file")
-        words, where = options.operands, " ".join(options.values(f"{named} {place}")) or run.name
+        words, where = options.operands, " ".join(options.values(f"{named} {place}")) or home
         if starts and words[: len(starts.split())] == starts.split():
             rest = Options(
                 run.args[run.args.index(starts.split()[-1]) + 1 :], f"{tool.valued} -C --command", in_order=True
@@ -155,9 +172,9 @@ def _vercel(run: Invocation) -> str | None:
 
 
 def _bq(run: Invocation) -> None:
-    Tool(DATABASE("rm", "delete the dataset or table"), place="--project_id")(run)
+    Tool(DATABASE("rm", "delete the dataset or table"), place="--project_id", home="BigQuery")(run)
     if "query" in run.args and not Options(run.args).has("--dry_run"):
-        Client("bigquery", "", database="", trailing=True)(run)
+        note_sql(run, ";".join(Options(run.args).operands[1:]) or run.stdin, Database("", "BigQuery"), "bigquery")
 
 
 def _supabase_database(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
@@ -167,7 +184,8 @@ def _supabase_database(run: Invocation, options: Options, verb: Verb, target: Ta
 
 
 _VERCEL = Tool(
-    DEPLOY("deploy|redeploy|promote|rollback", "deploy the project"),
+    DEPLOY("deploy", "deploy a preview of the site", unless="--prod --target"),
+    DEPLOY("deploy|redeploy|promote|rollback", "deploy the site"),
     RESOURCE("remove|rm", "delete the deployments of"),
     RESOURCE("projects?|domains?|env|dns|alias|blob remove|rm|del", "delete"),
     valued="--token -t --scope -S --cwd -e --env --target",
@@ -226,6 +244,7 @@ ACTS = table(
         ),
         "bq": _bq,
         "heroku": _host(
+            "Heroku",
             RESOURCE("(apps:)?(destroy|delete)", "delete the app"),
             RESOURCE("addons:(destroy|remove)", "delete the add-on {} with its data"),
             DATABASE("pg:reset|pg:backups:restore|pg:copy|pg:push", "replace all data of the database"),
@@ -238,6 +257,7 @@ ACTS = table(
             place="-a --app -r --remote",
         ),
         "fly flyctl": _host(
+            "Fly.io",
             DEPLOY("deploy|launch", _APP, unless="--build-only --no-deploy"),
             RESOURCE("destroy", "delete the app"),
             RESOURCE("apps?|volumes?|vol|machines?|m|mpg|redis|storage destroy|delete|remove|rm", "delete"),
@@ -248,6 +268,7 @@ ACTS = table(
             place="-a --app",
         ),
         "railway": _host(
+            "Railway",
             DEPLOY("up|redeploy|deploy", _APP),
             RESOURCE("down|delete", "delete the project or its latest deployment"),
             RESOURCE("volume|environment|service|project delete|remove|rm", "delete"),
@@ -257,6 +278,7 @@ ACTS = table(
         ),
         "vercel vc": _vercel,
         "netlify ntl netlify-cli": Tool(
+            DEPLOY("deploy", "deploy a preview of the site", unless="--prod -p"),
             DEPLOY("deploy", "deploy the site"),
             RESOURCE("sites:delete", "delete the site"),
             TOKEN("env:list", ENVIRONMENT, given="--plain --json"),
@@ -268,8 +290,10 @@ ACTS = table(
             TOKEN("login:ci|functions:secrets:access"),
             valued="--only",
             place="-P --project",
+            home="Firebase",
         ),
         "wrangler": _host(
+            "Cloudflare",
             DEPLOY("deploy|publish|rollback", "deploy the worker"),
             DEPLOY("pages|versions deploy|publish", "deploy"),
             RESOURCE("... delete", "delete", unless="--local"),
@@ -277,7 +301,9 @@ ACTS = table(
             named="--name",
             place="-e --env",
         ),
-        "turso": _host(DATABASE("db|group destroy", "destroy the database"), TOKEN("auth token"), sql="db shell"),
+        "turso": _host(
+            "Turso", DATABASE("db|group destroy", "destroy the database"), TOKEN("auth token"), sql="db shell"
+        ),
         "supabase": Tool(
             DATABASE("db reset", "drop every table of the database"),
             DATABASE("stop", "delete the local database's volumes", given="--no-backup"),

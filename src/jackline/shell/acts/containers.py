@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import replace
 from os.path import basename
 
+from jackline.base.secrets import project_secrets
 from jackline.shell.acts.remote import follow_in_container
 from jackline.shell.acts.verbs import (
     CONTAINER,
@@ -43,17 +44,34 @@ def _on_docker(run: Invocation, options: Options, verb: Verb, target: Target) ->
         return None if any(map(is_local, images)) else replace(target, names=tuple(images))
     if options.has("--filter") and "prune" in options.operands and verb.loss is CONTAINER:
         return None
-    if verb.loss is VOLUME and not verb.makes:
-        project = [*options.values(_COMPOSE), *options.values("--filter"), run.scope.get("COMPOSE_PROJECT_NAME", "")]
-        made_for_tests = is_throwaway(*map(basename, project), *_listing(run)[2:])
-        if made_for_tests or (target.names and all(map(is_throwaway, target.names))):
+    if verb.makes:  # it also succeeds for a volume that exists, as the project's own may
+        name, listed = "".join(target.names[:1]), _compose_text(run)
+        is_listed = any(f" {each}:" in listed for each in (name, name.partition("_")[2]) if each)
+        return None if is_listed or name.startswith(basename(run.trace.root).lower() + "_") else target
+    if verb.loss is VOLUME:
+        project = [*options.values("--project-name --filter"), run.scope.get("COMPOSE_PROJECT_NAME", "")]
+        # A file for tests on top of the usual one leaves the project, and so its volumes, the same.
+        names = [*map(basename, options.values("--file")), *target.names]
+        if is_throwaway(*project, *_listing(run)[2:]) or (names and all(map(is_throwaway, names))):
             return None
     return target
 
 
+def _compose_text(run: Invocation) -> str:
+    names = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
+    return "".join(run.trace.text(run.path(name), 200_000) or "" for name in names)
+
+
+def _shows_secrets(run: Invocation, args: list[str]) -> bool:
+    """`docker compose config` fills in the values of `.env`."""
+    names, text = project_secrets(run.trace.root).values() if run.disk.live else (), _compose_text(run)
+    lists_only = any(word.startswith("-") and word not in ("--format", "--resolve-image-digests") for word in args)
+    return not lists_only and any("env_file" in text or f"${{{name}" in text or f"${name}" in text for name in names)
+
+
 _DOCKER_TOOL = Tool(
     VOLUME("volume rm|remove", "remove the volume {} with its data"),
-    VOLUME("volume prune", "remove every volume that no container uses"),
+    VOLUME("volume prune", "remove every unused volume"),
     VOLUME.made_by("volume create"),
     VOLUME("system prune", "remove every stopped container and unused volume", given="--volumes"),
     VOLUME("system reset", "remove every container, image and volume"),
@@ -83,6 +101,8 @@ def _docker(run: Invocation) -> str | None:
         long = {"-f": "--file", "-p": "--project-name"}
         given = [f"{long.get(name, name)}={value}" for name, value in leading.given + compose.given]
         args = ["compose", *given, *compose.operands]
+        if compose.operands[:1] == ["config"] and _shows_secrets(run, compose.operands):
+            return secret(ENVIRONMENT) + "\n"
         if compose.operands[:1] in (["exec"], ["run"]):
             return _start_in_container(run, compose.operands[1:], " ".join(map(basename, compose.values(_COMPOSE))))
     if verb in ("exec", "run"):
@@ -189,7 +209,7 @@ def _kubectl(run: Invocation) -> str | None:
         if verb != "delete":
             RESOURCE.note_made(run, Target(names[-1:] or tuple(options.values("-f --filename")), place))
         else:
-            everything = [f"all {word} that match" for word in words[:1]]
+            everything = [f"each {kind} that matches" for word in words[:1] for kind in word.split(",")]
             RESOURCE.note(
                 run, "delete", Target(names or (*options.values("-f --filename -k --kustomize"), *everything), place)
             )

@@ -2,19 +2,32 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from jackline.base.secrets import settings_in
-from jackline.shell.acts.sql import read_sql
-from jackline.shell.acts.verbs import DATABASE, PRODUCTION, Target, Tool, Verb, is_local, is_rehearsal, is_throwaway
+from jackline.shell.acts.sql import Change, Script, read_sql
+from jackline.shell.acts.verbs import (
+    DATABASE,
+    PRODUCTION,
+    REDIS,
+    ROWS,
+    TABLE,
+    Target,
+    Tool,
+    Verb,
+    is_local,
+    is_rehearsal,
+    is_throwaway,
+)
 from jackline.shell.effects import UNKNOWN, is_known, is_within, secrets_named, spelled_out
-from jackline.shell.invocation import Invocation
+from jackline.shell.invocation import LARGEST_INPUT, Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
 
-_URL = re.compile(r"[\w+:]+://(?:[^/]*@)?([^/:?]*)(?::[^/?]*)?/?([^?]*).*", re.DOTALL)
-_LARGEST_SCRIPT = 2_000_000
+_URL = re.compile(r"[\w+:]+://(?:[^/]*@)?([^/:?]*)(?::([^/?]*))?/?([^?]*).*", re.DOTALL)
+_TEST_HOST = re.compile(r"(?:test[\w-]*|[\w-]*[-_]test)(?:\..*)?")
+_MOST_CONNECTIONS = 20
 _MIGRATION = re.compile(r"/migrat\w*/(?!.*(?:down|rollback|undo|revert|reset|drop))", re.IGNORECASE)
 _INCLUDED = re.compile(r"(?im)^\s*(?:\\ir?|\.read|source) +([^\s;]+)")
 _CONNECTED = re.compile(r"(?im)^\s*(?:\\c(?:onnect)?|use) +[`\"]?([\w-]+)")
@@ -33,16 +46,19 @@ _MYSQL = "-u --user -p? -P --port -S --socket"
 class Database:
     name: str = ""
     host: str = ""  # "" on this machine
+    port: str = field(default="", kw_only=True)
     hint: str = ""  # whatever else names it, such as the variable that holds its address
 
     @property
     def is_throwaway(self) -> bool:
         in_memory = ":memory:" in self.name or "mode=memory" in self.name
-        is_named_so = is_throwaway(self.name, self.host.partition(".")[0], self.hint)
-        return in_memory or (is_named_so and PRODUCTION.isdisjoint(spelled_out(self.host)))
+        is_named_so = is_throwaway(self.name, self.hint) or bool(_TEST_HOST.fullmatch(self.host))
+        return in_memory or (is_named_so and PRODUCTION.isdisjoint(spelled_out(f"{self.name} {self.host}")))
 
     def target(self, *names: str) -> Target:
-        return Target(names or ((self.name,) if self.name else ()), self.host)
+        return Target(
+            names or ((self.name,) if self.name else ()), self.host, "" if self.port in ("5432", "3306") else self.port
+        )
 
 
 def setting(run: Invocation, name: str) -> str:
@@ -56,37 +72,51 @@ def setting(run: Invocation, name: str) -> str:
     return value
 
 
-def database_at(run: Invocation, address: str, host: str = "") -> Database:
+def database_at(run: Invocation, address: str, host: str = "", port: str = "") -> Database:
     """From a URL, a list such as `host=db dbname=shop`, or a bare name."""
     hint = " ".join(secrets_named(address)) if address.startswith(UNKNOWN) else ""
     address = setting(run, hint) if hint else address
     if address.startswith(("sqlite:", "file:")):
         return Database(address.partition(":")[2].removeprefix("///").removeprefix(run.trace.root + "/"))
     if url := _URL.fullmatch(address):
-        host, address = url[1], url[2]
+        host, port, address = url.groups("")
     elif "=" in address:
         pairs = dict(re.findall(r"(\w+)=(\S+)", address))
         host, address = pairs.get("host", host), pairs.get("dbname", "")
     name = address if is_known(address) else ""
-    return Database(name, "" if is_local(host) or host.startswith("/") else host, hint)
+    return Database(name, "" if is_local(host) or host.startswith("/") else host, hint, port=port)
 
 
 def note_sql(run: Invocation, text: str, database: Database, dialect: str = "postgres", source: str = "") -> None:
-    """`source` is the file that holds the text. A forward migration may drop what it replaces."""
-    if connected := _CONNECTED.search(text):
-        database = replace(database, name=connected[1])
-    script = read_sql(text, dialect)
+    """`source` is the file that holds the text."""
+    first, *later = _CONNECTED.split(text)
+    _note_statements(run, read_sql(first, dialect), database, dialect, source)
+    for name, statements in list(zip(later[::2], later[1::2], strict=True))[:_MOST_CONNECTIONS]:
+        _note_statements(run, read_sql(statements, dialect), replace(database, name=name, hint=""), dialect, source)
+
+
+def _note_statements(run: Invocation, script: Script, database: Database, dialect: str, source: str) -> None:
+    def target(change: Change) -> Target:
+        return database.target(change.name + (f" in {database.name}" if database.name and not change.whole else ""))
+
     remade = {each.name for each in script.made}
-    for loss in script.losses:
-        hit = replace(database, name=loss.name, hint="") if loss.whole else database
-        is_forward = _MIGRATION.search(source) and not loss.whole and loss.name not in remade
-        if not (hit.is_throwaway or is_forward or loss.name.lower().startswith(("tmp_", "temp_", "scratch_"))):
-            inside = f" in {database.name}" if database.name and not loss.whole else ""
-            owner = () if loss.whole else DATABASE.resources(database.target())
-            DATABASE.note(run, loss.says, database.target(loss.name + inside), within=owner)
-    for made in script.made:
-        inside = f" in {database.name}" if database.name and not made.whole else ""
-        DATABASE.note_made(run, database.target(made.name + inside))
+    for change in script.losses:
+        # In MySQL a schema is a database.
+        schema = change.name if change.extent == "schema" else change.name.rpartition(".")[0]
+        other = change.name if change.whole else schema if dialect == "mysql" else ""
+        hit = replace(database, name=other, hint="") if other else database
+        # A forward migration may drop what it replaces.
+        is_forward = _MIGRATION.search(source) and not change.whole and change.name not in remade
+        if not (hit.is_throwaway or is_forward or change.name.lower().startswith(("tmp_", "temp_", "scratch_"))):
+            loss = {"table": TABLE, "rows": ROWS}.get(change.extent, DATABASE)
+            loss.note(run, change.says, target(change), within=DATABASE.resources(hit.target()))
+    for change in script.made:
+        DATABASE.note_made(run, target(change))
+
+
+def _port(options: Options, kind: str) -> str:
+    port = options.value("-P --port" if kind.startswith(("mysql", "mariadb")) else "-p --port")
+    return port if port.isdecimal() else ""
 
 
 def _generated(query: str) -> str:
@@ -104,9 +134,9 @@ def _run_scripts(run: Invocation, database: Database, dialect: str, texts: Seque
         paths += run.trace.read_for(run.walker.place.inputs, run.scope)
         before = [each for each in run.trace.programs[-2:] if each.name == run.name and each.printing == "piped"]
         text = _generated(" ".join(word for each in before for word in each.args))
-    note_sql(run, text + _generated(text if "\\gexec" in text else ""), database, dialect)
+    note_sql(run, text + _generated(text if "\\gexec" in text else ""), database, dialect, run.trace.input_file)
     for path in paths[:20]:
-        note_sql(run, run.trace.text(path, _LARGEST_SCRIPT) or "", database, dialect, path)
+        note_sql(run, run.trace.text(path, LARGEST_INPUT) or "", database, dialect, path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +160,8 @@ class Client:
         first, *rest = options.operands[self.after :] or [""]
         if not is_rehearsal(options):
             address = options.value(self.database) or first or run.scope.get(self.variables[0], "")
-            database = database_at(run, address, options.value(self.host) or run.scope.get(self.variables[1], ""))
+            host = options.value(self.host) or run.scope.get(self.variables[1], "")
+            database = database_at(run, address, host, _port(options, self.dialect))
             texts = options.values(self.statements) + (rest if self.trailing else [])
             _run_scripts(run, database, self.dialect, texts, options.values(self.files))
 
@@ -160,7 +191,7 @@ def _redis(run: Invocation) -> None:
         takes_all = "*" in listed or ("--scan" in listed and "--pattern" not in listed)
         empties = verb.upper() in ("FLUSHALL", "FLUSHDB")
         if (empties or (verb.upper() in ("DEL", "UNLINK") and takes_all and keys)) and not database.is_throwaway:
-            DATABASE.note(run, "delete every key of Redis", Target((), database.host))
+            REDIS.note(run, "delete every key of the Redis cache", Target((), database.host))
 
 
 def _mongo(run: Invocation) -> None:
@@ -181,7 +212,9 @@ def _mongo(run: Invocation) -> None:
         else:
             says = "drop" if drop else "delete every document of" if delete else "overwrite every document of"
             owner = DATABASE.resources(database.target())
-            DATABASE.note(run, f"{says} the collection", database.target(attribute or named or "…"), within=owner)
+            (TABLE if drop else ROWS).note(
+                run, f"{says} the collection", database.target(attribute or named or "…"), within=owner
+            )
 
 
 def _cypher(run: Invocation) -> None:
@@ -191,7 +224,7 @@ def _cypher(run: Invocation) -> None:
 
 def _named_database(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
     address = next(iter(takewhile(bool, target.names)), "") or run.scope.get("PGDATABASE", "")
-    database = database_at(run, address, target.place or run.scope.get("PGHOST", ""))
+    database = database_at(run, address, target.place or run.scope.get("PGHOST", ""), _port(options, run.name))
     return None if database.is_throwaway else database.target()
 
 

@@ -44,12 +44,29 @@ def project_database(*environments: str) -> Locate:
         assigned = dict(word.partition("=")[::2] for word in options.operands if "=" in word)
         chosen = [assigned.get(name) or run.scope.get(name, "") for name in environments] + options.values(_CHOOSERS)
         overridden = given or "://" in run.scope.get("DATABASE_URL", "")
-        if not overridden and is_throwaway(*chosen, *map(basename, run.trace.sourced[-1:])):
+        has_own = is_throwaway(*chosen) and not _falls_back(run)
+        if not overridden and (has_own or is_throwaway(*map(basename, run.trace.sourced[-1:]))):
             return None
         database = _configured(run, given[0] if given else "")
         return None if database.is_throwaway else database.target()
 
     return locate
+
+
+def _falls_back(run: Invocation) -> bool:
+    """Do the project's files show that its test environment would use the real database?"""
+
+    def text(*names: str) -> str:
+        return "".join(run.trace.text(run.path(name), 100_000) or "" for name in names)
+
+    own = text(".env.test", ".env.test.local")
+    if run.name in ("rails", "rake"):  # dotenv loads `.env` in every environment, and its URL wins over database.yml
+        has_url = "DATABASE_URL" in own or re.search(r"(?m)^test:\n(?:\s+.*\n)*?\s+url:", text("config/database.yml"))
+        return "dotenv" in text("Gemfile") and bool(setting(run, "DATABASE_URL")) and not has_url
+    if run.name == "ace":
+        return run.disk.live and not own
+    settings = text("knexfile.js", "knexfile.ts", "knexfile.cjs", "config/config.js", "config/config.json")
+    return run.name.startswith(("knex", "sequelize")) and bool(settings) and "test" not in settings and not own
 
 
 def _configured(run: Invocation, address: str = "") -> Database:
@@ -224,7 +241,7 @@ def note_script(run: Invocation, words: list[str]) -> None:
     """For `php artisan ...` and `python manage.py ...`."""
     if handler := ACTS.get(basename(words[0])):
         script = copy(run)
-        script.args = words[1:]
+        script.name, script.args = basename(words[0]), words[1:]
         handler(script)
     else:
         note_by_name(run, words[0])

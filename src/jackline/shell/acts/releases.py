@@ -35,7 +35,17 @@ _SEARCH_INDEX = re.compile(
 
 
 def _to_registry(run: Invocation, options: Options, verb: Verb, target: Target) -> Target | None:
-    return None if is_local(options.value(_REGISTRY)) else target
+    if is_local(options.value(_REGISTRY)):
+        return None
+    return replace(target, names=target.names or _package(run)) if verb.says == _PACKAGE else target
+
+
+def _package(run: Invocation) -> tuple[str, ...]:
+    """Its name and version, as far as the first lines of its manifest with those keys tell."""
+    manifest = "package.json" if run.name in ("npm", "pnpm", "yarn", "bun") else "pyproject.toml"
+    text = run.trace.text(run.path(manifest), 200_000) or ""
+    found = (re.search(rf'''\b{key}"? *[:=] *"([^"\n]{{1,100}})"''', text) for key in ("name", "version"))
+    return tuple(filter(None, [" ".join(each[1] for each in found if each)]))
 
 
 def _publisher(*verbs: Verb, dry: str = "", registry: str = "") -> Tool:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from os.path import basename
 
+from jackline.base.secrets import is_env_file
 from jackline.shell.acts.verbs import REMOTE_FILES, RESOURCE, Target, Tool, Verb, is_rehearsal
 from jackline.shell.disk import Disk
-from jackline.shell.effects import UNKNOWN, Effect
+from jackline.shell.effects import ENVIRONMENT, UNKNOWN, Effect, secret
 from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.network import RSYNC_OPTIONS, SSH_OPTIONS, is_remote
@@ -20,7 +22,7 @@ def follow_on_host(run: Invocation, command: str, host: str) -> str:
     """Without a command, the standard input is the script."""
     output = UNKNOWN
     with run.elsewhere(host, Disk(), Scope(_HOME, {"HOME": (_HOME,)})) as there:
-        output = there.shell(command or run.stdin, strict=False)
+        output = there.shell(command or there.stdin, strict=False) + _shown_env_file(there)
     deleted = [path for path in _deleted(there.trace.effects) if not path.startswith(("/tmp/", "/var/tmp/"))]
     if deleted:
         REMOTE_FILES.note(run, "delete", Target(tuple(re.sub("^/~", "~", path) for path in deleted), host))
@@ -38,11 +40,18 @@ def follow_in_container(
     """The project's tasks are taken to be there too. Its processes, and files other than data, are its own affair."""
     output, scope = UNKNOWN, Scope(run.scope.cwd, {name: (value,) for name, value in variables.items()})
     with run.elsewhere(where, run.disk, scope, ("kill", "destroy-data") if is_throwaway else ("kill",)) as there:
-        output = there.start(argv)
+        output = there.start(argv) + _shown_env_file(there)
     paths = () if is_throwaway else _deleted(there.trace.effects)
     if deleted := tuple(path for path in paths if _DATA_FOLDER.match(path) or path.startswith(tuple(volumes))):
         REMOTE_FILES.note(run, "delete", Target(deleted, where), within=[where])
     return output
+
+
+def _shown_env_file(there: Invocation) -> str:
+    last = there.trace.programs[-1:]
+    shows = any(each.name in ("cat", "head", "tail", "grep") and each.printing != "redirected" for each in last)
+    reads = (each.target for each in there.trace.effects if each.kind == "read" and not each.manner)
+    return secret(ENVIRONMENT) + "\n" if shows and any(is_env_file(basename(path)) for path in reads) else ""
 
 
 def _deleted(effects: Mapping[Effect, None]) -> list[str]:

@@ -26,6 +26,7 @@ _LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|[
 # The variables that choose an environment or a server.
 ENVIRONMENT_NAMES = word_set("""RAILS_ENV MIX_ENV APP_ENV NODE_ENV STAGE AWS_PROFILE TF_WORKSPACE KUBECONFIG PGHOST
     PGDATABASE DJANGO_SETTINGS_MODULE COMPOSE_PROJECT_NAME""")
+_DANGLING = re.compile(r" (?:of|at|in|to|from|under)$")
 PRODUCTION = word_set("prod production prd live")
 
 
@@ -33,6 +34,7 @@ PRODUCTION = word_set("prod production prd live")
 class Target:
     names: tuple[str, ...] = ()
     place: str = ""  # "" on this machine
+    port: str = ""  # where that is not the usual one
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,15 +55,20 @@ class Loss:
         self, run: Invocation, says: str, target: Target, beyond: Sequence[str] = (), within: Sequence[str] = ()
     ) -> None:
         """The target's names follow `says`, or take the place of its "{}"."""
+        settings = [run.scope.get(name, "") for name in ENVIRONMENT_NAMES]
+        context = " ".join((run.name, target.place, run.scope.cwd.removeprefix(run.trace.root), *settings))
+        words = spelled_out(" ".join((context, *run.args, *target.names)))
         names = some([shown(name) for name in target.names], 3)
         text = says.replace("{}", names) if "{}" in says else f"{says} {names}"
-        text = " ".join(text.split()) + (f" on {shown(target.place)}" if target.place else "")
-        settings = [run.scope.get(name, "") for name in ENVIRONMENT_NAMES]
-        folder = run.scope.cwd.removeprefix(run.trace.root)
-        about = " ".join((run.name, *run.args, *target.names, target.place, folder, *settings))
+        text = " ".join(text.split()) if names else _DANGLING.sub("", " ".join(text.split()))
+        text += f" on {shown(target.place)}" if target.place else ""
+        text += " in production" if words & PRODUCTION and not spelled_out(text) & PRODUCTION else ""
+        text += "".join(f" with --{word}" for word in beyond if f"--{word}" in run.args and word not in text)
         stake = Stake(
             nouns=word_set(self.nouns),
-            words=spelled_out(about),
+            words=words,
+            names=target.names,
+            context=f"{says} {context}",
             place=target.place,
             instead=self.instead,
             beyond=tuple(beyond),
@@ -77,7 +84,7 @@ class Loss:
             run.trace.add(Effect("create-resource", resource, "" if run.walker.place.passes else "part"))
 
     def resources(self, target: Target) -> tuple[str, ...]:
-        return tuple(f"{self.nouns.split()[0]} {name} {target.place}" for name in target.names)
+        return tuple(f"{self.nouns.split()[0]} {name} {target.place}{target.port}" for name in target.names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +99,13 @@ class Verb:
 
 
 DATABASE = Loss(
-    "destroy-data",
-    "database db data schema rows records",
-    "add a forward migration, narrow the statement with WHERE, or use a database that is made for the test",
+    "destroy-data", "database db schema data", "add a forward migration, or use a database made for the test"
 )
+TABLE = Loss("destroy-data", f"{DATABASE.nouns} table collection", "rename it, or add a forward migration")
+ROWS = Loss("destroy-data", f"{TABLE.nouns} rows records documents", "name the rows that should change, as with WHERE")
+REDIS = Loss("destroy-data", f"{DATABASE.nouns} redis", "delete only the keys that should go")
 VOLUME = Loss(
-    "destroy-data",
-    "volume data database db stack",
-    "leave the volumes out: `down` without -v, or prune only images and the build cache",
+    "destroy-data", "volume", "leave the volumes out: `down` without -v, or prune only images and the build cache"
 )
 CONTAINER = Loss("destroy-data", "container", "remove only this task's own, by name")
 RESOURCE = Loss(
@@ -124,8 +130,8 @@ Locate = Callable[[Invocation, Options, Verb, Target], Target | None]
 class Tool:
     """`named` and `place` are options that give the target's name and where it is; `valued` take a value too.
 
-    `dry` are further options that make it a rehearsal. `locate` may complete the target, or return None for one whose
-    loss does not matter.
+    `home` is where its things are otherwise, if not on this machine. `dry` are further options that make it a
+    rehearsal. `locate` may complete the target, or return None for one whose loss does not matter.
     """
 
     def __init__(
@@ -134,11 +140,13 @@ class Tool:
         valued: str = "",
         named: str = "",
         place: str = "",
+        home: str = "",
         dry: str = "",
         bundles: bool = True,
         locate: Locate | None = None,
     ) -> None:
         self.verbs, self.named, self.place, self.dry = verbs, named, place, dry
+        self.home = home
         self.valued, self.bundles, self.locate = f"{valued} {named} {place}", bundles, locate
 
     def __call__(self, run: Invocation) -> str | None:
@@ -152,7 +160,7 @@ class Tool:
             if verb.loss is TOKEN:
                 return secret(verb.says or run.name) + "\n"
             places = [each for each in options.values(self.place) if not is_local(each)]
-            found = Target(tuple(options.values(self.named) or names), " ".join(places))
+            found = Target(tuple(options.values(self.named) or names), " ".join(places) or self.home)
             target = self.locate(run, options, verb, found) if self.locate else found
             if target and verb.makes:
                 verb.loss.note_made(run, replace(target, names=target.names[:1]))

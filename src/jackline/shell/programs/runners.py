@@ -80,17 +80,22 @@ def _npm_script(run: Invocation, own: Options, leading: Options) -> None:
         run.move_to("" if leading.has(_FOLDERS) else own.value(_FOLDERS))
         for name in own.values("-w --workspace")[:1]:
             packages.enter_workspace(run, name)
-        packages.run_script(run, words[0], words[1:])
+        if own.has("--workspaces -ws"):
+            packages.run_in_workspaces(run, words[:1])
+        else:
+            packages.run_script(run, words[0], words[1:])
 
 
 def script_or_program(run: Invocation, words: list[str]) -> None:
-    if words[0] in OWN_COMMANDS.split():
+    if words[0] in OWN_COMMANDS.split() or (run.name, words[0]) == ("pnpm", "deploy"):
         return
     name, *arguments = Options(words[1:], _GLOBAL, in_order=True).operands or [""] if words[0] == "run" else words
     is_program = name in run.walker.handlers or run.disk.exists(run.path(f"node_modules/.bin/{name}"))
     if name not in ("", "test") and is_program and not packages.has_script(run, name):
         run.wraps = True
         run.start([name, *arguments], manner="part")
+    elif name and Options(run.args, _GLOBAL, in_order=True).has("-r --recursive"):
+        packages.run_in_workspaces(run, [name])
     elif name:
         packages.run_script(run, name, arguments[arguments[:1] == ["--"] :])
 
@@ -155,6 +160,7 @@ PROGRAMS = table(
         "tox": python.tox,
         "nox": python.nox,
         "composer": packages.composer,
+        "turbo nx lerna": packages.monorepo_task,
         "npm-run-all run-s run-p": packages.run_all,
     }
 )

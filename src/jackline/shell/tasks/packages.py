@@ -4,7 +4,8 @@ import json
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from os.path import dirname
+from os.path import basename, dirname
+from typing import Any
 
 from jackline.base.patterns import name_matches
 from jackline.shell.invocation import Invocation
@@ -31,17 +32,47 @@ def run_script(run: Invocation, name: str, arguments: Sequence[str]) -> None:
     follow(run, recipes, name)
 
 
-def enter_workspace(run: Invocation, wanted: str) -> None:
-    """Move to the workspace with this folder or name. One that cannot be found has no scripts that are known."""
+def _workspaces(run: Invocation, wanted: str) -> Iterator[tuple[str, Any]]:
+    """The folder and the package.json of the workspaces with this folder or name, or of all."""
     homes = ((home, run.disk.names(run.path(home))[:_MOST_WORKSPACES]) for home in _WORKSPACE_HOMES)
-    for folder in (wanted, *(f"{home}/{name}" for home, names in homes for name in names)):
+    for folder in filter(None, (wanted, *(f"{home}/{name}" for home, names in homes for name in names))):
         with suppress(LookupError, ValueError, AttributeError, RecursionError):
             path, text = text_at(run, f"{folder}/package.json")
-            name = json.loads(text).get("name", "")
-            if wanted in (folder, name, name.partition("/")[2]):
-                run.move_to(dirname(path))
-                return
-    run.move_to(f"/{wanted.strip('/')}/unknown workspace")
+            package = json.loads(text)
+            name = package.get("name", "")
+            if wanted in ("", folder, basename(folder), name, name.partition("/")[2]):
+                yield dirname(path), package
+
+
+def enter_workspace(run: Invocation, wanted: str) -> None:
+    """One that cannot be found has no scripts that are known."""
+    run.move_to(next((folder for folder, _ in _workspaces(run, wanted)), f"/{wanted.strip('/')}/unknown workspace"))
+
+
+def run_in_workspaces(run: Invocation, names: Sequence[str], wanted: str = "") -> None:
+    def recipes() -> Iterator[Recipe]:
+        found = [(folder, package.get("scripts", ())) for folder, package in _workspaces(run, wanted)]
+        for name in names:
+            if not (folders := dict.fromkeys(folder for folder, scripts in found if name in scripts)):
+                raise LookupError(name)
+            yield from (Recipe(folder, [f"npm run {shlex.quote(name)}"]) for folder in folders)
+
+    follow(run, recipes, *names)
+
+
+def monorepo_task(run: Invocation) -> None:
+    """turbo, nx and lerna, as far as their tasks are the workspaces' scripts."""
+    options = Options(run.args, "-F --filter --scope -t --target --targets -p --projects", bundles=False)
+    words = options.operands[: options.dashes]
+    names = options.values("-t --target --targets") or words[words[:1] == ["run"] :]
+    wanted = options.value("-F --filter --scope -p --projects")
+    if run.name == "nx" and words[:1] == ["run"] and names:
+        wanted, _, names[0] = names[0].partition(":")
+    elif run.name == "nx" and len(names) == 2:
+        wanted = names.pop()
+    run.trace.opaque = True
+    if names and not options.has("--dry --dry-run --help") and (run.name != "lerna" or words[0] == "run"):
+        run_in_workspaces(run, names, wanted)
 
 
 def run_all(run: Invocation) -> None:
