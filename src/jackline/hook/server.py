@@ -7,7 +7,6 @@ import contextlib
 import gc
 import importlib
 import os
-import pkgutil
 import signal
 import socket
 import sys
@@ -23,7 +22,7 @@ _LOOK_SECONDS = 3.0  # how often it looks whether its socket and its install are
 _SPARE_SECONDS = 60.0  # at rest there is no spare worker
 _NOTING_FORKS = 16
 _MCP = "jackline.memory_server.server"
-_FOUND_BY_NAME = ("drift", "harnesses", "shell")  # packages with modules that no import statement names
+_FOUND_BY_NAME = ("hooks", "transcript")  # the parts of a harness that a hook needs, and no import statement names
 
 Stamp = tuple[int, int] | None
 
@@ -96,10 +95,9 @@ class _Workers:
 
 
 def _import_all() -> ModuleType:
-    for package in _FOUND_BY_NAME:
-        for module in pkgutil.walk_packages([f"{client.PACKAGE}/{package}"], f"jackline.{package}."):
-            if module.name.rpartition(".")[2] not in ("driver", "stage", "health", "install"):
-                _import(module.name)
+    for part in _FOUND_BY_NAME:
+        for file in Path(client.PACKAGE).glob(f"harnesses/*/{part}.py"):
+            _import(f"jackline.harnesses.{file.parent.name}.{part}")
     _import("jackline.hook.worker", "encodings.utf_8_sig")
     return sys.modules["jackline.hook.worker"]
 
