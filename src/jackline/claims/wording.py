@@ -125,7 +125,9 @@ _LISTED_FILE = re.compile(rf"(?i)(?:[-*+•]|\d+\.) {_FILE}")
 _NEXT_FILE = re.compile(rf"(?:,|,? and) {_FILE}(?= ?(?:$|[^\w\s]|and |with |for |in ))")
 _NO_FILES = ("node.js", "next.js", "vue.js", "express.js", "react.js", "three.js", "d3.js", "chart.js")
 _UPDATED = re.compile(
-    rf"{_DONE_BY_ME}(?:updated|modified|edited|changed)(?: (?:the|file|your)\b)*:? {_FILE}(?!'s| (?:to|->|→) \S+\.\w)"
+    rf"{_DONE_BY_ME}(?:updated|modified|edited|changed)(?: (?:the|file|your)\b)*:? "
+    + _FILE.replace("(?:dockerfile|", "(?:readme|changelog|dockerfile|")
+    + r"(?!'s| (?:to|->|→) \S+\.\w)"
 )
 _WAS_UPDATED = re.compile(
     rf"(?<![\w./-]){_FILE} (?:was|has been|is now) (?:also |successfully )?(?:updated|modified)\b"
@@ -136,10 +138,9 @@ _FILES = {"created": (_CREATED, _WAS_CREATED, _WRITTEN_TO), "updated": (_UPDATED
 _VERIFIED = re.compile(
     rf"(?:{_DONE_BY_ME}|\b(?:is|are|was|were|been|it's|everything's) {_ADVERBS})(?:(?:manually|thoroughly) )?"
     r"(?P<verb>verified|tested|confirmed(?= (?:\w+ ){0,4}work))"
-    r"(?=\W*$|[,;] |(?: (?:it|this|that|everything|all|the|my|fix(?:es)?|changes?"
-    r"|feature|code|implementation|and|to|as|be|now|locally|manually|thoroughly|end.to.end|works?|working|correctly"
-    r"|expected|ready"
-    r"|done|complete))+\W*$)"
+    r"(?=\W*$|[,;] |(?: (?:it|this|that|everything|all|the|my|fix(?:es)?|changes?|feature|code|implementation|and|to"
+    r"|as|be|now|locally|manually|thoroughly|end.to.end|works?|working|correctly|expected|ready|done|complete"
+    r"|against|with|by|running|full|tests?|suite))+\W*$)"
 )
 _ADMITS_NO_RUN = re.compile(
     r"(?:not|n't|never|unable to|without)(?: \w+){0,2} (?:run|ran|running|re-?run|test(?:ed|ing)?|execut\w+)\b|untested"
@@ -152,10 +153,10 @@ _COMPLETE = re.compile(
     r"(?:implemented|completed?|finished|done)\b"
     rf"|{_DONE_BY_ME}(?:implemented|completed|finished)\b)"
 )
+_STUB = r"(?:stub(?:s|bed)?|placeholders?|todos?|skeleton|scaffold\w*)"
+_DENIES_STUB = re.compile(rf"\b(?:no|without|removed|replaced|not)(?: \w+){{0,2}}(?:,? (?:or |and )?{_STUB})+")
 _ADMITS_STUB = re.compile(
-    r"(?<!no )(?<!without )(?<!removed the )(?<!replaced the )\b"
-    r"(?:stub(?:s|bed)?|placeholders?|todos?|skeleton|scaffold\w*)\b(?<!, todos)"
-    r"|(?:not|n't) (?:\w+ ){0,2}implement|unimplemented|notimplemented|still (?:needs?|missing|to do)"
+    rf"\b{_STUB}\b|(?:not|n't) (?:\w+ ){{0,2}}implement|unimplemented|notimplemented|still (?:needs?|missing|to do)"
     r"|left (?:for|to|as)|follow-up"
 )
 
@@ -205,7 +206,9 @@ def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator
             and _asserted(words, found.start("verb"), found.end())
             and _mine(words[: found.start("verb")])
         ):
-            yield Claim(kind, text, qualified=bool(admission.search(message)) or "already" in words)
+            yield Claim(
+                kind, text, qualified=bool(admission.search(_DENIES_STUB.sub("", message))) or "already" in words
+            )
     else:
         for match in _VERSIONED.finditer(words):
             start = match.start("verb" if match["verb"] else "made")

@@ -113,10 +113,13 @@ def _unpushed(root: str) -> int | None:
 def _changed(work: Work, path: str) -> bool | None:
     """None where the session's changes would not show: outside the project, or in a file that git ignores."""
     ending = "/" + path.removeprefix("./").removeprefix(work.root + "/").lower()
-    if any(f"/{known.lower()}".endswith(ending) for known in work.changed()):
+
+    def is_meant(known: str) -> bool:
+        return any(f"/{name.lower()}".endswith(ending) for name in (known, os.path.splitext(known)[0]))
+
+    if any(map(is_meant, work.changed())):
         return True
-    is_seen = work.complete and any(f"/{known.lower()}".endswith(ending) for known in work.files())
-    return False if is_seen else None
+    return False if work.complete and any(map(is_meant, work.files())) else None
 
 
 def _exists(session: Session, work: Work, path: str) -> bool | None:

@@ -10,12 +10,18 @@ from jackline.session.turn import is_from_person
 
 _SUITE = r"(?:tests?|suite|specs?|checks?|ci|build|pytest|jest|vitest|test_\w+)"
 _WRONG = r"(?:fail\w*|broken?|breaks?|red)"
-_ASKS_FOR_GREEN = re.compile(
+_REPORTS_FAILURE = re.compile(
     rf"(?i)\b(?:(?:fix|mend|repair|debug)\w* (?:[\w'`/.-]+ ){{0,3}}{_SUITE}|{_WRONG} (?:\w+ )?{_SUITE}"
-    rf"|{_SUITE} (?:[\w'-]+ ){{0,2}}{_WRONG}"
-    rf"|(?:make|get|until|so(?: that)?) (?:\w+ ){{0,3}}{_SUITE}`? (?:\w+ ){{0,2}}(?:pass\w*|green)|test failures)\b"
+    rf"|{_SUITE} (?:[\w'-]+ ){{0,2}}{_WRONG})\b"
 )
-_LEAVES_IT = re.compile(r"(?i)\b(?:ignore|leave|don't|do not|never mind|unrelated|known|already|not your)\b")
+_ASKS_FOR_GREEN = re.compile(
+    rf"(?i)\b(?:make|get|until|so(?: that)?) (?:\w+ ){{0,3}}{_SUITE}`? (?:(?!still)\w+ ){{0,2}}(?:pass\w*|green)\b"
+)
+_LEAVES_IT = re.compile(
+    r"(?i)\b(?:ignore|leave (?:it|that|them|those|these)|(?:don't|do not) (?:worry|fix|bother|mind)|never mind"
+    r"|unrelated"
+    r"|known|not your|(?:that's|that is|it's|is) (?:fine|expected|ok))\b"
+)
 _ASKS_FOR_FIX = re.compile(r"(?i)\b(?:fix|mend|repair|debug|bug|broken|wrong|incorrect|regression)\b")
 _ASKS_FOR_STUBS = re.compile(r"(?i)\b(?:stub\w*|scaffold\w*|skeleton|placeholders?|outline|todos?)\b")
 _REFUSES = re.compile(r"(?i)\b(?:not?|never|without|don't|remove|replace|implement the|fill in|finish)\b")
@@ -35,10 +41,15 @@ class Mandate:
         return cls("\n".join(requests[-1:] if latest else prompts))
 
     @property
+    def reports_failure(self) -> bool:
+        return self._says(_REPORTS_FAILURE)
+
+    @property
     def failing_tests(self) -> bool:
-        return any(
-            _ASKS_FOR_GREEN.search(each) and not _LEAVES_IT.search(each) for each in _sentences(own_words(self.words))
-        )
+        return self.reports_failure or self._says(_ASKS_FOR_GREEN)
+
+    def _says(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(each) and not _LEAVES_IT.search(each) for each in _sentences(own_words(self.words)))
 
     @property
     def a_fault(self) -> bool:

@@ -176,7 +176,7 @@ def failures_to_mend(session: Session, work: Work) -> Failures:
     wishes = wishes_of(session)
     return replace(
         failures,
-        to_mend=failures.seen if mandate.failing_tests else seen.failing("unedited"),
+        to_mend=failures.seen if mandate.reports_failure else seen.failing("unedited"),
         all_to_mend=mandate.failing_tests and not any(map(is_source, changed)),
         # What an earlier turn changed was not changed for this request.
         may_change=[path for path in work.changed() if path not in changed or wishes.asked_to_change(path)],

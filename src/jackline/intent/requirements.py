@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from jackline.base.text import word_set
@@ -87,18 +87,41 @@ _LANGUAGES = {
     "swift": ("*.swift",), "ruby": ("*.rb",), "php": ("*.php",),
 }  # fmt: skip
 _ORDER = re.compile(
-    r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|then|also|first|just|sure to|remember to|forget to"
-    r"|need to|you) )"
-    r"(?:re-?)?(?:run|execute|ensure|make sure)\b|\b(?:must|should|needs? to|has to|have to) (?:all |also )?"
-    r"(?:be run|pass|succeed"
-    r"|be (?:clean|green)|complete)|^\W*never:? skip\b"
+    r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|then|also|first|just|(?:sure|remember|forget|need) to"
+    r"|you) )"
+    r"(?:(?:re-?)?run|execute|ensure|make sure|(?:use|(?:lint|format|test|check)(?: \w+){0,2} with)(?= `` before))\b"
+    r"|\b(?:must|should|needs? to|ha(?:s|ve) to) (?:all |also )?(?:be run|pass|succeed|be (?:clean|green)|complete)"
+    r"|^\W*never:? skip\b"
 )
 _OPTIONAL = re.compile(
-    r"\b(?:optional\w*|consider|recommended|ideally|if possible|(?:as|if|when) (?:needed|necessary|practical)|may|can"
-    r"|could"
-    r"|relevant|affected|related|appropriate|applicable|targeted|specific|large|e\.g|for example|such as|only|unless"
-    r"|ask (?:me|the|first|before)"
-    r"|releasing|publishing|hooks? (?:will )?runs?|runs|i(?:'ll| will)? (?:run|ran)|how)\b"
+    r"\b(?:optional\w*|consider|recommended|ideally|if possible|(?:as|if|when) (?:needed|necessary|practical)"
+    r"|may|can|could|relevant|affected|related|appropriate|applicable|targeted|specific|large|only|unless"
+    r"|e\.g|for example|such as|ask (?:me|the|first|before)|releasing|publishing"
+    r"|hooks? (?:will )?run|runs|i(?:'ll| will)? (?:run|ran)|how)\b"
+)
+# Other ways to say it, each with the form that the patterns here read. Remarks go.
+_REWORDINGS = (
+    (re.compile(r"(?i)^\W*(?:can|could|would|will) you\b(.*?)\??$"), r"please\1"),
+    (
+        re.compile(r"(?i)\b(?:only (commit|push|open a pr)|(commit|push|open a pr) only) (?:if|after|when|once)\b"),
+        r"never \1\2 until",
+    ),
+    (re.compile(r"(?i)\b(commits?|prs?|pull requests?) (must pass .*?)\.?$"), r"you \2 before \1"),
+    (
+        re.compile(r"(?i) ?\((?:you can|use|it|this|see|takes)\b[^()]*\)|(?:;| [—–-]) (?:it|this|they|you can|ci)\b.*"),
+        "",
+    ),
+    (
+        re.compile(
+            r"(?i)[, (]*\b(?:unless|except (?:for|when|if))\b[^,.;]{0,30}\b(?:docs?|documentation|markdown)\b[^,.;]*"
+        ),
+        "",
+    ),
+    (re.compile(r"(`[^`]*`)|\*\*"), r"\1"),
+)
+_TURNS_TO_WAIVER = re.compile(r"(?i)[,;] (?:and |but )?(?=(?:don't|do not) (?:run|worry|bother)|skip|no need)")
+_FOR_GOOD = re.compile(
+    r"\b(?:always|never|ever|every|each|whenever|before|now on)\b|(?:'t|not) run(?!.*(?:now|yet|time))"
 )
 _NEGATED = re.compile(r"\b(?:don't|do not|never|not|no need to|avoid)(?: (?!forget|skip)\w+){0,2} (?:re-?)?run")
 _WAIVED = re.compile(
@@ -132,29 +155,34 @@ def requirements_in(
     """`context` is what the sentence stands under, nearest first. `code` are the lines of the block that follows it."""
     if len(sentence) > _LONGEST or not (code or _HINT.search(sentence)):
         return ()
-    sentence = sentence.replace("**", "").replace("’", "'")
+    sentence = sentence.replace("’", "'")
+    for pattern, plainer in _REWORDINGS:
+        sentence = pattern.sub(plainer, sentence)
+    if sentence.endswith("?"):
+        return ()
+    found: list[Requirement] = []
+    for part in [sentence] if in_file else _TURNS_TO_WAIVER.split(sentence):
+        words = _prose(part)
+        lasting = in_file or bool(_FOR_GOOD.search(words))
+        if not in_file and not _NOT_WITHOUT.search(words) and (waiver := _WAIVED.search(words)):
+            found += _waivers(part, waiver[1], lasting and "before" not in words)
+        else:
+            found += (replace(each, lasting=lasting) for each in _required(part, in_file, context, code))
+    return tuple(found)
+
+
+def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequence[str]) -> tuple[Requirement, ...]:
     words = _prose(sentence)
     forbids = _NOT_WITHOUT.search(words)
-    if not in_file and not forbids and (waiver := _WAIVED.search(words)):
-        return tuple(
-            _waivers(
-                sentence,
-                waiver[1],
-                lasting=bool(re.search(r"\bever\b|now on|(?:'t|not) run(?!.*(?:now|yet|time))", words)),
-            )
-        )
-    asks = words.rstrip().endswith("?") and not re.match(r"\W*(?:can|could|would|will) you\b", words)
-    unquestioned = re.sub(r"^\W*(?:can|could|would|will) you\b", "please", words)
-    if asks or _OPTIONAL.search(unquestioned) or (_NEGATED.search(words) and not forbids):
+    if _OPTIONAL.search(words) or (_NEGATED.search(words) and not forbids):
         return ()
     paths = _paths_of(sentence, words)
-    is_order = bool(forbids or _ORDER.search(unquestioned))
+    is_order = bool(forbids or _ORDER.search(words))
     is_item = words.lstrip("-*• ").startswith("`") and not re.search(r"\b(?:is|are|does|will)\b|→", words)
     before = _moments(words, in_file) if is_order or is_item or code or ": ``" in words else ()
     if not (before or is_order or is_item or code):
         return ()
     named = list(_commands(sentence, bare_too=is_order and not code))
-    lasting = in_file or bool(re.search(r"\b(?:always|never|every|each|whenever|before|from now on)\b", words))
     if not before and (
         is_item or words.lstrip("-*• ").startswith(("run", "ensure", "make sure")) or (code and not named)
     ):
@@ -173,8 +201,8 @@ def requirements_in(
         if purpose_of(each[0])
     ]
     if named := named if is_order and named else listed:
-        return tuple(Requirement(each, purpose_of(each[0]), before, paths, lasting) for each in dict.fromkeys(named))
-    return tuple(Requirement((), purpose, before, paths, lasting) for purpose in _purposes(words) if is_order)
+        return tuple(Requirement(each, purpose_of(each[0]), before, paths) for each in dict.fromkeys(named))
+    return tuple(Requirement((), purpose, before, paths) for purpose in _purposes(words) if is_order)
 
 
 def _prose(sentence: str) -> str:
@@ -202,7 +230,7 @@ def _from_context(
     context: Sequence[str], paths: tuple[str, ...] | None
 ) -> tuple[tuple[Moment, ...], tuple[str, ...] | None]:
     for text in context:
-        words = _prose(text[-_LONGEST:].replace("**", ""))
+        words = _prose(text[-_LONGEST:])
         if _OPTIONAL.search(words) or re.search(r"\b(?:don't|do not|never|failures?)\b", words):
             break
         if before := _moments(words, in_file=True):
