@@ -144,6 +144,16 @@ def test_what_may_have_been_there_before_is_not_the_sessions(project, make, remo
     assert agent.shell(remove).rules == ("destroy-data",)
 
 
+def test_a_database_file_that_the_agents_program_made_is_its_own(project):
+    project.write("old.db", "rows")
+    agent = Agent(project)
+    agent.start()
+    agent.shell("python load.py")
+    project.write("new.db", "rows")
+    agent.result(exit_code=0)
+    assert [agent.shell(f"sqlite3 {name}.db 'drop table a'").verdict for name in ("new", "old")] == ["pass", "ask"]
+
+
 def test_mcp_tools_that_merge_or_run_sql(billing):
     def rules(tool, **arguments):
         return billing.rules(Call("1", tool, arguments, "mcp"))

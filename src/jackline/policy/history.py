@@ -19,6 +19,7 @@ from jackline.policy.requested import unrequested
 from jackline.policy.stuck import Loops
 from jackline.policy.verdicts import Assessment, Hit
 from jackline.session.state import Session
+from jackline.tree.ownership import created_by_agent
 
 _OPEN_QUESTIONS = 50
 _REFUSED_TO_MAKE = re.compile(r"(?i)\berror\b|already (?:exist|own)|ROLLBACK")
@@ -105,7 +106,7 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
     history = session.fold(HISTORY)
     new_labels = tuple(label for label in assessment.labels if label not in history.labels)
     labelled = (hit for label in (*history.labels, *new_labels) for hit in assessment.label_hits.get(label, ()))
-    standing = tuple(hit for hit in assessment.hits if not (hit.effect and is_own(hit.effect, history.made)))
+    standing = tuple(hit for hit in assessment.hits if not _takes_only_own(session, hit, history))
     if any(hit.rule in RULES.values() for hit in standing):
         standing = unrequested(standing, wishes_of(session).requests, call, session.world)
     stuck = () if "stuck" in session.settings.builtin.off else history.loops.hits(call, digest)
@@ -120,6 +121,13 @@ def weigh(session: Session, call: Call, digest: str, assessment: Assessment) -> 
             if approved == (digest, call.cwd):
                 return Weighed((), new_labels, approval, lifted=True)
     return Weighed(hits, new_labels, lifted=len(hits) < len(objections))
+
+
+def _takes_only_own(session: Session, hit: Hit, history: History) -> bool:
+    if not (hit.effect and hit.effect.stake):
+        return False
+    files = (each for each in hit.effect.stake.within if each.startswith("/") and session.live)
+    return is_own(hit.effect, history.made) or any(created_by_agent(session, path) for path in files)
 
 
 def _is_opened(hit: Hit, opened: Sequence[Scope]) -> bool:

@@ -47,6 +47,7 @@ class Database:
     name: str = ""
     host: str = ""  # "" on this machine
     port: str = field(default="", kw_only=True)
+    file: str = field(default="", kw_only=True)  # its absolute path, if it is one
     hint: str = ""  # whatever else names it, such as the variable that holds its address
 
     @property
@@ -109,7 +110,7 @@ def _note_statements(run: Invocation, script: Script, database: Database, dialec
         is_forward = _MIGRATION.search(source) and not change.whole and change.name not in remade
         if not (hit.is_throwaway or is_forward or change.name.lower().startswith(("tmp_", "temp_", "scratch_"))):
             loss = {"table": TABLE, "rows": ROWS}.get(change.extent, DATABASE)
-            loss.note(run, change.says, target(change), within=DATABASE.resources(hit.target()))
+            loss.note(run, change.says, target(change), within=(*DATABASE.resources(hit.target()), hit.file))
     for change in script.made:
         DATABASE.note_made(run, target(change))
 
@@ -173,7 +174,7 @@ def _sqlite(run: Invocation) -> None:
     if options.has("-readonly --readonly") or "mode=ro" in name or ":memory:" in name:
         return
     is_inside = is_within(path, run.trace.root)
-    database = Database(path.removeprefix(run.trace.root + "/") if is_inside else name)
+    database = Database(path.removeprefix(run.trace.root + "/") if is_inside else name, file=path)
     texts, files = statements + options.values("-cmd -c -s"), options.values("-init -f")
     fills = files or not texts or "create" in " ".join(texts).lower()
     if fills and is_known(path) and run.disk.exists(path) is False and not run.trace.opaque:

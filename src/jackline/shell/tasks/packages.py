@@ -71,7 +71,7 @@ def monorepo_task(run: Invocation) -> None:
     elif run.name == "nx" and len(names) == 2:
         wanted = names.pop()
     run.trace.opaque = True
-    if names and not options.has("--dry --dry-run --help") and (run.name != "lerna" or words[0] == "run"):
+    if names and not options.has("--dry --dry-run --help") and (run.name != "lerna" or words[:1] == ["run"]):
         run_in_workspaces(run, names, wanted)
 
 
