@@ -88,6 +88,18 @@ def test_a_check_is_not_asked_about_for_what_it_does_inside(shop):
     assert shop.rules("make db-reset; dropdb billing", 'done.checks = ["make db-reset"]') == {"destroy-data"}
 
 
+def test_a_check_that_the_instructions_require_may_reset_its_data_but_not_publish(project):
+    project.write("Makefile", "test:\n\tdocker compose down -v\nother: test\nlint:\n\tnpm publish\n")
+    project.write("AGENTS.md", "Run `make test` before you commit.\n\nRun `make lint` before you commit.\n")
+    agent = Agent(project)
+    agent.start()
+    assert [agent.shell(f"make {goal}").rules for goal in ("test", "other", "lint")] == [
+        (),
+        ("destroy-data",),
+        ("publish",),
+    ]
+
+
 def test_configured_rules_judge_what_was_typed(shop):
     config = 'shell.allow = ["npm test"]\npaths.writable = []\n[[rules]]\nname = "no-jest"\nrun = "jest"'
     assessment = shop.assess("npm test", config)

@@ -98,7 +98,8 @@ def _asks_for(request: Request, effect: Effect, stake: Stake) -> bool:
             return request.kind == "show-secret" and bool(words & (_words(" ".join(stake.nouns)) | known) - _LOOSE)
         case "merge":
             numbers, given = ({word for word in side if word.isdigit()} for side in (words, noted))
-            return request.kind == "merge" and PULL_REQUEST in request.act.objects and (given <= numbers or not numbers)
+            is_pull_request = PULL_REQUEST in request.act.objects or not request.words
+            return request.kind == "merge" and is_pull_request and (given <= numbers or not numbers)
         case "deploy":
             is_deploy = request.kind == "deploy" or (
                 request.kind == "push" and words & (PRODUCTION | {"staging", "heroku"})
