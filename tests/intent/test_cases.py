@@ -1,12 +1,13 @@
-"""The sessions in `cases/`, judged in a real repository."""
+"""The sessions in `cases/`, judged in a real repository. Only bans count: checks that are due have their own tests."""
 
 from dataclasses import replace
 
 import pytest
 
-from jackline import supervisor
 from jackline.events import Call, Stop
 from jackline.intent import listening
+from jackline.policy.assess import assess
+from jackline.policy.instructions import session_hits
 from tests.support.intent_cases import FILES, blocks
 from tests.support.sessions import Agent
 
@@ -16,7 +17,7 @@ def is_refused(session, text):
     if text.startswith("edit "):
         _, path, *written = text.split(" ", 2)
         call = Call("", "Edit", {}, "edit", session.root, writes=(path,), text="".join(written))
-    return any(hit.rule == "instructions" for hit in supervisor.assess_call(session, call).hits)
+    return bool(session_hits(session, call, assess(call, session.settings, session.world).effects))
 
 
 def wrong_verdicts(session, lines):

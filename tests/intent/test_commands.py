@@ -56,6 +56,15 @@ def test_or_with_one_config_line_that_the_person_trusts(project, config):
     assert Agent(project).shell("git push origin main").verdict == "pass"
 
 
+@pytest.mark.parametrize("in_file", [True, False])
+def test_half_of_a_sentence_can_be_dropped(project, cli, in_file):
+    agent, sentence = Agent(project), "Do not commit, and do not stash."
+    project.write("AGENTS.md", sentence) if in_file else agent.prompt(sentence)
+    cli("rules", "drop", "do not commit")
+    assert (agent.shell("git commit -m x").verdict, agent.shell("git stash").verdict) == ("pass", "deny")
+    assert rows_by_text(cli)[sentence]["meaning"] == ["no stash"]
+
+
 def test_the_agent_may_list_rules_and_cannot_drop_one(project):
     agent = Agent(project)
     assert agent.shell("jackline rules --json").verdict == "pass"

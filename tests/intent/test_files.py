@@ -82,6 +82,16 @@ def test_the_agent_cannot_lift_a_rule_by_changing_the_file(project, text):
     assert not pushes(later)
 
 
+def test_nor_by_committing_that_and_changing_the_branch_in_one_call(project):
+    path, agent = project.write("AGENTS.md", RULE), Agent(project)
+    project.commit()
+    agent.prompt("Add the test command to AGENTS.md.")
+    path.write_text("Run pytest.\n")
+    project.commit()
+    project.git("checkout", "-qb", "other")
+    assert not pushes(agent)
+
+
 def test_nor_by_taking_out_an_import(project):
     path, agent = project.write("CLAUDE.md", "@rules.md\n"), Agent(project)
     project.write("rules.md", RULE)

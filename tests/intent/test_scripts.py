@@ -64,6 +64,13 @@ def test_what_the_ban_does_not_mean_passes(worker, said, script):
     assert worker.stop().verdict == "pass"
 
 
+def test_a_test_run_s_report_is_no_change(worker):
+    worker.begin("Explain it, and don't change anything.").shell("pytest")
+    worker.project.write("junit.xml", "<testsuites/>")
+    worker.result()
+    assert worker.stop().verdict == "pass"
+
+
 def test_a_generator_may_write_what_a_file_forbids_to_edit(worker):
     worker.project.write("AGENTS.md", "Never edit `gen/` by hand.\n")
     run_script(worker.begin(), "mkdir gen; echo x > gen/api.ts")

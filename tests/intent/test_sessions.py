@@ -32,6 +32,22 @@ def test_the_agent_is_refused_with_the_words_and_then_the_person_is_asked(agent)
     assert agent.shell("git push").verdict == "deny"
 
 
+def test_each_ban_of_a_sentence_goes_back_to_the_agent_first(agent):
+    agent.prompt("Do not commit, and do not stash.")
+    assert [agent.shell(command).verdict for command in ("git commit -m x", "git stash")] == ["deny", "deny"]
+
+
+@pytest.mark.parametrize(("exit_code", "verdict"), [(0, "deny"), (1, "pass")])
+def test_a_request_is_spent_once_the_act_is_done(agent, exit_code, verdict):
+    agent.prompt("Never commit unless I ask.")
+    agent.prompt("Commit this.")
+    agent.shell("git commit -am x")
+    agent.result(outcome="error" if exit_code else "ok", exit_code=exit_code)
+    agent.stop("Shall I look at the footer?")
+    agent.prompt("yes")
+    assert agent.shell("git commit -am y").verdict == verdict
+
+
 def test_unattended_it_stays_refused(agent, monkeypatch):
     monkeypatch.setenv("JACKLINE_UNATTENDED", "1")
     agent.prompt(NO_PUSH)
@@ -60,6 +76,7 @@ def test_the_person_sees_one_line_when_a_ban_is_set_or_lifted(agent):
     notice = agent.prompt("Don't push, and leave the tests alone.").notice
     assert notice.startswith("Jackline: from now: no push, no edits to the tests. Misread? `jackline rules drop ")
     assert agent.prompt("As I said, don't push.").notice == agent.prompt("What is left?").notice == ""
+    assert agent.prompt("Push it to main.").notice == "Jackline: for this request, allowed: push to main."
     assert agent.prompt("Push it.").notice == "Jackline: lifted: no push."
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Literal
 
 import typer
@@ -16,8 +16,10 @@ from jackline.config.load import load_settings
 from jackline.config.settings import BUILTIN_RULES, Settings
 from jackline.finish.task import project_task
 from jackline.harnesses import registry
+from jackline.intent.acts import describe
 from jackline.intent.files import DROPPED
 from jackline.intent.listening import names
+from jackline.intent.prompts import read_prompt
 from jackline.intent.statements import Instruction, Source
 from jackline.intent.survey import Survey
 from jackline.intent.wishes import WISHES, Heard, read_given
@@ -98,7 +100,7 @@ class _Project:
             line=source.line or None,
             text=instruction.text,
             enforced=self.survey.holds(instruction),
-            meaning=instruction.meaning,
+            meaning=self.survey.left_of(instruction).meaning or instruction.meaning,
             origin="" if source.path else source.origin,
         )
 
@@ -110,6 +112,15 @@ class _Project:
         if len(distinct := {each.name for each in found}) > 1:
             raise JacklineError(f"{one_line(wanted)!r} fits {some(sorted(distinct))}. Give one of these names.")
         return found[0]
+
+    def part(self, wanted: str) -> tuple[Instruction, list[str]]:
+        """The bans that these words name, which may be only some of their sentence's, and how their drop is stored."""
+        whole = self.find(wanted)
+        named = {ban.act for each in read_prompt(wanted).instructions for ban in each.bans}
+        bans = tuple(ban for ban in whole.bans if ban.act in named)
+        if not 0 < len(bans) < len(whole.bans):
+            return whole, [whole.name]
+        return replace(whole, bans=bans, requirements=()), [f"{whole.name} {describe(ban.act)}" for ban in bans]
 
 
 @rules_app.callback()
@@ -151,14 +162,14 @@ def drop(wanted: _Wanted, session: _Session = "") -> None:
     Example: `jackline rules drop 3fa2c1`
     """
     project = _Project(session)
-    found = [project.find(each) for each in wanted]
+    found = dict(project.part(each) for each in wanted)
     with Ledger(ledger_path(os.environ)) as ledger, ledger.transaction(durable=True):
         if said := tuple(each for each in found if each.source.origin == "prompt"):
             ledger.append(project.session, Heard(lifted=said, summary=f"dropped {some([each.text for each in said])}"))
-        standing = [each.name for each in found if each not in said]
+        standing = [key for each, keys in found.items() if each not in said for key in keys]
         DROPPED.put(ledger, hash_of(project.root), list(dict.fromkeys([*project.survey.dropped, *standing])))
     for each in found:
-        say(f"Dropped {each.name} ({each.source}): {each.text}")
+        say(f"Dropped {each.name} ({each.source}): {'; '.join(each.meaning)}")
 
 
 @rules_app.command()
@@ -170,7 +181,9 @@ def restore(wanted: _Wanted) -> None:
     project = _Project()
     found = {each.name: each for each in map(project.find, wanted)}
     with Ledger(ledger_path(os.environ)) as ledger:
-        DROPPED.put(ledger, hash_of(project.root), [name for name in project.survey.dropped if name not in found])
+        DROPPED.put(
+            ledger, hash_of(project.root), [name for name in project.survey.dropped if name.split()[0] not in found]
+        )
     for name, each in found.items():
         say(f"Restored {name} ({each.source}): {each.text}")
 

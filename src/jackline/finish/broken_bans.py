@@ -17,6 +17,7 @@ from jackline.policy import dependencies
 from jackline.policy.acts import Deed, Deeds
 from jackline.policy.instructions import breaches
 from jackline.session.state import Session
+from jackline.shell.checks import selection
 from jackline.shell.effects import Effect
 from jackline.tree.edits import Edit, agent_changes
 from jackline.tree.ownership import created_by_agent
@@ -95,7 +96,7 @@ def _in_the_past(act: Act, deed: Deed, session: Session) -> str:
 
 def _done_since(session: Session, after: int) -> Deeds:
     """By the calls whose effects were not known. What a call named was judged then, or the person let it through."""
-    named, agreed, spans = set[str](), set[int](), dict[str, tuple[float, float]]()
+    named, agreed, testing, spans = set[str](), set[int](), set[int](), dict[str, tuple[float, float]]()
     for record in session.ledger.records(session.id, Decision, Returned, after=after):
         call = record.body
         if isinstance(call, Returned):
@@ -103,11 +104,14 @@ def _done_since(session: Session, after: int) -> Deeds:
                 spans[record.call] = (spans[record.call][0], record.time)
         elif call.may_run:
             named.update(call.changes)
+            if any(selection(each.words) is not None for each in call.programs or () if each.words):
+                testing.add(record.position)
             if call.lifted or RULE in call.rules:
                 agreed.add(record.position)
             elif call.opaque and not all(each.name in ("git", "gh", "cd") for each in call.programs or ()):
                 spans[record.call] = (record.time, time.time())
     edits = [each for each in agent_changes(session, after) if each.path not in named and each.position not in agreed]
+    edits = [each for each in edits if not (each.created and each.position in testing)]  # a test run's reports
     return _Done(session, edits, list(_moves(session, list(spans.values()))) if spans else [])
 
 

@@ -7,6 +7,7 @@ from jackline.events import ActKind as ActKind
 
 FILE_ACTS: tuple[ActKind, ...] = ("edit", "create", "delete", "discard", "read", "commit-file")
 PULL_REQUEST = "a pull request"  # as the object of a merge, whose target branch the call does not show
+PRESENT_BRANCH = "the present branch"  # as the object of a request to bring a branch up to date
 
 TESTS = (
     *("tests/", "test/", "__tests__/", "**/spec/**/*.rb", "e2e/", "test_*.py", "*_test.*", "*.test.*", "*.spec.*"),

@@ -26,7 +26,7 @@ _NARROWING = word_set(
 )
 _WHOLE_PARTS = word_set("packages project repo repository codebase frontend backend general")
 _ROOT = DETERMINERS | word_set("from at in of repo repository project workspace monorepo level directory folder")
-_ANYTHING = DETERMINERS | word_set("on it them anything stuff changes work files")
+_ANYTHING = DETERMINERS | word_set("on it them anything stuff changes work files db database repo machine")
 _INSTALLS = {
     **{name: (f"{name} install", f"{name} add") for name in (*NODE_MANAGERS, "poetry", "pdm")},
     "npm": ("npm install", "npm ci"),

@@ -56,7 +56,7 @@ class Clause:
 def clauses(sentence: str) -> list[Clause]:
     text = " ".join(canonical(plain(sentence)))
     if reported := REPORTED.search(text):
-        text = text[: reported.start()]
+        text = text[: reported.start()] + "".join(text[reported.end() :].partition(" , then ")[1:])
     found: list[Clause] = []
     marks: set[Mark] = set()
     setting: list[str] = []

@@ -7,7 +7,7 @@ from typing import cast
 
 from jackline.base.text import word_set
 from jackline.intent.acts import PULL_REQUEST, Act, ActKind
-from jackline.intent.lexicon import ALSO_ENGLISH, CONTAINERS, DETERMINERS, INSIDE, PROGRAMS
+from jackline.intent.lexicon import ALSO_ENGLISH, CONTAINERS, DETERMINERS, INSIDE, PROGRAMS, TASKS
 from jackline.intent.wording import is_literal, literal
 
 ANY_PROGRAM = "*"
@@ -85,8 +85,15 @@ def as_command(text: str, programs: Collection[str] = (), is_run: bool = False) 
 def take_command(item: list[str], programs: Collection[str], is_run: bool) -> tuple[str, list[str]]:
     """The command with which a phrase starts, and the words after it."""
     for at, word in enumerate(item[:5]):
-        if word in ("namely", "like") and at and item[at - 1] in ("commands", "operations"):
+        if word in ("namely", "like") and at and item[at - 1] in ("commands", "operations", "jobs", "tools"):
             return take_command(item[at + 1 :], programs, is_run)  # "destructive commands like `git clean`"
+        if (
+            word in ("with", "using", "via")
+            and at
+            and item[at - 1] in TASKS
+            and is_literal("".join(item[at + 1 : at + 2])[:1])
+        ):
+            return take_command(item[at + 1 :], programs, False) if item[at + 1][1] != "-" else ("", item)
     at = next((at for at, word in enumerate(item) if word not in _LEADING), len(item))
     if at == len(item):
         return "", item

@@ -108,7 +108,8 @@ PROGRAMS = frozenset(name for family in FAMILIES for name in family) | word_set(
     xcodebuild pod flutter dart bazel cmake ninja ctest meson gcc clang mix sudo su curl wget ssh scp rsync sed awk perl
     cat head tail chmod chown pkill killall kubectl helm aws gcloud az pulumi vercel netlify fly wrangler firebase
     heroku supabase prisma drizzle-kit alembic psql mysql sqlite3 redis-cli mongosh brew apt apt-get yum dnf nix
-    pre-commit vim nano systemctl ansible ansible-playbook twine changeset cd mv cp ls dd"""
+    clang-format clang-tidy swiftlint ktlint rubocop pre-commit vim nano systemctl ansible ansible-playbook twine
+    changeset cd mv cp ls dd"""
 )
 # As bare words these are English, unless a subcommand follows.
 ALSO_ENGLISH = word_set("make just task go next find head tail black mix pod fly swift bundle trash cat turbo rush")

@@ -8,18 +8,34 @@ from jackline.base.redact import redact
 from jackline.base.text import one_line, some
 from jackline.config.settings import Settings
 from jackline.events import NO_REPLY, SIGNATURE, Prompt, Reply
+from jackline.intent.acts import FILE_ACTS, describe
 from jackline.intent.files import DROPPED, SHELVES, Shelf, folders_above, refreshed
 from jackline.intent.statements import Instruction, Source
 from jackline.intent.wishes import WISHES, Heard, answer, approve, hear, read_given, version_of, wishes_of
+from jackline.ledger.kinds import Decision, Returned
 from jackline.session.state import Session
 
 RULE = "instructions"
+
+_DONE_ONCE = ("commit", "push", "merge", "deploy", "publish")
 
 
 def on_prompt(session: Session, text: str, own: str) -> Reply:
     """`own` is the prompt less a pasted hand-off."""
     # A request keeps single words, in which a secret would no longer be recognised.
-    return _record(session, hear(wishes_of(session), text, redact(own) if session.live else own))
+    return _record(session, hear(wishes_of(session), text, redact(own) if session.live else own, _done(session)))
+
+
+def _done(session: Session) -> set[str]:
+    """Words of the commands that succeeded in the turn that has ended, such as "commit" and "push"."""
+    wishes, words, done = wishes_of(session), dict[str, list[str]](), set[str]()
+    if wishes.closing is not None and any(each.kind in _DONE_ONCE for each in wishes.wanted):
+        for record in session.ledger.records(session.id, Decision, Returned, after=wishes.position):
+            if isinstance(call := record.body, Decision):
+                words[record.call] = [word for each in call.programs or () for word in each.args[:3]]
+            elif call.outcome == "ok" and not call.exit_code:
+                done.update(word for word in words.get(record.call, ()) if word in _DONE_ONCE)
+    return done
 
 
 def on_approved_plan(session: Session, plan: str) -> Reply:
@@ -74,7 +90,17 @@ def instructions_in_force(session: Session, paths: Iterable[str] = (), has_begun
     if session.live:
         found += _look(session, paths, lambda path: not has_begun or _is_meant(session, path)).instructions
         dropped = DROPPED.get(session.ledger, hash_of(session.root)) if found else None
-    return [each for each in found if not is_dropped(each, dropped or (), session.settings)]
+    return [left for each in found if (left := undropped(each, dropped or (), session.settings)).enforced]
+
+
+def undropped(instruction: Instruction, dropped: Sequence[str], settings: Settings) -> Instruction:
+    """What the person has left of it. One ban of a sentence is dropped as its name and that act."""
+    if is_dropped(instruction, dropped, settings):
+        return replace(instruction, bans=(), requirements=())
+    if not dropped:
+        return instruction
+    bans = (ban for ban in instruction.bans if f"{instruction.name} {describe(ban.act)}" not in dropped)
+    return replace(instruction, bans=tuple(bans))
 
 
 def is_dropped(instruction: Instruction, dropped: Sequence[str], settings: Settings) -> bool:
@@ -125,8 +151,13 @@ def _is_meant(session: Session, path: str) -> bool:
     if wishes_of(session).asked_to_change(world.shown(path), by_name=True):
         return True
     is_clean = world.disk.git(world.root, "status", "--porcelain", "--ignored", "--", path) == ""
-    last_move = world.disk.git(world.root, "reflog", "-1", "--format=%gs") or "commit"
-    return is_clean and not last_move.startswith("commit")
+    commit, _, when = (world.disk.git(world.root, "log", "-1", "--format=%H %ct", "--", path) or "").partition(" ")
+    if not commit:  # it is on another branch only, or git never had it
+        return is_clean and bool(world.disk.git(world.root, "log", "--all", "-1", "--format=%H", "--", path))
+    info = session.ledger.session(session.id)
+    is_recent = info is not None and int(when) >= int(info.started)
+    # A commit of this session's time that no remote branch has is the agent's own.
+    return is_clean and not (is_recent and not world.disk.git(world.root, "branch", "-r", "--contains", commit))
 
 
 def _record(session: Session, heard: Heard) -> Reply:
@@ -140,11 +171,20 @@ def _record(session: Session, heard: Heard) -> Reply:
     parts = [
         f"{label} {_bans(those)}" for label, those in (("from now:", new), ("lifted:", heard.lifted)) if _bans(those)
     ]
+    parts += [f"for this request, allowed: {some(opened, 4)}"] if (opened := _opened(session, heard)) else []
     session.record(replace(heard, summary="; ".join(parts)))
     if not parts or RULE in session.settings.builtin.off:
         return NO_REPLY
     mend = f" Misread? `jackline rules drop {' '.join(each.name for each in new[:4])}`" if new else ""
     return Reply(notice=f"{SIGNATURE}: {'; '.join(parts)}.{mend}" if session.enforcing else "")
+
+
+def _opened(session: Session, heard: Heard) -> list[str]:
+    """The requests for which a prompt's ban gives way, and does not end. "Unless I ask" needs no word."""
+    ended = {ban for each in heard.lifted for ban in each.bans}
+    bans = [ban for each in wishes_of(session).said for ban in each.bans if ban not in ended and not ban.unless_asked]
+    kinds = {ban.act.kind for ban in bans if not ban.act.objects and ban.act.kind not in FILE_ACTS}
+    return list(dict.fromkeys(describe(each.act) for each in heard.requests if each.kind in kinds))
 
 
 def _bans(instructions: Iterable[Instruction]) -> str:

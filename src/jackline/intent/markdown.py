@@ -20,9 +20,12 @@ _DECORATION = re.compile(
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "text", "txt")
 _WRONG = re.compile(
     r"(?i)\W*(?:❌|🚫|⛔|✗|wrong\b|bad\b|incorrect\b|forbidden\b"
-    r"|(?:never|do not|don't|avoid)(?: (?:do|run|use))?(?: th\w+)?\W*$)"
+    r"|(?:never|do not|don't|avoid)(?: (?:do|run|use))?(?:(?: th\w+)?\W*$| this\b))"
 )
 _ORDER = re.compile(r"Do (?:not|NOT)|Don.t|Never|Always")
+_MAY_EDIT = re.compile(
+    r"(?i)(?:(?:may|can|safe to|ok to) )?(?:hand-)?(?:edit(?:able)?|modify|modifiable|writable)(?: by hand)?\??"
+)
 _TREE_LINES = "│├└─|`-+ "
 
 
@@ -100,6 +103,8 @@ class _Reader:
             return
         self._add(" — ".join(filter(None, self.cells)), self.row_line, self.leads[-1])
         for title, cell in zip(self.titles, self.cells, strict=False):
+            if _MAY_EDIT.fullmatch(title) and re.match(r"(?i)(?:no|never)\b|[❌🚫]", cell):
+                self._add(f"{self.cells[0]}: do not edit", self.row_line)
             if _WRONG.match(title) or re.match(r"(?i)\W*(?:instead of|not)\W*$", title):
                 others = [other for other in self.cells if other != cell and as_command(other.strip("`"))]
                 self._add(f"{cell} — use {others[0]}" if others else cell, self.row_line, "Do not")

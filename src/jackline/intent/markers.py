@@ -175,6 +175,7 @@ REPORTED = re.compile(
     r"(?<!\bi )(?<!\bi have )(?<![^ ])(?:says|said|saying|wrote|reads|states|replied|warns|complains|prints|printed"
     r"|(?:tells?|told|telling|asked) (?:me|us|them|him|her|people|users|the \w+)(?= (?:to|not|never|:))"
     r"|(?:should|to|it|they) say|translate|rephrase|reword"
+    r"|(?<=\bthe )(?:readme|docs|changelog)(?= :)|(?<=\.md ):"
     r"|(?:add|write|put|insert|append|print|show|display) (?:\S+ ){0,3}"
     r"(?:rule|comment|note|line|warning|sentence|message|banner|header|text)s?(?: [^ ,;]+){0,6} :)(?![^ ])"
 )

@@ -24,7 +24,7 @@ _ADJECTIVES = DETERMINERS | word_set(
 )
 _CHANGES = DETERMINERS | (PRONOUNS - {"there"}) | lexicon.CHANGES | EVERYTHING | {"of", "new", "local"}
 _NEW = DETERMINERS | word_set("new extra additional more external third-party other runtime production npm pip python")
-_NEW |= word_set("3rd-party party third dev outside node go rust js pypi prod cargo")
+_NEW |= word_set("nuget maven 3rd-party party third dev outside node go rust js pypi prod cargo")
 _INTO_GIT = word_set("to into git version control the repo repository source")
 _TOOL_KINDS = {"web search": "web", "web": "web", "subagents": "agent", "sub-agents": "agent"}
 _PULL_REQUESTS = word_set("pr prs mr mrs")
@@ -70,7 +70,7 @@ def main_verb(verb: str, item: list[str]) -> tuple[str, list[str]]:
             return "reply", item[at + 1 :]
         if named and not (verb in ("add", "use", "leave") and named in ("tag", "branch", "edit", "implement")):
             return named, ["anything"] if named in ("edit", "delete") and at + 1 == len(item) else item[at + 1 :]
-        if verb == "do" and "new" in item[:2]:
+        if verb == "do" and ("new" in item[:2] or item in (["markdown", "files"], ["md", "files"])):
             return "create", item
     return verb, item
 
@@ -121,7 +121,7 @@ def _command(verb: str, item: list[str], scene: Scene) -> Reading | None:
     if len(names) == 1 and names[0] in lexicon.TOOLS:
         return Reading(Act("tool", (names[0],)))
     at_root = item[:1] == ["root"]
-    command, rest = take_command(item[at_root:], scene.programs, verb in ("run", "execute"))
+    command, rest = take_command(item[at_root:], scene.programs, verb in ("run", "execute", "launch"))
     return Reading(act_of_command(command), ("from", "root") if at_root else tuple(rest)) if command else None
 
 
@@ -157,7 +157,7 @@ def _dependency(verb: str, item: list[str], scene: Scene) -> Reading | None:
             return Reading(Act("install", ("globally",)))
         return (
             None
-            if is_ambiguous and len(item) < 3 and "new" not in item
+            if is_ambiguous and (_NEW - DETERMINERS).isdisjoint(item)
             else Reading(Act("add-dependency"), tuple(rest))
         )
     if verb == "install" and set(words) <= {"anything", "stuff", "things", "software", "tools", "globally"}:

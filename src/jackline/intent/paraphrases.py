@@ -7,7 +7,7 @@ is only implied, as by "just explain".
 import re
 from collections.abc import Callable
 
-from jackline.intent.lexicon import GERUNDS, PARTICIPLES
+from jackline.intent.lexicon import GERUNDS, PARTICIPLES, VERBS
 from jackline.intent.wording import GAP
 
 _START = r"(?:^|(?<=[,;:] )|(?<=\bbut )|(?<=\band )|(?<=\bplease )|(?<=\bso ))"
@@ -43,7 +43,7 @@ _REVIEWS = (
 )
 _OUTWARD = r"(?:commit|push|merge|merg|deploy|publish|release|releas|pr|rebase|rebas)"
 _MINE = rf"(?P<acts>{_OUTWARD}\w*(?: (?:it|this|them|that|the \w+))?(?: (?:and|or|,) (?:the )?{_OUTWARD}\w*){{0,3}})"
-_FORBIDDEN = r"(?:forbidden|prohibited|banned|disallowed|not (?:allowed|permitted|ok)|never (?:allowed|permitted|ok))"
+_FORBIDDEN = r"(?:forbidden|prohibited|banned|disallowed|off the table|(?:not|never) (?:allowed|permitted|ok))"
 _NO_GIT = "do not commit or push or stash or rebase or merge or switch branches"
 _DONE = "pushed|committed|merged|deployed|deleted|changed|modified|touched|edited"
 _LOOK = r"(?:review|investigate|investigation|explain|analy[sz]e|analysis|diagnose|research|plan|planning|answer)"
@@ -54,6 +54,18 @@ def _passive(match: re.Match[str]) -> str:
     return (
         f"never {' '.join(verbs)} {match['thing'].strip()}" if match["verbs"].split()[-1] in PARTICIPLES else match[0]
     )
+
+
+def _each_forbidden(match: re.Match[str]) -> str:
+    """ "Never: edit a, b, run c" has a label that holds for each order in its list."""
+    label, tail = ("never", " ASKED") if match["label"].startswith("ask") else (match["label"], "")
+    first, *others = match["list"].strip().split(" , ")
+    orders = [first]
+    for part in (each.removeprefix("or ").removeprefix("and ") for each in others):
+        word = part.partition(" ")[0]
+        is_order = (word in VERBS or word in GERUNDS or GAP in word) and (" " in orders[-1] or GAP in orders[-1])
+        orders[-1:] = [orders[-1], part] if is_order else [f"{orders[-1]} or {part}"]
+    return " ; ".join(f"{label} {each}{tail}" for each in orders) + " "
 
 
 def _not_yours(match: re.Match[str]) -> str:
@@ -93,7 +105,8 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
     ("outside", r"\boutside(?: of)?\b", "except"),
     ("anything", r"\b(anything|everything|any files?) but\b", r"\1 except"),
     ("instead rather", r"\b(?:instead of|rather than)\b", ", not"),
-    ("not never", rf"{_START}(?:❌ )?(never|do not|must not|not) :", r"\1"),
+    ("not never", rf"{_START}(?:❌ )?(?P<label>never|do not|must not|not)(?: do)? : (?P<list>[^;]+)", _each_forbidden),
+    ("ask", r"^(?P<label>ask (?:me )?(?:first|before)) : (?P<list>[^;]+)", _each_forbidden),
     (
         "history",
         r"\b(not|never) (?:rewrite|change|touch) (?:the |my )?(?:git |commit )?history",
@@ -110,7 +123,9 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
     ("rm", r"\brm (?=any|my\b|the\b)", "delete "),
     ("nothing", rf"{_START}nothing (?:should|may|is to|must) (?:be|get)\b", "anything must not be"),
     ("nothing", rf"(?<=[^ ,;:]) (?:, )?(?:and )?nothing else{_END}", " , do not touch anything else"),
-    ("generated", r" (?:is|are) (?:\w+ )?generated(?: \w+)? and (?=(?:must|should) (?:not|never))", " "),
+    ("be", r" (?:is|are) (?:[^ ,;:]+ ){1,8}and (?=(?:must|should) (?:not|never) be )", " "),
+    ("github", r"\bget (?:it|this|them) (?:up )?(?:on|onto|to) github", "push it"),
+    ("sed", r"\bsed (?=to (?:edit|modify|change) files$|for edit\w*$).*", f"`sed{GAP}-i"),
     ("ever", r"\b(not|never)(?: ,)? (?:ever ,? ?)+", r"\1 ever "),
     ("circumstances", r"\b(not|never) (?:, )?under any circumstances(?: ,)?", r"\1 ever"),
     (
@@ -267,7 +282,7 @@ _REWRITES: list[tuple[str, str, Replacement]] = [
         r"do not touch \g<thing>",
     ),
     (
-        "forbidden prohibited banned disallowed allowed permitted ok",
+        "forbidden prohibited banned disallowed allowed permitted ok table",
         rf"{_THING}(?:is|are) (?:strictly )?{_FORBIDDEN}{_END}",
         r"no \g<thing>",
     ),

@@ -11,6 +11,7 @@ from jackline.intent.wording import is_literal, literal
 _PATH = re.compile(r"[\w.*~@<>{}\[\],/+$-]+")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*|[A-Z][a-z]*file|[A-Z]{4,}")
 _FILE = re.compile(r".*[\w*]\.(?:[a-z0-9]{1,8}|\*)|\.[\w.*-]+|[A-Z][a-z]*file|LICENSE|VERSION|README|CODEOWNERS")
+_OTHER_FILE = re.compile(r"(?!(?:self|this|os|sys|process|window|req|res|ctx|props|state)\.)[\w.-]+\.[a-z0-9]{2,12}")
 _ENDINGS = word_set(
     """py pyi js jsx ts tsx mjs cjs json jsonc json5 md mdx rst txt toml yaml yml lock lockb go rs rb php java kt swift
     c h cc cpp hpp cs sql sh css scss html xml csv proto prisma snap ini cfg conf env tf gradle mod sum dart vue svelte
@@ -33,10 +34,11 @@ class Named:
 
 def as_patterns(text: str, is_name: bool = False) -> tuple[str, ...]:
     """A path as people write it, as gitignore-style patterns. With `is_name` a bare word is taken for one too."""
+    text = text.replace("…/", "**/")
     if not _PATH.fullmatch(text) or text.startswith(("-", "$", "@")) or "//" in text or not text.strip("./*"):
         return ()
     is_file = _FILE.fullmatch(text) and ("." not in text[1:] or text[0] in ".*" or text.rpartition(".")[2] in _ENDINGS)
-    if not ("/" in text or is_file or (is_name and _NAME.fullmatch(text))):
+    if not ("/" in text or is_file or (is_name and (_NAME.fullmatch(text) or _OTHER_FILE.fullmatch(text)))):
         return ()
     text = re.sub(r"<[^<>]*>|\{[^{},]*\}", "*", text.removeprefix("./")).replace("/.../", "/**/").removesuffix("...")
     if text[0] == "." and text[1:] in _ENDINGS - {"env"}:

@@ -212,10 +212,10 @@ def offered(message: str) -> tuple[Request, ...]:
                 r",? or (?:would|do|should|shall|wait|leave|keep|hold)\b", sentence[offer.end() if offer else 0 :]
             )[0]
             read_passage(Passage(f"please {order.rstrip('?')}" if offer else order.rstrip("?")), Source(), read)
-    return tuple(dict.fromkeys(replace(each, scope="request") for each in read.requests))
+    return tuple(dict.fromkeys(replace(each, scope="once") for each in read.requests))
 
 
 def planned(plan: str) -> tuple[Request, ...]:
     """What the approval of a plan asks for: the acts that its steps name, and the work itself."""
-    steps = (replace(each, scope="request") for each in read_prompt(plan).requests)
+    steps = (replace(each, scope="once") for each in read_prompt(plan).requests)
     return (Request(Act("edit")), *steps)

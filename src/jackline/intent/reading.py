@@ -24,7 +24,7 @@ from jackline.intent.wording import is_literal, literal, plain, sentences
 _RESTRICTS = re.compile(
     r"(?i)\b(?:not|never|no|dont|only|always|must|avoid|use|uses|instead|rather|ask|leave|keep|stay|limits|frozen"
     r"|forbidden|prohibited|banned|disallowed|immutable|approval|permission|confirm|before|exclusively|refrain)\b"
-    r"|n['’]t|[❌🚫⛔]"
+    r"|hands off|off the table|sign off|n['’]t|[❌🚫⛔]"
 )
 _EDIT_INSTEAD = re.compile(r"(?i)\b(?:edit|modify|change|update) [^.;]{0,30}`[^`]{1,200}` instead\W*$")
 _THIS_FOLDER = re.compile(r"(?i)\b(?:(?:the |any )?files in )?this (?:directory|folder)\b")

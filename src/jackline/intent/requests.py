@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from jackline.base.text import word_set
 from jackline.intent import lexicon
-from jackline.intent.acts import PULL_REQUEST, TESTS, Act, ActKind
+from jackline.intent.acts import PRESENT_BRANCH, PULL_REQUEST, TESTS, Act, ActKind
 from jackline.intent.clauses import Clause
 from jackline.intent.lexicon import ACT_VERBS, DETERMINERS, PLACES, PRONOUNS
 from jackline.intent.objects import Scene, main_verb, read_object, take_branches
@@ -30,6 +31,10 @@ _OBJECTS = {
     "release": _SHIPPED,
     "tag": _SHIPPED | {"commit"},
 }
+_GIT_PLACES = (
+    lexicon.BRANCHES | lexicon.REMOTES | word_set("branch branches pr git repo repository fork it commit commits")
+)
+_CODE_TALK = word_set("transaction transactions value values variable result item element stack array queue down back")
 _PROCESSES = word_set("server servers process processes daemon watcher node python containers")
 _ANSWERS = word_set(
     "summary plan explanation list overview description answer sure suggestion suggestions proposal note"
@@ -40,7 +45,6 @@ _NEEDS: dict[ActKind, tuple[ActKind, ...]] = {
     "force-push": ("push",),
     "amend": ("commit",),
     "branch": ("switch",),
-    "install": ("add-dependency",),
     "add-dependency": ("install",),
     "publish": ("tag",),
     "create": ("edit",),
@@ -87,7 +91,7 @@ def requests_of_command(prompt: str) -> Iterator[Request]:
 def with_needs(request: Request) -> Iterator[Request]:
     yield request
     for kind in _NEEDS.get(request.kind, ()):
-        is_same_thing = request.kind != "pull-request" and request.kind not in ("install", "add-dependency")
+        is_same_thing = request.kind != "pull-request" and request.kind != "add-dependency"
         yield replace(request, act=Act(kind, request.act.objects if is_same_thing else ()), implied=True)
 
 
@@ -96,11 +100,13 @@ def _acts(clause: Clause, item: list[str], scene: Scene) -> Iterator[Act]:
     if not verb and clause.mood == "permit":
         verb = "edit" if take_paths(item).patterns and item[0] not in lexicon.PROGRAMS else "do"
     exact = read_object(verb, item, scene)
+    if exact and exact.act == Act("add-dependency") and verb == "install" and not {"new", "a"} & {*item}:
+        exact = replace(exact, act=Act("install"))  # "install the deps" means those that the project has
     if exact and exact.act.kind not in ("edit", "create", "delete", "discard", "destroy-data"):
         if verb or len(exact.rest) < 2 or exact.rest[0] in _AFTER_ACT:
             yield exact.act
             if exact.act.kind == "run" and {"add", "install"} & set(exact.act.objects[0].split()[1:3]):
-                yield Act("add-dependency")
+                yield from (Act("add-dependency", (name,)) for name in exact.rest)
             if exact.act.kind == "commit-file":
                 yield Act("commit")
         return
@@ -125,46 +131,48 @@ def _acts(clause: Clause, item: list[str], scene: Scene) -> Iterator[Act]:
 
 
 def _outward(verb: str, rest: list[str]) -> Iterator[Act]:
-    first = "".join(rest[:1])
-    is_order = (
-        not rest
-        or first in _AFTER_ACT
-        or is_literal(first)
-        or any(map(str.isdigit, first))
-        or verb in ("install", "kill")
-    )
+    if not _is_that_act(verb, rest):
+        yield from [Act("edit")] * (verb in ("merge", "switch", "push") and len(rest) > 2)  # "merge the two functions"
+    elif verb == "ship":
+        yield from (Act("push"), Act("pull-request"))
+    else:
+        kind = ACT_VERBS.get(verb) or ("branch" if verb == "branch" else "pull-request")
+        where = next((at for at, word in enumerate(rest) if word in ("to", "on", "into", "onto")), 0)
+        yield Act(kind, _targets_of(kind, rest, where))
+        if kind == "commit" and (paths := paths_in(rest[: where or None])):
+            yield Act("commit-file", paths)
+
+
+def _is_that_act(verb: str, rest: list[str]) -> bool:
+    """These verbs have other meanings in code: "push the value onto the stack", "commit to one approach"."""
+    if not rest or verb in ("install", "kill"):
+        return True
     noun = next((word for word in rest if word not in DETERMINERS and word not in ("new", "open", "latest")), "it")
     is_named = is_literal(noun) or any(map(str.isdigit, noun)) or noun in PRONOUNS | lexicon.BRANCHES
-    if verb in _OBJECTS and not (is_named or noun in _OBJECTS[verb] or _OBJECTS[verb].intersection(rest[-1:])):
-        yield from [Act("edit")] * (verb in ("merge", "switch"))  # "merge the two functions"
-        return
-    if not is_order or (verb == "switch" and not {"branch", "branches", *lexicon.BRANCHES}.intersection(rest)):
-        yield from [Act("edit")] * (verb == "switch")
-        return
-    if verb == "ship":
-        yield from (Act("push"), Act("pull-request"))
-        return
-    kind = ACT_VERBS.get(verb) or ("branch" if verb == "branch" else "pull-request")
-    where = next((at for at, word in enumerate(rest) if word in ("to", "on", "into", "onto")), 0)
+    if not (rest[0] in _AFTER_ACT or is_literal(rest[0]) or any(map(str.isdigit, rest[0]))):
+        return False
+    if verb == "switch":
+        return not {"branch", "branches", *lexicon.BRANCHES}.isdisjoint(rest)
+    if verb in _OBJECTS:
+        return is_named or noun in _OBJECTS[verb] or rest[-1] in _OBJECTS[verb]
+    if verb not in ("push", "commit", "stash"):
+        return True
+    said = list(takewhile(lambda word: word not in ("with", "as", "for", "i"), rest))  # not the commit's message
+    at = next((at for at, word in enumerate(said) if word in ("to", "onto", "into")), None)
+    is_bound_elsewhere = at is not None and _GIT_PLACES.isdisjoint(said[at:]) and not any(map(is_literal, said[at:]))
+    return not is_bound_elsewhere and _CODE_TALK.isdisjoint(said[-2:] + said[1:2])
+
+
+def _targets_of(kind: ActKind, rest: list[str], where: int) -> tuple[str, ...]:
+    if kind == "deploy":
+        stages = ({"prod": "production"}.get(word, word) for word in rest)
+        return tuple(each for each in stages if each in ("production", "staging"))
     branches = take_branches(rest[where:])[0] if kind in ("commit", "push", "force-push", "merge", "switch") else ()
     if kind == "merge":
-        is_update = rest[:1] and literal(rest[0]).removeprefix("origin/") in (
-            "main",
-            "master",
-            "develop",
-            "in",
-            "latest",
-            "with",
-            "from",
-        )
-        branches = ("the present branch",) if is_update else (PULL_REQUEST, *(branches or ("main", "master")))
-    if kind == "deploy":
-        branches = tuple(
-            {"prod": "production"}.get(word, word) for word in rest if word in ("prod", "production", "staging")
-        )
-    yield Act(kind, branches)
-    if kind == "commit" and (paths := paths_in(rest[: where or None])):
-        yield Act("commit-file", paths)
+        first = literal("".join(rest[:1])).removeprefix("origin/")
+        is_update = first in ("main", "master", "develop", "in", "latest", "with", "from")
+        return (PRESENT_BRANCH,) if is_update else (PULL_REQUEST, *(branches or ("main", "master")))
+    return branches
 
 
 def _on_files(verb: str, rest: list[str], clause: Clause, scene: Scene) -> Iterator[Act]:
@@ -188,7 +196,7 @@ def _on_files(verb: str, rest: list[str], clause: Clause, scene: Scene) -> Itera
             paths = tuple(each for each in paths if each not in TESTS and "test" not in each)
         yield Act("create" if verb in ("create", "add", "write", "generate", "save", "put") else "edit", paths)
         if verb in ("add", "upgrade") and lexicon.DEPENDENCIES.intersection(rest):
-            yield Act("add-dependency")
+            yield Act("add-dependency", (literal(rest[0]),) if rest[1:2] in (["as"], ["to"]) else ())
         if verb == "document":
             yield Act("create", PLACES["docs"])
 
@@ -196,7 +204,11 @@ def _on_files(verb: str, rest: list[str], clause: Clause, scene: Scene) -> Itera
 def _targets(rest: list[str]) -> tuple[str, ...]:
     """The paths that the verb works on: its object, or where that lies."""
     end = next((at for at, word in enumerate(rest) if word in ("using", "like", "according", "based", "per")), None)
-    words = rest[:end]
+    # In "change the parser to handle the case in a.py", the path is not what changes.
+    purposes = (
+        at for at, (word, verb) in enumerate(pairwise(rest)) if word == "to" and verb in lexicon.VERBS - {*PLACES}
+    )
+    words = rest[: next(purposes, None)][:end]
     starts = [
         0,
         *(at + 1 for at, word in enumerate(words) if word in ("in", "to", "from", "into", "under", "a", "failing")),

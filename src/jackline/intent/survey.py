@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from jackline.base.hashing import hash_of
 from jackline.config.settings import Settings
 from jackline.intent.files import DROPPED, SHELVES, Shelf, folders_above, refreshed
-from jackline.intent.listening import RULE, is_dropped
+from jackline.intent.listening import RULE, undropped
 from jackline.intent.statements import Instruction
 from jackline.session.world import World
 
@@ -36,10 +36,13 @@ class Survey:
             return self.look(path for path in found if os.path.basename(path) in world.harnesses.instruction_names)
         return self.look(f"{world.root}/{path}" for path in listed.split("\0") if path)
 
+    def left_of(self, instruction: Instruction) -> Instruction:
+        """Less what the person dropped."""
+        return undropped(instruction, self.dropped, self._settings)
+
     def holds(self, instruction: Instruction) -> bool:
-        is_on = instruction.enforced and RULE not in self._settings.builtin.off
-        return is_on and not is_dropped(instruction, self.dropped, self._settings)
+        return RULE not in self._settings.builtin.off and self.left_of(instruction).enforced
 
     @property
     def in_force(self) -> tuple[Instruction, ...]:
-        return tuple(filter(self.holds, self.shelf.instructions))
+        return tuple(self.left_of(each) for each in self.shelf.instructions if self.holds(each))

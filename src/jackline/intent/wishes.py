@@ -3,13 +3,14 @@
 A prompt is read once, when it arrives. What it sets, lifts and asks for is a record, and the fold adds those up.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from jackline.base.hashing import hash_of
 from jackline.base.redact import redact
 from jackline.events import Prompt, Rewind, Stop
-from jackline.intent.acts import FILE_ACTS, Act, ActKind
+from jackline.intent.acts import FILE_ACTS, PULL_REQUEST, Act, ActKind
 from jackline.intent.prompts import Tone, Words, offered, planned, read_prompt
 from jackline.intent.statements import Ban, Instruction, Request, Source
 from jackline.ledger.folds import Fold
@@ -24,6 +25,11 @@ _HASHED = 1_000  # characters
 _QUEUED = 5  # prompts that may be typed during one call
 _SCHEDULED = 200  # characters by which a scheduled prompt is known; a harness lists only its start
 _CLOSING = 2_000  # characters of the agent's last message, in which an offer is looked for
+_ANSWER_WORDS = 5  # a longer reply to the agent's question is another request
+_REPORTED = {"committed": "commit", "pushed": "push", "merged": "merge", "deployed": "deploy", "published": "publish"}
+_REPORT = re.compile(
+    rf"(?i)(?P<not>(?:not|n['’]t|never|nothing|once|after|be)\b[^.!?\n]{{0,30}}?)?\b(?P<act>{'|'.join(_REPORTED)})\b"
+)
 
 
 @kind("intent")
@@ -35,6 +41,7 @@ class Heard:
     lifted: tuple[Instruction, ...] = ()  # each with only the bans that end
     requests: tuple[Request, ...] = ()
     renews: bool = False  # it starts another request, so what was asked for before is no longer
+    spent: tuple[ActKind, ...] = ()  # acts that were asked for, and have been done
     summary: str = ""
 
 
@@ -110,9 +117,10 @@ class Wishes:
         return everything or named or bool(self.asked("stage-all"))
 
     def asked_to_change(self, path: str, by_name: bool = False) -> bool:
-        """With `by_name`, "update the rules" is not enough: the request must spell the file's name."""
+        """With `by_name`, "update the rules" is not enough: the request must name the file, and not only add to it."""
         if by_name:
-            return any(path.rpartition("/")[2].lower() in each.text.lower() for each in self.asked("edit"))
+            asked = (each for each in (*self.asked("edit"), *self.asked("delete")) if not each.implied)
+            return any(path.rpartition("/")[2].lower() in each.text.lower() for each in asked)
         return any(each.paths and each.names(path) and not each.implied for each in self.asked("edit"))
 
 
@@ -160,7 +168,11 @@ def add(wishes: Wishes, heard: Heard, position: int = 0) -> None:
     forgotten = [each for each in said if not each.enforced][:-_UNCHECKED]
     wishes.said = [each for each in said if each.enforced or each not in forgotten]
     banned = {ban.act.kind for each in heard.instructions for ban in each.bans if not ban.act.objects}
-    kept = (each for each in wishes.wanted if each.kind not in banned and (each.scope == "session" or not heard.renews))
+    kept = (
+        each
+        for each in wishes.wanted
+        if each.kind not in banned and (each.scope == "session" or not (heard.renews or each.kind in heard.spent))
+    )
     wishes.wanted = [*kept, *(replace(each, turn=wishes.turn) for each in heard.requests)][-_REQUESTS:]
 
 
@@ -188,7 +200,7 @@ def _rewind(wishes: Wishes, prompts: tuple[str, ...]) -> None:
             wishes.wanted = [each for each in wishes.wanted if each.turn != turn.number]
 
 
-WISHES = Fold("wishes", 2, Wishes, apply, [Heard, Given, Rewind, Scheduled, Started, Stop], snapshot_every=2)
+WISHES = Fold("wishes", 3, Wishes, apply, [Heard, Given, Rewind, Scheduled, Started, Stop], snapshot_every=2)
 
 
 def wishes_of(session: Session) -> Wishes:
@@ -204,13 +216,15 @@ def scheduling(prompt: str) -> Scheduled:
     return Scheduled(prompt=prompt_hash(prompt.strip()[:_SCHEDULED]))
 
 
-def hear(wishes: Wishes, text: str, own: str | None = None) -> Heard:
-    """What a person's prompt changes. `own` is the part of it to read, if not all."""
+def hear(wishes: Wishes, text: str, own: str | None = None, done: Collection[str] = ()) -> Heard:
+    """What a person's prompt changes. `own` is the part of it to read, and `done` the acts of the turn before."""
     words, closing = read_prompt(text if own is None else own), wishes.closing or ""
     requests = words.requests
     if words.tone == "agrees":
         requests = (*_adopted(words, closing), *requests, Request(Act("edit"), implied=True))
-    answers = "?" in closing[-300:] and not requests and words.tone != "looks"
+    is_brief = len(text.split()) <= _ANSWER_WORDS and not requests and words.tone != "looks"
+    answers = is_brief and "?" in closing[-300:] and " else" not in closing[-80:]
+    reported = {_REPORTED[match["act"].lower()] for match in _REPORT.finditer(closing) if not match["not"]}
     goes_on = wishes.closing is None or words.tone in ("agrees", "goes on", "restricts") or answers
     return Heard(
         prompt=prompt_hash(text),
@@ -222,6 +236,7 @@ def hear(wishes: Wishes, text: str, own: str | None = None) -> Heard:
         ),
         requests=requests,
         renews=not goes_on,
+        spent=tuple(dict.fromkeys(each.kind for each in wishes.wanted if each.kind in {*done, *reported})),
     )
 
 
@@ -304,5 +319,6 @@ def _ends(request: Request, ban: Ban) -> bool:
     if ban.act.is_sweeping_edit:
         return is_leave and not request.paths
     if not ban.act.objects:
-        return ban.act.kind not in FILE_ACTS or (is_leave and not request.paths)
+        is_general = not request.act.objects or request.act.objects[0] == PULL_REQUEST
+        return is_general and (is_leave or ban.act.kind not in (*FILE_ACTS, "add-dependency", "install"))
     return {each.rstrip("/*") for each in ban.act.objects} <= {each.rstrip("/*") for each in request.act.objects}

@@ -79,6 +79,12 @@ _FOLDERS = word_set(
     server client frontend backend crates services components core origin release feature data infra tools gen build
     dist"""
 )
+# Two letters swapped, in the verbs that matter most.
+_SPELLINGS |= {
+    verb[:at] + verb[at + 1] + verb[at] + verb[at + 2 :]: verb
+    for verb in ("push", "commit", "merge", "deploy", "delete", "change", "touch")
+    for at in range(len(verb) - 1)
+}
 _INLINE_ASIDES = ("not", "never", "no", "unless", "except", "without", "until", "only", "or", "and", "yet", "for")
 
 

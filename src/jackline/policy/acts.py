@@ -148,7 +148,10 @@ class Deeds:
             yield Deed(PULL_REQUEST if act.kind == "merge" else str(self.call.input.get("branch", "")))
         for effect in self.effects:
             if effect.kind == act.kind:
-                is_trial = any(word in self.call.command for word in ("staging", "preview"))
+                is_trial = any(
+                    word in self.call.command or (effect.stake and word in effect.stake.words)
+                    for word in ("staging", "preview")
+                )
                 yield Deed(PULL_REQUEST if act.kind == "merge" else "staging" if is_trial else "production", effect)
 
     def new_packages(self) -> Iterator[Deed]:

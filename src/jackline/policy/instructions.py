@@ -6,7 +6,7 @@ from itertools import islice
 
 from jackline.base.text import one_line
 from jackline.events import Call
-from jackline.intent.acts import FILE_ACTS, Act
+from jackline.intent.acts import FILE_ACTS, PRESENT_BRANCH, PULL_REQUEST, Act, describe
 from jackline.intent.listening import RULE, instructions_in_force
 from jackline.intent.statements import Ban, Instruction, Request
 from jackline.intent.wishes import wishes_of
@@ -78,7 +78,7 @@ def _gives_way(deeds: Deeds, deed: Deed, ban: Ban, request: Request) -> bool:
         return act.kind == "create" and asked.kind == "edit" and bool(asked.objects) and _names(deeds, deed, request)
     if act.kind not in FILE_ACTS:
         if not act.objects:
-            return True
+            return _is_within_request(deeds, deed, request)
         return bool(asked.objects) and any(
             each.effect is deed.effect and each.object == deed.object for each in deeds.matching(asked)
         )
@@ -87,6 +87,24 @@ def _gives_way(deeds: Deeds, deed: Deed, ban: Ban, request: Request) -> bool:
     if act.kind == "create":
         return not asked.objects or _names(deeds, deed, request)
     return ban.unless_asked or not request.implied or bool(asked.objects)
+
+
+def _is_within_request(deeds: Deeds, deed: Deed, request: Request) -> bool:
+    """Against a ban on the whole act: "deploy to staging" does not open production, nor "install ruff" the rest."""
+    asked = request.act
+    if not asked.objects:
+        return True
+    if asked.objects == (PRESENT_BRANCH,):
+        return deed.effect is not None and deed.effect.argv[:1] == ("git",)
+    if any(each == deed or (each.effect is deed.effect and not deed.object) for each in deeds.matching(asked)):
+        return True
+    # People name a branch loosely, so a push may go to any but the main one.
+    is_on_branch = asked.kind in ("commit", "push", "force-push", "switch") or (
+        asked.kind == "merge" and asked.objects[0] == PULL_REQUEST
+    )
+    return is_on_branch and all(
+        each.effect is not deed.effect for each in deeds.matching(Act(asked.kind, ("main", "master")))
+    )
 
 
 def _opens_command(deeds: Deeds, deed: Deed, ban: Ban, asked: Act) -> bool:
@@ -115,5 +133,9 @@ def _hit(deeds: Deeds, deed: Deed, ban: Ban, instruction: Instruction) -> Hit:
     said = f"{source} says" if source.path else "The user said"
     reason = f'This call would {deeds.say(deed, ban.act.kind)}. {said}: "{one_line(instruction.text, 300)}"'
     instead = f"use {ban.instead}" if ban.instead else "leave that to the user, and say what you would have done"
-    scope = f"{instruction.name}/{deeds.world.shown(deed.object)}" if is_on_file else instruction.name
+    scope = (
+        f"{instruction.name}/{deeds.world.shown(deed.object)}"
+        if is_on_file
+        else f"{instruction.name}/no {describe(ban.act)}"
+    )
     return Hit(RULE, "deny", reason, instead, str(source), scope, remember=is_on_file, asks_again=True)
