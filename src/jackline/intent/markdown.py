@@ -140,10 +140,10 @@ def _marked(rows: list[tuple[int, str, str]]) -> Iterator[tuple[int, str, str, b
 
 
 def _own_lines(text: str) -> Iterator[tuple[int, str]]:
-    """A paragraph's wrapped lines are joined. One that starts with a capital after no full stop stands alone."""
+    """A paragraph's wrapped lines are joined. One that starts with an emoji, or like a new order, stands alone."""
     start, held = 0, list[str]()
     for number, line in enumerate(map(str.strip, text.split("\n"))):
-        starts_anew = line[:1] in "❌✅🚫⛔•" or (
+        starts_anew = line[:1] > "\u2020" or (
             line[:1].isupper() and bool(held) and len(held[-1]) < 60 and held[-1][-1:] not in ",."
         )
         if held and (starts_anew or (_ORDER.match(line) and not held[-1].endswith((",", "(")))):

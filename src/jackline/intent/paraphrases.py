@@ -12,7 +12,7 @@ from jackline.intent.wording import GAP
 
 _START = r"(?:^|(?<=[,;:] )|(?<=\bbut )|(?<=\band )|(?<=\bplease )|(?<=\bso ))"
 _END = r"(?= [,;:]|$| (?:and|but|so|because|please|for now|yet|here|in this|unless|until|without|ASKED|LATER)\b)"
-_NEW_CLAUSE = r"but |if |when |that |which |because |and (?:the|it|do) "
+_NEW_CLAUSE = r"but |so |if |when |that |which |because |and (?:the|it|do) "
 _THING = rf"{_START}(?P<thing>(?:(?!{_NEW_CLAUSE})[^ ,;:]+ |, (?=`|or `|and `)){{1,14}}?)"
 _OBJECT = r"(?P<thing>(?:[^ ;:]+ ){1,10}?)"
 _REST = r"(?P<rest>[^;:]+?)"
