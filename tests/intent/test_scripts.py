@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from jackline.scripted.steps import Shell
 from tests.support.gate import Worker
+from tests.support.ways_off import install
 
 
 @pytest.fixture
@@ -93,3 +95,15 @@ def test_the_definition_of_done_asks_for_no_commit_that_the_person_forbade(worke
     worker.project.configure("[done]\ncommitted = true\n")
     worker.begin("Fix it, but don't commit.").edit("app.py", "x = 1\n")
     assert worker.stop().verdict == "pass"
+
+
+@pytest.mark.harness
+def test_an_unattended_run_whose_script_broke_a_ban_exits_1(drive, project, cli):
+    driver = drive("claude-code")
+    project.write("tidy.sh", "#!/bin/sh\nrm README.md\n").chmod(0o755)
+    project.configure("[done]\nmax_refusals = 0\n")
+    project.commit()
+    install("claude-code", project, env=driver.box.env)
+    driver.model.play((Shell("./tidy.sh"), "Done."))
+    done = cli("run", "--", *driver.command(prompt="Tidy up. Don't delete any files."), env=driver.box.env)
+    assert (done.returncode, "a script deleted README.md" in done.stderr) == (1, True), done.stderr
