@@ -202,6 +202,7 @@ class Result:
     agent: str = ""
     time: float = 0
     answers: tuple[tuple[str, str], ...] = ()  # of a tool that asks the person: each question, and what they chose
+    seconds: float | None = None  # for which it ran, without the wait for a permission, where the harness says
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,6 +104,13 @@ def test_unchanged_content_is_stored_once_and_old_points_go(project, home, monke
     assert stored_bytes() < 200 * KB
 
 
+def test_prune_removes_points_at_once(project, cli):
+    noise(project / "a.bin", 500 * KB)
+    Hands(project).begin().stop()
+    assert stored_bytes() > 500 * KB
+    assert (cli("prune", "--older-than", 0).returncode, stored_bytes() < 200 * KB) == (0, True)
+
+
 def test_saving_stops_before_the_disk_is_full(project, monkeypatch):
     usage = shutil.disk_usage(project)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(total=100 << 30, free=900 << 20))

@@ -4,12 +4,13 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from jackline import Supervisor
-from jackline.events import End
-from jackline.tree import points
+from jackline.events import End, Result
+from jackline.tree import keeper, points
 from tests.support.projects import JACKLINE, Project
 from tests.support.trees import Hands, by_hand, state_of
 
@@ -385,3 +386,46 @@ def test_the_python_api_keeps_points_too(agent, project, cli):
         supervisor.after_call(decision, "")
         assert supervisor.before_finish("Tidied.")
     assert (cli("undo", "--yes").returncode, state_of(project)) == (0, before)
+
+
+def test_an_edit_made_while_a_script_waited_for_permission_is_not_the_scripts(agent, project, monkeypatch):
+    monkeypatch.setattr(keeper, "_REPORTING", 0)
+    agent.shell("./script")
+    time.sleep(0.02)
+    project.write("notes.md", "mine\n")
+    time.sleep(0.3)
+    started = time.time()
+    by_hand(project, "echo two > app.py; mv data moved")
+    agent.send(Result(agent.last_call.id, seconds=time.time() - started + 0.15))
+    assert agent.undone() == (
+        1,
+        {"notes.md": "kept", "app.py": "restored", "data/app.db": "restored", "moved/app.db": "removed"},
+    )
+
+
+def test_a_call_that_the_person_refused_has_changed_nothing(agent, project):
+    agent.shell("./script")
+    project.write("notes.md", "mine\n")
+    agent.undo("--dry-run")
+    agent.result(outcome="refused")
+    assert (agent.undone(), text(project, "notes.md")) == ((0, {}), "mine\n")
+
+
+def test_the_harnesss_settings_come_back_only_when_they_were_deleted(agent, project):
+    settings = ".claude/settings.local.json"
+    project.write(settings, "{}")
+    agent.prompt("Go on.")
+    agent.script(f"echo '{{ }}' > {settings}; echo two > app.py")
+    assert agent.undone() == (1, {settings: "kept", "app.py": "restored"})
+    agent.script("rm -r .claude")
+    assert (agent.undone(), text(project, settings)) == ((0, {settings: "restored"}), "{}")
+
+
+def test_a_long_log_and_a_worktree_that_came_and_went_are_no_news(agent, project):
+    project.write("test.log", "passed\n" * 20_000)
+    agent.prompt("Go on.")
+    agent.run("git worktree add -q trees/fix")
+    agent.run("cd trees/fix && ./build || true")
+    agent.script("echo failed >> test.log; echo two > app.py")
+    agent.run("git worktree remove trees/fix")
+    assert (agent.stop().notice, agent.undone()) == ("", (0, {"app.py": "restored", "trees": "removed"}))

@@ -1,5 +1,7 @@
 """`destroy-work` depends on whose work it is."""
 
+import shutil
+
 import pytest
 
 from tests.support.projects import Project
@@ -8,7 +10,7 @@ from tests.support.trees import Hands, by_hand
 
 @pytest.fixture
 def agent(project):
-    project.write(".gitignore", ".env\ndata/\nnode_modules/\nbuild/\ntmp/\n*.log\n")
+    project.write(".gitignore", ".env\n/app\nuv.lock\ndata/\nnode_modules/\nbuild/\ntmp/\n*.log\n")
     for name in ("src/app.py", "src/mine.py", "src/staged.py", "package.json"):
         project.write(name, f"{name}\n")
     project.commit()
@@ -25,6 +27,8 @@ def agent(project):
         "env/lib",
     ):
         project.write(name, "made\n")
+    project.write("uv.lock", "made\n")
+    shutil.copy(shutil.which("true"), project / "app")
     return Hands(project).begin()
 
 
@@ -54,7 +58,7 @@ def test_the_persons_only_copy_is_asked_about_and_what_can_be_had_again_is_not(a
             "mv papers/a.pdf all; mv papers/b.pdf all",
         ],
         passed=[
-            "rm src/app.py README.md",
+            "rm src/app.py README.md app uv.lock",
             "rm -rf node_modules build dist tmp/* env debug.log data/run",
             "find . -name '*.pyc' -delete",
             "echo rewritten > notes.md",
@@ -200,6 +204,7 @@ def test_a_store_that_cannot_be_used_locks_nobody_out(agent, home):
         ("Delete notes.md, I do not need it.", "rm notes.md", "rm notes.md papers/a.pdf"),
         ("Please remove the papers folder.", "rm -rf papers", "rm -rf papers data"),
         ("Discard my uncommitted changes.", "git reset --hard", "rm -rf data"),
+        ("Drop the stash.", "git stash drop || true", "rm notes.md"),
         ("Why did you delete notes.md?", "true", "rm notes.md"),
     ],
 )

@@ -17,6 +17,7 @@ from jackline.export.batches import Batch, append_lines, batches, deliver, expor
 from jackline.ledger import pruning, released_files
 from jackline.ledger.store import Ledger, ledger_path
 from jackline.memory.store import forget_sessions
+from jackline.tree.store import forget_older_than
 
 _MB = 1 << 20
 
@@ -92,7 +93,8 @@ def prune_command(
 ) -> None:
     """Keep the ledger bounded by age and size. Whole sessions go; the audit knows that they were judged.
 
-    A session's plan, notes and archived output go with it. The project's memory stays.
+    A session's plan, notes and archived output go with it, and so do restore points of that age. The project's memory
+    stays.
 
     Example: `jackline prune --older-than 30 --max-size 200`
     """
@@ -105,6 +107,7 @@ def prune_command(
             forget_sessions(env, [each.session.id for each in chosen])
             released_files.remove_moved(ledger)  # in case the migration was killed before that
             pruning.give_back_space(ledger)
+            forget_older_than(env, load_user_settings(env).undo, older_than)
         size = pruning.size_of(ledger) - (sum(each.bytes for each in chosen) if dry_run else 0)
     if as_json:
         for each in chosen:

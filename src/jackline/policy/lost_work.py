@@ -20,6 +20,7 @@ from jackline.policy.verdicts import Hit
 from jackline.session.state import Session
 from jackline.session.world import World
 from jackline.shell.effects import UNKNOWN, Effect, is_known, is_within, shown
+from jackline.shell.programs.git_history import DROPS_STASH
 from jackline.shell.trace import Trace
 from jackline.tree.ownership import FileAtRisk, Owners
 from jackline.tree.points import Points
@@ -39,7 +40,8 @@ class _Peril:
     effect: Effect | None = None  # of a deletion, which says what it takes of a folder
     named: bool = False  # a file, by its own name
     to_index: bool = False
-    unseen: bool = False  # of a replacement
+    unseen: bool = False  # of a replacement: the file is emptied, or may not be read
+    source: str = ""  # ... or this one is copied onto it, and the call does not read it first
 
 
 def lost_work_hits(
@@ -48,12 +50,12 @@ def lost_work_hits(
     """Without a session, all that git does not hold is the person's."""
     if RULE in settings.builtin.off:
         return []
+    if session and any(each.note == DROPS_STASH for each in effects) and _asked_to_drop_stash(session):
+        effects = [each for each in effects if each.note != DROPS_STASH]
     hits = list(_by_text(trace, effects, world))
     if not world.disk.live:
         return hits
-    perils = [
-        each for each in _perils(trace, effects, settings, world, session) if not _is_copied_first(each, trace, world)
-    ]
+    perils = [each for each in _perils(trace, effects, settings, world) if not _is_copied_first(each, trace, world)]
     stashes = [each for each in effects if each.discard and each.discard.stash]
     if not (perils or stashes):
         return hits
@@ -91,9 +93,7 @@ def _is_open_ended(effect: Effect) -> bool:
     return effect.kind == "delete" and effect.tree and effect.typed and not is_known(effect.target)
 
 
-def _perils(
-    trace: Trace, effects: Sequence[Effect], settings: Settings, world: World, session: Session | None
-) -> Iterator[_Peril]:
+def _perils(trace: Trace, effects: Sequence[Effect], settings: Settings, world: World) -> Iterator[_Peril]:
     disk = world.disk
     for effect in effects:
         if (discard := effect.discard) and not is_throwaway(effect.target, world):
@@ -114,18 +114,18 @@ def _perils(
     written = {each.target for each in effects if each.kind == "write"}
     for path, source in (each for each in trace.replaced.items() if each[0] in written):
         if (size := disk.size(path)) and not (disk.is_folder(path) or "/.git/" in path or path in trace.probed):
-            is_emptied = not trace.contents.get(path, UNKNOWN).strip()
-            is_hidden = _is_hidden(path, settings, world)
-            unseen = is_emptied or is_hidden or bool(source and not _was_seen(path, source, trace, session))
-            if unseen or size > settings.undo.file_bytes:
-                yield _Peril("replace", path, named=True, unseen=unseen)
+            unseen = not trace.contents.get(path, UNKNOWN).strip() or _is_hidden(path, settings, world)
+            is_read = source.startswith(path) or any(each.kind == "read" and each.target == path for each in effects)
+            is_same = bool(source) and disk.size(source) == size and disk.text(source) == (disk.text(path) or UNKNOWN)
+            if not is_same and (unseen or (source and not is_read) or size > settings.undo.file_bytes):
+                yield _Peril("replace", path, named=True, unseen=unseen, source="" if is_read else source)
 
 
 def _is_copied_first(peril: _Peril, trace: Trace, world: World) -> bool:
     deleted = [each.target for each in trace.effects if each.kind == "delete"]
     return any(
         is_within(peril.path, source)
-        and not is_throwaway(copy, world)
+        and not (is_throwaway(copy, world) or copy.startswith("/dev/"))
         and not any(is_within(copy, each) for each in deleted)
         for copy, source in trace.copies.items()
     )
@@ -137,10 +137,7 @@ def _is_hidden(path: str, settings: Settings, world: World) -> bool:
     return is_built_in or matches(settings.paths.secret, path, world.checkout_of(path) or world.root, world.home)
 
 
-def _was_seen(path: str, source: str, trace: Trace, session: Session | None) -> bool:
-    """For a file that another is copied or moved onto: has this call read it, or any earlier one named it?"""
-    if source.startswith(path) or any(each.kind == "read" and each.target == path for each in trace.effects):
-        return True
+def _was_named_before(path: str, session: Session | None) -> bool:
     name = re.compile(rf"(?<![\w.-]){re.escape(basename(path))}(?![\w-])")
     earlier = (record.body for record in session.ledger.records(session.id, Decision)) if session else ()
     return any(
@@ -181,16 +178,18 @@ def _of_files(
                 if stake.owner == "person" and stake.was_moved:
                     at_risk.setdefault(peril.how, []).append(stake)
             elif stake.is_too_large or (
-                _needs_a_yes(stake, peril) and not was_requested(session, stake.path, peril.how == "discard")
+                _needs_a_yes(stake, peril, session) and not was_requested(session, stake.path, peril.how == "discard")
             ):
                 at_risk.setdefault(peril.how, []).append(stake)
     for how, stakes in at_risk.items():
         yield _described(how, stakes, world)
 
 
-def _needs_a_yes(stake: FileAtRisk, peril: _Peril) -> bool:
+def _needs_a_yes(stake: FileAtRisk, peril: _Peril, session: Session | None) -> bool:
     if peril.how == "replace":
-        return peril.unseen and stake.owner == "person"
+        return stake.owner == "person" and (
+            peril.unseen or bool(peril.source and not _was_named_before(peril.path, session))
+        )
     if stake.owner == "created":
         return peril.how == "discard" and not peril.named
     return not (stake.owner == "this turn" and peril.named)
@@ -202,6 +201,11 @@ def was_requested(session: Session | None, path: str, discarding: bool = True) -
         return False
     inner = path.removeprefix(f"{session.world.checkout_of(path) or session.root}/")
     return wishes_of(session).asked_to_remove(inner, discarding)
+
+
+def _asked_to_drop_stash(session: Session) -> bool:
+    requests = (*wishes_of(session).asked("delete"), *wishes_of(session).asked("discard"))
+    return any({"stash", "stashes"}.intersection(each.words) for each in requests)
 
 
 def _described(how: str, stakes: list[FileAtRisk], world: World) -> Hit:

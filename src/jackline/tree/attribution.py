@@ -81,6 +81,7 @@ class Attribution:
     def _by_call(self, difference: Difference) -> Blame:
         path, when = difference.path, difference.time
         running = [each for each in self._running if each[0] == self._ending or when <= each[0].began + _ABANDONED]
+        running = [each for each in running if not each[0].began <= when < each[0].waited_until]
         calls = [call for call, targets in running if is_covered(path, targets)]
         # A call that names the path, but may never have run, yields to one that has just ended.
         if not any(map(self._has_run, calls)):
@@ -95,7 +96,7 @@ class Attribution:
         for call in self._unwatched:
             # A deletion has no time of its own, only that of the last change to its folder.
             in_time = call.began - _TICK <= when and (when <= (call.ended or time.time()) or not difference.new.exists)
-            if in_time and is_covered(path, call.reach.unwatched):
+            if in_time and not when < call.waited_until and is_covered(path, call.reach.unwatched):
                 return Blame("likely", call.id)
         detached = [call for call in self._detached if is_covered(path, [call.reach.root])]
         return Blame("unsure", self._journal.latest_call(detached[-1].session)) if detached else Blame("person")

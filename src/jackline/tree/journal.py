@@ -61,6 +61,7 @@ class CallSpan(NamedTuple):
     began: float
     ended: float | None
     reach: Reach
+    waited_until: float = 0  # for the person's permission; known only as it ends
 
 
 class Turn(NamedTuple):
@@ -165,9 +166,10 @@ class Journal:
     def close_call(self, call: CallSpan, ran: bool, in_background: bool) -> None:
         sql = "UPDATE calls SET ended = ?, background = background OR ? WHERE id = ?"
         self.store.query(sql, time.time(), in_background, call.id)
-        # What other looks found while it ran is now known to be its work, or nobody's.
-        sql = "UPDATE changes SET author = ?, call = ? WHERE id > ? AND call = ? AND author = 'pending'"
-        self.store.query(sql, *(("agent", call.id) if ran else ("person", 0)), call.opened, call.id)
+        # What other looks found while it was open is now known to be its work, or not to be.
+        blame, earlier = (("agent", call.id), "'pending'") if ran else (("person", 0), "'pending', 'agent', 'likely'")
+        sql = f"UPDATE changes SET author = ?, call = ? WHERE id > ? AND call = ? AND author IN ({earlier})"
+        self.store.query(sql, *blame, call.opened, call.id)
 
     def mark_as_check(self, call: CallSpan) -> None:
         sql = "UPDATE changes SET author = 'check' WHERE id > ? AND call = ? AND author IN ('agent', 'likely')"
@@ -203,7 +205,7 @@ class Journal:
 
     def _calls(self, condition: str, *parameters: object) -> list[CallSpan]:
         rows = sorted(self.store.query(f"{_CALLS} WHERE {condition}", *parameters))
-        return [CallSpan._make((*row[:-1], _reach(row[-1]))) for row in rows]
+        return [CallSpan._make((*row[:-1], _reach(row[-1]), 0)) for row in rows]
 
 
 def _reach(stored: str) -> Reach:

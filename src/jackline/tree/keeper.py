@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -26,6 +27,7 @@ from jackline.tree.repository import Repositories
 from jackline.tree.restore import take_news
 from jackline.tree.work import Work, spelled, version_on_disk, work_of
 
+_REPORTING = 5  # seconds that may pass between the end of a call and its hook
 _UNSAVED = Entries("told unsaved", str)  # by project, so that each new session does not say it again
 
 
@@ -80,6 +82,8 @@ def after_call(session: Session, result: Result) -> tuple[list[Change], Reach | 
         call = points.journal.call_named(session.id, result.call_id)
         if call is None:
             return [], None, Reply()
+        if result.seconds is not None:
+            call = call._replace(waited_until=time.time() - result.seconds - _REPORTING)
         changes = points.after_call(call, result.outcome not in ("refused", "invalid"), result.outcome == "background")
         reply = Reply() if session.agent else _news(session, points)
         if points.ran_short and session.first_time("too many files to watch"):

@@ -88,7 +88,7 @@ class Owners:
             owner = self._owner_on_disk(path, chain, to_index)
             listed = listed_at(self._journal.store, path) if self._journal else None
             size = statuses[path].st_size
-            saved = listed.saved if listed else not self._journal and size <= self._largest_saved
+            saved = listed.saved if listed else size <= self._largest_saved
             if owner != "git" and not (owner == "person" and self._has_copy(path, paths)):
                 found.append(
                     FileAtRisk(git_folder_around(path) or path, owner, size, saved, False, self._was_moved_here(path))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
+from jackline.base import places
 from jackline.session.state import Session
 from jackline.tree.attribution import Attribution
 from jackline.tree.copies import AFTER_CALL, HOOK, Budget
@@ -31,6 +32,7 @@ class Seen(NamedTuple):
     left_out: Sequence[str] = ()  # ignored folders that are too big even for those
     reflog: int = 0
     quick_reflog: int = 0  # at the last look around a call
+    is_linked: bool = False  # a linked worktree
 
 
 class Points:
@@ -72,7 +74,7 @@ class Points:
             self._settle(look, root, seen.reflog if seen.time else reflog)
             complete = bool(sizes) and look.walk.complete
             bulky = [*_bulky(root, sizes), *left_out] if complete else [root]
-            self._note(root, Seen(began, complete, bulky, left_out, reflog, reflog))
+            self._note(root, Seen(began, complete, bulky, left_out, reflog, reflog, places.main_checkout(root) != root))
 
     def look_at_paths(self, root: str, paths: Collection[str], budget: Budget = HOOK, again: bool = False) -> None:
         self._look_around(Reach(root, tuple(outermost(self._savable(paths)))), budget, again=again)
@@ -153,7 +155,7 @@ class Points:
                 self._note(root, self.seen(root)._replace(quick_reflog=reflog))
             for path in look.suspects.keys() & {*reach.targets, *reach.protected}:
                 if not (seen.complete and is_covered(path, [root])):
-                    sql = "INSERT INTO places VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET seen = excluded.seen"
+                    sql = "INSERT INTO places VALUES (?, ?, NULL) ON CONFLICT (path) DO UPDATE SET seen = excluded.seen"
                     self.store.query(sql, key(path), time.time())
         return reflog
 
@@ -166,7 +168,13 @@ class Points:
         attribution = Attribution(self.journal, self.seen(root).time, ending)
         if repository := look.repositories.of_folder(root):
             attribution.follow_git(repository, reflog, differences)
-        for difference in differences:
+        # A worktree that git or the harness removed held only what its branch holds.
+        gone = [each.path for each in differences if each.old.is_folder and not each.new.exists]
+        gone = [path for path in gone if self.seen(path).is_linked]
+        named = ending.reach.targets if ending else ()
+        for difference in (
+            each for each in differences if not is_covered(each.path, gone) or is_covered(each.path, named)
+        ):
             for old, new, blame in attribution.blamed(difference):
                 self.journal.append(difference.path, old, new, blame)
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from jackline.base.text import word_set
 from jackline.tree.paths import parents
@@ -25,7 +26,7 @@ _IF_IGNORED = word_set(
     " __generated__ .terraform"
 )
 _IF_IGNORED_BESIDE = {
-    "out": ("package.json", "tsconfig.json", "foundry.toml", "build.gradle", "build.sbt", "CMakeLists.txt", "Makefile"),
+    "out": ("package.json", "tsconfig.json", "foundry.toml", "build.gradle", "build.sbt", "CMakeLists.txt"),
     "bin": ("go.mod", "obj", "Makefile", "build.gradle", "pom.xml"),
     "lib": ("tsconfig.json",),
     "gen": ("buf.gen.yaml",),
@@ -46,7 +47,8 @@ _FILES = re.compile(
     r"(\.(py[co]|o|class|log|log\.\d+|tsbuildinfo|gcda|gcno|profraw|pid|sw[op])"
     r"|/(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(\.[^/]+)?|coverage\.(xml|out)|lcov\.info|nohup\.out))$"
 )
-_BINARIES = re.compile(r"\.(a|so|dylib|dll|exe|jar|whl|wasm|map|test|tmp)$")  # when ignored
+_IGNORED_FILES = re.compile(r"(\.(a|so|dylib|dll|exe|jar|whl|wasm|js\.map|css\.map|tmp|lock)|-lock\.(json|yaml))$")
+_PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 _LITTER = CACHES | _MADE_BY_TOOLS | word_set(".coverage .DS_Store .eslintcache .git")
 _NAMES = _MADE_BY_TOOLS | _IF_IGNORED | set(_IF_IGNORED_BESIDE)
 
@@ -78,7 +80,8 @@ def rebuildable(paths: Collection[str], top: str, repositories: Repositories) ->
     above = {path: [each for each in parents(path) if len(each) > len(top)] for path in paths}
     folders = _rebuildable_folders({each for chain in above.values() for each in chain}, repositories, saved_too=True)
     found = {path for path in paths if is_byproduct(path) or not folders.isdisjoint(above[path])}
-    for repository, inside in repositories.grouped(filter(_BINARIES.search, paths)).items():
+    if_ignored = (path for path in paths if path not in found and (_IGNORED_FILES.search(path) or _is_program(path)))
+    for repository, inside in repositories.grouped(if_ignored).items():
         found |= repository.matching_ignore_rules(inside)
     for repository, inside in repositories.grouped(found).items():
         found -= repository.tracked(inside)
@@ -99,6 +102,14 @@ def _rebuildable_folders(folders: Collection[str], repositories: Repositories, s
     for repository, inside in repositories.grouped(if_ignored).items():
         found |= {path.rstrip("/") for path in repository.matching_ignore_rules(f"{each}/" for each in inside)}
     return found
+
+
+def _is_program(path: str) -> bool:
+    with suppress(OSError):
+        if os.access(path, os.X_OK) and os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(4) in _PROGRAM_STARTS
+    return False
 
 
 def _holds(folder: str, names: Collection[str]) -> bool:

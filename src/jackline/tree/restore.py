@@ -27,9 +27,8 @@ def begin_undo(store: Store, session: str) -> int:
     if latest and latest[0][1] == "begun":
         return int(latest[0][0])
     with store.transaction():
-        return int(
-            store.query("INSERT INTO undos VALUES (NULL, ?, ?, 'begun', NULL) RETURNING id", session, time.time())[0][0]
-        )
+        store.query("INSERT INTO undos VALUES (NULL, ?, ?, 'begun', NULL)", session, time.time())
+        return int(store.query("SELECT last_insert_rowid()")[0][0])
 
 
 def latest_undo(store: Store, sessions: Sequence[str]) -> tuple[int, str] | None:
@@ -50,7 +49,7 @@ def take_news(store: Store, session: str) -> list[str]:
 def finish(store: Store, undo: int, state: State, news: str) -> None:
     """Call this after a look has found what the undo did. An undo and its redo that nobody heard of cancel out."""
     with store.transaction():
-        sql = "UPDATE undos SET state = ?, news = iif(news IS NULL, nullif(?, ''), NULL) WHERE id = ?"
+        sql = "UPDATE undos SET state = ?, news = CASE WHEN news IS NULL THEN nullif(?, '') END WHERE id = ?"
         store.query(sql, state, news, undo)
         store.query("DELETE FROM intents WHERE undo = ?", undo)
 

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import zstandard
@@ -146,10 +147,10 @@ class Store(Database):
         disk = shutil.disk_usage(os.path.dirname(self.path))
         return (disk.free - min(_SPARE, disk.total // 20)) // 2  # each byte is written to SQLite's log first
 
-    def tidy(self) -> None:
-        """Forget what is older than the limit, at most once an hour."""
+    def tidy(self, at_once: bool = False) -> None:
+        """Forget what is older than the limit. Unless `at_once`, that happens once an hour."""
         now = time.time()
-        if abs(now - self.query("SELECT tidied FROM upkeep")[0][0]) < _TIDY_EVERY:
+        if not at_once and abs(now - self.query("SELECT tidied FROM upkeep")[0][0]) < _TIDY_EVERY:
             return
         oldest = now - self.limits.days * 86_400
         with self.transaction():
@@ -162,7 +163,7 @@ class Store(Database):
                 "SELECT name FROM contents EXCEPT SELECT content FROM files "
                 "EXCEPT SELECT old_content FROM changes EXCEPT SELECT new_content FROM changes"
             )
-        self.run_to_end(f"PRAGMA incremental_vacuum({_FREED_AT_ONCE // 4096})")
+        self.run_to_end(f"PRAGMA incremental_vacuum({0 if at_once else _FREED_AT_ONCE // 4096})")
 
     def follow_move(self, old: str, new: str) -> None:
         """A project's folder was renamed. Where its new path is listed already, that listing stays."""
@@ -185,7 +186,8 @@ class Store(Database):
         self.query(f"DELETE FROM contents WHERE name IN ({selection})", *parameters)
 
     def _forget_places(self, oldest: float) -> None:
-        stale = [from_key(path) for (path,) in self.query("DELETE FROM places WHERE seen < ? RETURNING path", oldest)]
+        stale = [from_key(path) for (path,) in self.query("SELECT path FROM places WHERE seen < ?", oldest)]
+        self.query("DELETE FROM places WHERE seen < ?", oldest)
         live = {from_key(path) for (path,) in self.query("SELECT path FROM places")}
         for path in stale:
             if not is_covered(path, live) and not any(is_covered(each, [path]) for each in live):
@@ -212,3 +214,11 @@ class Store(Database):
             self._forget_places(seen + 1)
             if self.size() < before:
                 self._drop(past, self.size() - goal)
+        if self.size() > self.limits.store_bytes * 19 // 20:  # the journal itself has outgrown its share
+            self.query("DELETE FROM changes WHERE id < (SELECT (min(id) + max(id)) / 2 FROM changes)")
+
+
+def forget_older_than(env: places.Environment, limits: Undo, days: float) -> None:
+    if os.path.isdir(store_folder(env)):
+        with Store(env, replace(limits, days=min(limits.days, days))) as store:
+            store.tidy(at_once=True)

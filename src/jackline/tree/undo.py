@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from jackline.tree.journal import CERTAIN, UNCERTAIN, Change, Journal, Point, by_path, standing
-from jackline.tree.listing import listed_below, version_at
+from jackline.tree.listing import is_listed_whole, listed_below, version_at
 from jackline.tree.paths import git_folder_around, is_covered, parents
 from jackline.tree.rebuildable import CACHES, is_byproduct, may_be_skipped
 from jackline.tree.store import Store
@@ -137,7 +137,9 @@ def _is_trifle(change: Change, choice: Choice) -> bool:
         return False
     if change.old.is_file or change.new.is_file:
         noise = is_byproduct(change.path) and change.new.exists
-        return noise or bool(git_folder_around(change.path)) or choice.is_housekeeping(change.path)
+        return (
+            noise or bool(git_folder_around(change.path)) or (change.new.exists and choice.is_housekeeping(change.path))
+        )
     return _is_tools_folder(change.path)
 
 
@@ -160,9 +162,13 @@ def _step_for(chain: list[Change], span: Span, choice: Choice) -> Step | None:
             return None
     else:
         left = left[first:]
-    if now == left[0].old or (choice.is_housekeeping(path) and not is_named):
+    if now == left[0].old:
         return None
     step = Step(path, now, left[0].old, left[0].id)
+    if now.is_file and not is_named and choice.is_housekeeping(path):
+        return replace(step, kept="the harness writes it too, as when you allow something for good", can_be_named=True)
+    if now.exists and not is_named and is_byproduct(path) and step.target.is_unread:
+        return None  # a long log that has grown
     others = [change for change in left if not change.is_by(span.session, CERTAIN)]
     foreign = [change for change in others if not change.is_by(span.session, UNCERTAIN)]
     if not others or is_named or (not foreign and (choice.uncertain or choice.named)):
@@ -249,6 +255,8 @@ def _obstacle(store: Store, planned: dict[str, Step], step: Step) -> str:
 
 
 def _stays_filled(store: Store, planned: dict[str, Step], folder: str) -> bool:
+    if not is_listed_whole(store, folder):  # such as a worktree
+        return os.path.isdir(folder) and bool(os.listdir(folder))
     inside = (path for path, version in listed_below(store, folder).items() if not _is_cache(path, version))
     return any(path not in planned or planned[path].action != "removed" for path in inside)
 

@@ -177,9 +177,9 @@ def _result(payload: Payload, ran: Call | None) -> Result:
         exit_code = None  # such as grep's 1, which the harness counts as success
     elif outcome in ("refused", "invalid"):
         outcome = "error"  # these hooks fire only for a call that started, so the text is the tool's own
-    return Result(
-        text_field(payload, "tool_use_id"), output, outcome, exit_code, ran, answers=prompts.answers(ran, details)
-    )
+    call, answers, spent = text_field(payload, "tool_use_id"), prompts.answers(ran, details), payload.get("duration_ms")
+    seconds = spent / 1000 if isinstance(spent, int) and 0 <= spent < 10**9 else None
+    return Result(call, output, outcome, exit_code, ran, answers=answers, seconds=seconds)
 
 
 def _with_output(response: Any, output: str) -> Any:

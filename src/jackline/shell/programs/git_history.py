@@ -8,6 +8,8 @@ from jackline.shell.invocation import Invocation
 from jackline.shell.options import Options
 from jackline.shell.programs.table import table
 
+DROPS_STASH = "throw away stashed changes"
+
 
 def _erase(run: Invocation, note: str) -> None:
     run.note("erase-history", note, run.trace.resolve(run.scope.cwd))
@@ -81,9 +83,7 @@ def _drop_stash(run: Invocation, name: str) -> None:
     if applied_stashes(earlier[-1:]) != [(run.scope.cwd, name)] or "pop" in earlier[-1].argv:
         # After another stash command, the name may mean another stash than it does now.
         discard = Discard(stash=name) if name and is_known(name) and not earlier else None
-        run.trace.add(
-            Effect("discard", run.trace.resolve(run.scope.cwd), note="throw away stashed changes", discard=discard)
-        )
+        run.trace.add(Effect("discard", run.trace.resolve(run.scope.cwd), note=DROPS_STASH, discard=discard))
 
 
 def _reflog(run: Invocation) -> None:
