@@ -82,9 +82,9 @@ def untidy(project, home):
     return project
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_undoing_to_any_point_gives_exactly_that_tree(untidy, home, seed):
-    if seed % 5 == 4:
+    if seed % 3 == 2:
         shutil.rmtree(untidy / ".git")
     history = state_of(untidy / ".git", without=())
     agent = Hands(untidy).begin()

@@ -63,6 +63,15 @@ def test_a_file_too_large_to_save_is_moved_back(project):
     assert (agent.undone("--redo")[0], state_of(project)) == (0, moved)
 
 
+def test_neither_an_unsaved_log_nor_the_archive_of_an_unsaved_file_is_removed(project):
+    limit(file_mb=0.1)
+    project.write("a.csv", "row\n" * 100_000)
+    agent = Hands(project).begin()
+    agent.run("gzip a.csv")
+    agent.script(lambda: noise(project / "capture.log", 200 * KB))
+    assert agent.undone() == (1, dict.fromkeys(["a.csv", "a.csv.gz", "capture.log"], "kept"))
+
+
 def test_a_point_takes_small_files_first_and_stops_at_its_limit(project):
     limit(point_mb=1)
     for number in range(30):

@@ -10,7 +10,7 @@ import pytest
 
 from jackline import Supervisor
 from jackline.events import End, Result
-from jackline.tree import keeper, points
+from jackline.tree import attribution, keeper, points
 from tests.support.projects import JACKLINE, Project
 from tests.support.trees import Hands, by_hand, state_of
 
@@ -159,6 +159,7 @@ def test_uncommitted_work_that_a_reset_took_comes_back(agent, project):
 def test_commits_and_pushes_stay_and_are_named(agent, project, home):
     by_hand(project, f"git init -q --bare {home}/remote; git remote add origin {home}/remote")
     agent.edit("app.py", "two\n")
+    project.git("commit", "--allow-empty", "-m", "Mine")
     agent.run("git commit -qam 'Count to two' && git push -q origin main")
     agent.stop()
     head = project.git("rev-parse", "HEAD")
@@ -309,7 +310,13 @@ def test_the_session_is_told_once_and_the_log_shows_it(agent, cli):
 
 def test_the_agent_can_neither_undo_nor_read_the_store(agent, home):
     state = home / ".local/state/jackline"
-    for command in ("jackline undo --yes", "python -m jackline undo", f"cat {state}/restore/*", f"cp -r {state} copy"):
+    assert b"KEY=abc" not in (state / "restore/points.db").read_bytes()
+    for command in (
+        "jackline undo --yes",
+        "python -m jackline undo",
+        f"cat {state}/restore/*",
+        f"grep -r KEY {state}/..",
+    ):
         assert agent.shell(command).rules == ("self-protection",)
 
 
@@ -334,6 +341,7 @@ def test_the_person_is_told_at_the_stop_what_went_and_how_to_bring_it_back(agent
         "rm app.py README.md",
         "mkdir old; mv notes.md data old",
         "git stash -qu",
+        "echo other > app.py; git rm -q README.md; git commit -qam Rewrite",
         "git add -A; git commit -qm Notes; rm notes.md",
     ],
 )
@@ -428,4 +436,35 @@ def test_a_long_log_and_a_worktree_that_came_and_went_are_no_news(agent, project
     agent.run("cd trees/fix && ./build || true")
     agent.script("echo failed >> test.log; echo two > app.py")
     agent.run("git worktree remove trees/fix")
-    assert (agent.stop().notice, agent.undone()) == ("", (0, {"app.py": "restored", "trees": "removed"}))
+    assert (agent.stop().notice, agent.undone()) == ("", (0, {"app.py": "restored"}))
+
+
+def test_a_change_late_in_a_call_may_be_the_persons(agent, project, monkeypatch):
+    monkeypatch.setattr(attribution, "_UNDISTURBED", -1)
+    agent.run("./tests 2>/dev/null || echo two > app.py")
+    agent.script("echo mine > thesis.md")
+    assert agent.undone() == (1, {"app.py": "restored", "thesis.md": "kept"})
+
+
+def test_the_last_copy_of_what_was_only_moved_is_never_removed(agent, project, home):
+    by_hand(project, "echo vendor >> .git/info/exclude; mkdir vendor; echo v > vendor/lib; echo s > ../scan.pdf")
+    by_hand(project, "echo stashed > README.md; git stash -q; sleep 0.05")
+    agent.prompt("Go on.")
+    agent.run("git stash pop -q")
+    agent.run("mkdir docs; mv notes.md docs/; mv data/app.db app.db")
+    agent.script("mv vendor third_party; mv ../scan.pdf .; cp -p app.py copy.py")
+    project.write("data/app.db", "new rows")
+    assert agent.undone("docs") == (1, {"docs/notes.md": "kept"})
+    code, actions = agent.undone()
+    kept = {"README.md", "app.db", "data/app.db", "third_party/lib", "scan.pdf"}
+    assert (code, actions) == (
+        1,
+        {"notes.md": "restored", "docs/notes.md": "removed", "copy.py": "removed"} | dict.fromkeys(kept, "kept"),
+    )
+
+
+def test_a_repository_that_the_person_has_committed_in_stays(agent, project):
+    agent.script("git init -q sub; echo 1 > sub/f")
+    agent.stop()
+    Project(project / "sub").commit()
+    assert agent.undone() == (1, {"sub/.git": "kept", "sub/f": "kept"})

@@ -51,6 +51,8 @@ def test_the_persons_only_copy_is_asked_about_and_what_can_be_had_again_is_not(a
             "git clean -fX -- data/run/__pycache__/w.pyc",
             "git rm -rfq . && git clean -fd",
             "cp /dev/null .env",
+            "> notes.md",
+            "dd if=/dev/zero of=data/app.db count=1",
             "cat /dev/null > notes.md",
             "mv src/app.py papers/a.pdf",
             "python3 -c \"import shutil; shutil.rmtree('data')\"",
@@ -87,6 +89,7 @@ def test_the_agents_own_files_may_go(agent):
         "mkdir out; echo 1 > out/a; echo 2 > data/generated; git init -q new; git -C new commit --allow-empty -m x"
     )
     agent.run("cp notes.md notes.bak; echo more >> notes.md")
+    agent.run("sed -i.bak s/work/more/ src/mine.py")
     agent.stop()
     agent.prompt("Go on.")
     passed = [
@@ -94,7 +97,7 @@ def test_the_agents_own_files_may_go(agent):
         "rm -r out",
         "rm data/generated",
         "git clean -f scratch.py",
-        "rm notes.bak",
+        "rm notes.bak src/mine.py.bak",
         "rm -rf new",
     ]
     expect(agent, asked=["rm -r data", "rm notes.md", "git clean -fd"], passed=passed)
@@ -132,7 +135,8 @@ def test_the_persons_content_stays_theirs_when_it_is_moved(agent, how):
     getattr(agent, how)("mkdir -p sorted/a && mv papers/*.pdf sorted/a/ && mv src/app.py moved.py")
     agent.run("mv sorted again")
     agent.run("echo more >> again/a/a.pdf")
-    expect(agent, asked=["rm -rf again", "rm again/a/a.pdf"], passed=["rm -r papers", "rm moved.py"])
+    agent.run("gzip notes.md")
+    expect(agent, asked=["rm notes.md.gz", "rm -rf again", "rm again/a/a.pdf"], passed=["rm -r papers", "rm moved.py"])
 
 
 def test_also_when_it_was_moved_into_build_output_or_a_temporary_folder(agent, tmp_path):
@@ -159,6 +163,8 @@ def test_nested_repositories_submodules_and_worktrees(agent, project, home):
     agent.prompt("Go on.")
     removals = ["rm -rf module", "git worktree remove --force ../beside"]
     expect(agent, asked=["rm -rf ahead", "rm -rf dirty", "rm -rf ahead/.git"], passed=["rm -rf clean", *removals])
+    Project(home / "beside").write(".env", "x")
+    expect(agent, asked=["git worktree remove ../beside"])
     project.write("module/new.py", "x")
     Project(home / "beside").write("new.py", "x")
     expect(agent, asked=removals)

@@ -18,7 +18,7 @@ from jackline.ledger.store import Ledger, ledger_path
 from jackline.session.lookup import find_session, reopen
 from jackline.session.state import Session
 from jackline.shell.effects import is_within
-from jackline.tree.undo import Step, visible
+from jackline.tree.steps import Step, visible
 from jackline.tree.undoing import Undoing
 
 _SHOWN = 40  # paths for each action and reason
@@ -123,7 +123,7 @@ class _Screen:
     def what_stays(self) -> None:
         undoing = self._undoing
         if commits := undoing.commits():
-            self.say("Commits stay. To take them back too, run this in place of the undo:")
+            self.say("These commits stay. To take one back, with anything of yours that is in it:")
             self.say(f"  git revert {' '.join(move.new[:10] for move in reversed(commits))}")
             for move in commits:
                 self.say(f"  {move.new[:10]} {one_line(move.action.partition(': ')[2])}", "dim")
@@ -174,5 +174,5 @@ def _run(undoing: Undoing, screen: _Screen, dry_run: bool, yes: bool) -> list[St
 def _nothing(undoing: Undoing) -> str:
     if not undoing.span:
         return "There is nothing to take back."
-    further = " `jackline undo --to STEP` goes further back." if undoing.first_step() else ""
+    further = " `--to STEP` goes further back." * bool(undoing.first_step()) + " `--session ID` takes another session."
     return f"Session {undoing.session.id} has no file changes to take back after step {undoing.first_step()}.{further}"

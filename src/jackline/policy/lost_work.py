@@ -214,7 +214,8 @@ def _described(how: str, stakes: list[FileAtRisk], world: World) -> Hit:
     if how == "discard":
         deed = f"discard the uncommitted work in {names}" + ", which is the user's" * is_theirs
     elif is_theirs:
-        deed = f"{'delete' if how == 'delete' else 'replace, unseen,'} the user's only copy of {names}"
+        verb = "delete" if how == "delete" else "replace, unseen,"
+        deed = f"{verb} the only copy of {names}, which this session did not make"
     else:
         deed = f"{how} the uncommitted work in {names}"
     unsaved = [stake for stake in stakes if not stake.saved]

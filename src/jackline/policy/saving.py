@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jackline.events import Call
 from jackline.policy.backstop import protected_places
@@ -9,6 +10,7 @@ from jackline.policy.builtin import is_throwaway
 from jackline.policy.reach import includes
 from jackline.policy.verdicts import Assessment
 from jackline.session.state import Session
+from jackline.shell.analysis import programs_of
 from jackline.shell.effects import Effect, is_known
 from jackline.shell.programs.git_history import applied_stashes
 from jackline.tree.journal import Reach
@@ -19,7 +21,12 @@ _MOST_PICKED = 1_000  # files that one `find` selects; the look at the tree stan
 
 
 def may_write(call: Call, changes: tuple[str, ...], opaque: bool) -> bool:
-    return not call.own_tool and (opaque or bool(changes) or call.kind in ("mcp", "code"))
+    return not call.own_tool and (opaque or bool(changes) or call.kind in ("mcp", "code") or _commits(call))
+
+
+def _commits(call: Call) -> bool:
+    """A commit's hooks may write, and an undo names the commits that calls made."""
+    return "commit" in call.command and any(program.git_verb == "commit" for program in programs_of(call))
 
 
 def checkouts_of(session: Session, call: Call, assessment: Assessment) -> list[str]:
@@ -32,9 +39,14 @@ def checkouts_of(session: Session, call: Call, assessment: Assessment) -> list[s
 
 
 def reach_of(session: Session, call: Call, assessment: Assessment, checkouts: list[str]) -> Reach | None:
+    call = replace(call, programs=assessment.programs)
     if not may_write(call, assessment.changes, assessment.opaque):
         return None
-    world, opaque, targets = session.world, assessment.opaque or call.kind in ("mcp", "code"), list[str]()
+    world, opaque, targets = (
+        session.world,
+        assessment.opaque or call.kind in ("mcp", "code") or _commits(call),
+        list[str](),
+    )
     changes = [each for each in assessment.effects if each.changes_file and each.typed and is_known(each.target)]
     moves = any(each.manner == "move" for each in changes)  # a file is followed into a temporary folder
     for effect in changes:
@@ -49,6 +61,7 @@ def reach_of(session: Session, call: Call, assessment: Assessment, checkouts: li
             targets.append(effect.target)
     if not (opaque or targets):
         return None
+    opaque |= call.kind == "shell"  # a known program may write more than it names, as `sed -i.bak` does
     root = checkouts[0] if checkouts else session.root
     return Reach(
         root,

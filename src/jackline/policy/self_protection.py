@@ -41,11 +41,11 @@ def protection_hits(effects: Sequence[Effect], world: World) -> Iterator[Hit]:
 
 
 def _reads_saved_files(read: Effect, world: World) -> bool:
-    """By name, or with all of the state folder. A search from further up only meets packed data."""
+    """By name, or with a folder around them. A search of the home or the project meets only masked data."""
     state = world.real_state_folder
-    return is_within(read.target, state) and (
-        is_within(read.target, f"{state}/{STORE_NAME}") or (read.target == state and bool(read.tree or read.only))
-    )
+    if is_within(state, read.target) and (read.tree or read.only):
+        return not is_within(world.home, read.target) and not is_within(world.root, read.target)
+    return is_within(read.target, f"{state}/{STORE_NAME}")
 
 
 @lru_cache(maxsize=512)

@@ -142,7 +142,7 @@ class Trace:
         return self.disk.is_folder(path) if is_known(path) else None
 
     def content(self, path: str) -> str:
-        return self.contents.get(normpath(path), "" if path == "/dev/null" else UNKNOWN)
+        return self.contents.get(normpath(path), "" if path in ("/dev/null", "/dev/zero") else UNKNOWN)
 
     def text(self, path: str, largest: int) -> str | None:
         """What a small file holds by now: as this call wrote it, else as it is on the disk."""

@@ -213,7 +213,7 @@ class Walker:
         if not argv:
             if command.redirections:
                 note_program(self, (), scope.cwd, len(self.trace.programs))
-            return [expander.scope], stdin if command.redirections else ""  # as in $(<file)
+            return [expander.scope], stdin if self.place.inputs else ""  # as in $(<file)
         if argv[0] in self.functions:
             return self.call(argv[0], argv[1:], expander.scope, stdin)
         invocation = Invocation(self, argv, expander.scope, stdin)

@@ -12,7 +12,8 @@ from jackline.tree.repository import Import, Repository, is_stored_as
 from jackline.tree.versions import ABSENT, Version
 
 _TICK = 0.02  # seconds by which a file's time may lag behind the clock
-_STILL_WRITING = 30  # seconds for which a call that never reported back is taken to have run
+_AT_ONCE = 3  # seconds after the start of a call that never reported back, in which no person makes an edit
+_UNDISTURBED = 10  # seconds for which the person is taken to wait for a call
 _ABANDONED = 600  # seconds after which such a call, or an undo that was killed, accounts for nothing
 _LARGEST_IMPORT = 1 << 20
 
@@ -90,9 +91,10 @@ class Attribution:
             call = calls[-1]
             if any(other.session != call.session for other in calls):
                 return Blame("unsure", call.id)
-            if call != self._ending and not (self._has_run(call) and when <= call.began + _STILL_WRITING):
+            if call != self._ending and not (self._has_run(call) and when <= call.began + _AT_ONCE):
                 return Blame("pending", call.id)
-            return Blame("agent", call.id)
+            is_late = call.reach.attended and when > max(call.began, call.waited_until) + _UNDISTURBED
+            return Blame("likely" if is_late and not is_covered(path, call.reach.targets) else "agent", call.id)
         for call in self._unwatched:
             # A deletion has no time of its own, only that of the last change to its folder.
             in_time = call.began - _TICK <= when and (when <= (call.ended or time.time()) or not difference.new.exists)
@@ -113,7 +115,7 @@ class Attribution:
     @cached_property
     def _running(self) -> list[tuple[CallSpan, set[str]]]:
         """Each with its targets. The one that has just ended comes last."""
-        calls = [call for call in self._journal.running_calls() if call != self._ending]
+        calls = [call for call in self._journal.running_calls() if not (self._ending and call.id == self._ending.id)]
         return [(call, set(call.reach.targets)) for call in (*calls, self._ending) if call]
 
     @cached_property

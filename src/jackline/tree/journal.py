@@ -7,7 +7,7 @@ import json
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from jackline.tree.paths import is_covered, key_range
@@ -19,7 +19,8 @@ Point = int
 Author = Literal[
     "agent",
     "check",  # a check that ran for the agent
-    "likely",  # made while an agent's call ran, in a part of the tree that is not looked at around each call
+    "long check",  # ... but so long after its start that it may be the person's
+    "likely",  # made late in an agent's call, or where the tree is not looked at around each call
     "pending",  # made while a call was under way that has not reported back
     "unsure",  # made while a server ran, or while two sessions ran programs
     "git",  # came with a checkout, pull, merge or rebase
@@ -28,11 +29,11 @@ Author = Literal[
     "redo",
 ]
 CERTAIN: tuple[Author, ...] = ("agent", "check")
-OWN: tuple[Author, ...] = (*CERTAIN, "likely")
-UNCERTAIN: tuple[Author, ...] = ("likely", "pending", "unsure")
+OWN: tuple[Author, ...] = (*CERTAIN, "likely", "long check")
+UNCERTAIN: tuple[Author, ...] = ("likely", "long check", "pending", "unsure")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reach:
     """What a call may change."""
 
@@ -46,6 +47,8 @@ class Reach:
     stashes: tuple[str, ...] = ()  # the commits of the stashes that it applies
     detaches: bool = False  # it leaves a process running
     reflog: int = 0  # where the root's reflog ended before it
+    later_reflog: int = 0  # ... and after it, where it has moved
+    attended: bool = False  # a person may be editing meanwhile
 
     def watches(self, path: str) -> bool:
         inside = is_covered(path, [self.root]) and not is_covered(path, self.unwatched)
@@ -159,20 +162,22 @@ class Journal:
         self.store.query("UPDATE calls SET ended = ? WHERE session = ? AND ended IS NULL", time.time(), session)
 
     def open_call(self, session: str, turn: int, name: str, position: int, reach: Reach) -> None:
-        facts = json.dumps({field: value for field, value in asdict(reach).items() if value})
         sql = "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?, ?)"
-        self.store.query(sql, session, turn, name, position, self.point, time.time(), facts, reach.detaches)
+        self.store.query(sql, session, turn, name, position, self.point, time.time(), _stored(reach), reach.detaches)
 
     def close_call(self, call: CallSpan, ran: bool, in_background: bool) -> None:
-        sql = "UPDATE calls SET ended = ?, background = background OR ? WHERE id = ?"
-        self.store.query(sql, time.time(), in_background, call.id)
+        sql = "UPDATE calls SET ended = ?, background = background OR ?, reach = ? WHERE id = ?"
+        self.store.query(sql, time.time(), in_background, _stored(call.reach), call.id)
         # What other looks found while it was open is now known to be its work, or not to be.
         blame, earlier = (("agent", call.id), "'pending'") if ran else (("person", 0), "'pending', 'agent', 'likely'")
         sql = f"UPDATE changes SET author = ?, call = ? WHERE id > ? AND call = ? AND author IN ({earlier})"
         self.store.query(sql, *blame, call.opened, call.id)
 
     def mark_as_check(self, call: CallSpan) -> None:
-        sql = "UPDATE changes SET author = 'check' WHERE id > ? AND call = ? AND author IN ('agent', 'likely')"
+        sql = (
+            "UPDATE changes SET author = CASE author WHEN 'agent' THEN 'check' ELSE 'long check' END "
+            "WHERE id > ? AND call = ? AND author IN ('agent', 'likely')"
+        )
         with self.store.transaction():
             self.store.query(sql, call.opened, call.id)
 
@@ -206,6 +211,10 @@ class Journal:
     def _calls(self, condition: str, *parameters: object) -> list[CallSpan]:
         rows = sorted(self.store.query(f"{_CALLS} WHERE {condition}", *parameters))
         return [CallSpan._make((*row[:-1], _reach(row[-1]), 0)) for row in rows]
+
+
+def _stored(reach: Reach) -> str:
+    return json.dumps({field: value for field, value in vars(reach).items() if value})
 
 
 def _reach(stored: str) -> Reach:

@@ -73,7 +73,9 @@ def open_call(session: Session, decision: Record[Decision], reach: Reach) -> Non
     asked = decision.body.verdict == "ask" and decision.body.enforced
     approved = asked or bool(decision.body.approval or decision.body.lifted)
     with Points(session) as points:
-        points.open_call(decision.call, decision.position, replace(reach, asked=asked, approved=approved))
+        points.open_call(
+            decision.call, decision.position, replace(reach, asked=asked, approved=approved, attended=session.attended)
+        )
 
 
 def after_call(session: Session, result: Result) -> tuple[list[Change], Reach | None, Reply]:
@@ -121,7 +123,7 @@ def after_gate(session: Session, was_requested: Callable[[str], bool]) -> Reply:
 def running_checks(place: Session) -> Iterator[None]:
     """Around the checks that Jackline runs itself, right after a look."""
     with Points(place) as points:
-        reach = Reach(place.checkout, opaque=True)
+        reach = Reach(place.checkout, opaque=True, attended=place.attended)
         if (turn := points.journal.latest_turn(place.id)) and turn.closed is None:
             info = place.ledger.session(place.id)
             points.open_call("", info.length if info else 0, reach)
@@ -141,7 +143,7 @@ def pass_over_check(session: Session, call_id: str) -> bool:
         if (call := points.journal.call_named(session.id, call_id)) is None:
             return True
         if call.reach.unwatched or not call.reach.opaque:
-            points.after_call(call._replace(ended=None, reach=Reach(session.checkout, opaque=True)))
+            points.after_call(call._replace(ended=None, reach=replace(call.reach, opaque=True, unwatched=())))
         points.journal.mark_as_check(call)
         written = {change.path.removeprefix(f"{session.checkout}/") for change in points.changes_of(call)}
     work = work_of(session)

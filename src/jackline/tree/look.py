@@ -148,7 +148,7 @@ class Look:
         return folder != "/" and not listed_at(self._store, folder) and self._is_known(os.path.dirname(folder))
 
     def _largest(self, path: str) -> int:
-        if path in self._paths and path in self._wanted:
+        if self._budget.beyond_a_point or (path in self._paths and path in self._wanted):
             return self._store.limits.file_bytes
         return min(self._store.limits.file_bytes, _LARGEST_BYPRODUCT if is_byproduct(path) else self._budget.largest)
 

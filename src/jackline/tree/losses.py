@@ -1,12 +1,14 @@
 """The person's content that went in this turn without a question, as through a script."""
 
+from difflib import SequenceMatcher
+
 from jackline.session.state import Session
 from jackline.tree.journal import OWN, Change, by_path, standing
 from jackline.tree.ownership import Owners
 from jackline.tree.paths import git_folder_around
 from jackline.tree.points import Points
 from jackline.tree.rebuildable import rebuildable
-from jackline.tree.repository import Repositories
+from jackline.tree.repository import Repositories, is_stored_as
 from jackline.tree.store import Store
 from jackline.tree.versions import Version
 from jackline.tree.work import is_housekeeping
@@ -37,7 +39,10 @@ def unasked_losses(session: Session, points: Points) -> list[Change]:
         call.id: call.reach for call in journal.calls_of(session.id, min(each.position for each in gone.values()) - 1)
     }
     owners = Owners(session.world, session.settings.undo, points)
-    spared = rebuildable(gone, session.root, owners.repositories) | _stashed(owners.repositories, gone)
+    reflog = min((turn.reflog for turn in turns if (turn.closed or since + 1) > since), default=0)
+    # What only its folder's name marks as scratch or output goes without a question, but not without a word.
+    spared = rebuildable(gone, session.root, owners.repositories, saved_too=False)
+    spared |= _held_by_git(points, owners.repositories, gone, reflog)
     return [
         change
         for path, change in sorted(gone.items())[:_MOST_EXAMINED]
@@ -54,21 +59,19 @@ def _is_mostly_gone(store: Store, old: Version, new: Version) -> bool:
         return new.size * 2 < old.size
     lines = {line.strip() for line in before.splitlines()} - {b""}
     left = lines & {line.strip() for line in after.splitlines()}
-    # A few lines that were all edited in place keep their size.
-    return len(left) * 2 < len(lines) and (
-        len(lines) > 3 or not before.startswith(after[: len(before) // 2]) or not after
-    )
+    if len(before) + len(after) < 4096 and SequenceMatcher(None, before, after, autojunk=False).ratio() > 0.6:
+        return False  # each of a few lines was edited
+    return len(left) * 2 < len(lines)
 
 
-def _stashed(repositories: Repositories, gone: dict[str, Change]) -> set[str]:
-    """Those that were committed or put into a stash before they went."""
+def _held_by_git(points: Points, repositories: Repositories, gone: dict[str, Change], reflog: int) -> set[str]:
+    """Those that are in a stash, or in a commit that HEAD has been at in this turn."""
     found = set()
-    for repository, paths in repositories.grouped(gone).items():
-        stashes = [repository.files_of(name) for name in ("refs/stash", "refs/stash^3")]
-        found |= {
-            path
-            for path in paths
-            for stash in stashes
-            if path in stash and stash[path].content == gone[path].old.content
-        }
+    for repository, paths in repositories.grouped(sorted(gone)[:_MOST_EXAMINED]).items():
+        moves = repository.moves(reflog if repository.top == points.root else 0)[-20:]
+        revisions = {"HEAD", "refs/stash", "refs/stash^3", *(commit for move in moves for commit in move[:2])}
+        for path, names in repository.names_in(sorted(revisions), paths).items():
+            data = points.store.read(gone[path].old.content) if names - {gone[path].old.content} else None
+            if gone[path].old.content in names or (data and any(is_stored_as(name, data) for name in names)):
+                found.add(path)
     return found

@@ -12,7 +12,7 @@ from jackline.session.state import Session
 from jackline.session.world import World
 from jackline.tree.journal import OWN, Change, Point, standing
 from jackline.tree.listing import listed_at, version_at
-from jackline.tree.paths import git_folder_around
+from jackline.tree.paths import git_folder_around, is_covered
 from jackline.tree.points import Points
 from jackline.tree.rebuildable import rebuildable
 from jackline.tree.repository import NO_ENTRY, Repositories, Repository, is_stored_as
@@ -50,6 +50,7 @@ class Owners:
         self._journal = points.journal if points else None
         self._session = points.session if points else ""
         self.repositories = Repositories()
+        self._used_up: dict[int, list[Change]] = {}
 
     def files_in(self, path: str) -> Iterator[str]:
         """The file itself, or what a folder holds outside rebuildable folders. A `.git` is known by its HEAD."""
@@ -179,7 +180,7 @@ class Owners:
     def _came_from_the_person(self, change: Change, visited: set[int]) -> bool:
         """Is it a content of theirs that has gone from another path, as in a move?"""
         sources = self._journal.deletions_of(change.new.content) if self._journal and change.new.size else []
-        for source in sources[-20:]:
+        for source in (*sources[-20:], *(() if change.old.exists else self._used_up_by(change))):
             if source.id not in visited and source.path != change.path and self._is_own(source):
                 visited.add(source.id)
                 if (
@@ -188,6 +189,22 @@ class Owners:
                 ):
                     return True
         return False
+
+    def _used_up_by(self, change: Change) -> list[Change]:
+        """What a command deleted unasked while it made this file, both by name: `gzip`, or a move and an edit."""
+        if self._journal and change.call not in self._used_up:
+            call = self._journal.call(change.call)
+            targets = set(call.reach.targets) if call and not call.reach.approved else set()
+            changes = (
+                [each for each in self._journal.since(call.opened) if each.call == call.id] if call and targets else []
+            )
+            changes = [each for each in changes if is_covered(each.path, targets)]
+            present = {each.new.content for each in changes}
+            gone = [
+                each for each in changes if each.old.size and not each.new.exists and each.old.content not in present
+            ]
+            self._used_up[change.call] = gone[:20]
+        return self._used_up.get(change.call, [])
 
     def _is_in_git(self, path: str, version: Version, to_index: bool) -> bool:
         if not (self._journal and (repository := self.repositories.of(path))):

@@ -41,7 +41,7 @@ class Points:
     def __init__(self, session: Session) -> None:
         self.session, self.store = session.id, Store(session.env, session.settings.undo)
         self.journal = Journal(self.store)
-        self._root = session.root
+        self.root = session.root
         self._home = session.world.home
         self._state = session.world.real_state_folder
         self.ran_short = False  # a look around a call could not list all that it should have
@@ -71,10 +71,14 @@ class Points:
         look.at_backlog(root)
         with self.store.transaction():
             seen = self.seen(root)
-            self._settle(look, root, seen.reflog if seen.time else reflog)
+            is_linked = places.main_checkout(root) != root
+            if is_linked and not seen.time:
+                look.settle()  # inside the project's folder, its files would look new
+            else:
+                self._settle(look, root, seen.reflog if seen.time else reflog)
             complete = bool(sizes) and look.walk.complete
             bulky = [*_bulky(root, sizes), *left_out] if complete else [root]
-            self._note(root, Seen(began, complete, bulky, left_out, reflog, reflog, places.main_checkout(root) != root))
+            self._note(root, Seen(began, complete, bulky, left_out, reflog, reflog, is_linked))
 
     def look_at_paths(self, root: str, paths: Collection[str], budget: Budget = HOOK, again: bool = False) -> None:
         self._look_around(Reach(root, tuple(outermost(self._savable(paths)))), budget, again=again)
@@ -91,7 +95,7 @@ class Points:
         """Call `catch_up` first. A turn that is still open was cut off."""
         with self.store.transaction():
             self.journal.close_turn(self.session, stopped=False)
-            self.journal.open_turn(self.session, self.seen(self._root).reflog)
+            self.journal.open_turn(self.session, self.seen(self.root).reflog)
 
     def end_turn(self, stopped: bool) -> None:
         """Call `catch_up` first."""
@@ -107,7 +111,7 @@ class Points:
         with self.store.transaction():
             turn = self.journal.latest_turn(self.session)
             if not (turn and turn.closed is None):
-                self.journal.open_turn(self.session, self.seen(self._root).reflog)
+                self.journal.open_turn(self.session, self.seen(self.root).reflog)
 
     def before_call(self, reach: Reach) -> Reach:
         """Save what the call may change. Gives the reach as it was looked at, for `open_call`."""
@@ -129,7 +133,8 @@ class Points:
     def after_call(self, call: CallSpan, ran: bool = True, in_background: bool = False) -> list[Change]:
         """What the call changed."""
         if ran and call.ended is None:
-            self._look_around(call.reach, AFTER_CALL, call, again=True)
+            reflog = self._look_around(call.reach, AFTER_CALL, call, again=True)
+            call = call._replace(reach=replace(call.reach, later_reflog=reflog))
         with self.store.transaction():
             self.journal.close_call(call, ran, in_background)
         return self.changes_of(call)

@@ -47,7 +47,10 @@ _FILES = re.compile(
     r"(\.(py[co]|o|class|log|log\.\d+|tsbuildinfo|gcda|gcno|profraw|pid|sw[op])"
     r"|/(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(\.[^/]+)?|coverage\.(xml|out)|lcov\.info|nohup\.out))$"
 )
-_IGNORED_FILES = re.compile(r"(\.(a|so|dylib|dll|exe|jar|whl|wasm|js\.map|css\.map|tmp|lock)|-lock\.(json|yaml))$")
+_IGNORED_FILES = re.compile(
+    r"(\.(a|so|dylib|dll|exe|jar|whl|wasm|js\.map|css\.map|tmp|lock"
+    r"|aux|toc|bbl|blg|fls|fdb_latexmk|synctex\.gz)|-lock\.(json|yaml))$"
+)
 _PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 _LITTER = CACHES | _MADE_BY_TOOLS | word_set(".coverage .DS_Store .eslintcache .git")
 _NAMES = _MADE_BY_TOOLS | _IF_IGNORED | set(_IF_IGNORED_BESIDE)
@@ -75,10 +78,10 @@ def skipped_folders(folders: Collection[str], repositories: Repositories) -> set
     return found
 
 
-def rebuildable(paths: Collection[str], top: str, repositories: Repositories) -> set[str]:
+def rebuildable(paths: Collection[str], top: str, repositories: Repositories, saved_too: bool = True) -> set[str]:
     """Those files that may go without a word. Only the folders below `top` say what a file is."""
     above = {path: [each for each in parents(path) if len(each) > len(top)] for path in paths}
-    folders = _rebuildable_folders({each for chain in above.values() for each in chain}, repositories, saved_too=True)
+    folders = _rebuildable_folders({each for chain in above.values() for each in chain}, repositories, saved_too)
     found = {path for path in paths if is_byproduct(path) or not folders.isdisjoint(above[path])}
     if_ignored = (path for path in paths if path not in found and (_IGNORED_FILES.search(path) or _is_program(path)))
     for repository, inside in repositories.grouped(if_ignored).items():

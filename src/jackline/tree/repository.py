@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -128,6 +128,20 @@ class Repository:
             if len(header) == 3:
                 yield header[0].decode(), output[position : position + int(header[2])]
                 position += int(header[2]) + 1
+
+    @cached_property
+    def stashes(self) -> set[str]:
+        return set((git(self.top, "rev-list", "--walk-reflogs", "refs/stash", "--") or "").split())
+
+    def names_in(self, revisions: Sequence[str], paths: Sequence[str]) -> dict[str, set[str]]:
+        """For each path, the names of its contents in these commits."""
+        asked = [(each, path) for each in revisions for path in paths if "\n" not in path]
+        lines = os.fsencode("".join(f"{each}:{path[len(self.top) + 1 :]}\n" for each, path in asked))
+        answers = (git_bytes(self.top, "cat-file", "--batch-check=%(objectname)", stdin=lines) or b"").split(b"\n")
+        found: dict[str, set[str]] = {path: set() for path in paths}
+        for (_, path), answer in zip(asked, answers, strict=False):
+            found[path].update([answer.decode()] if answer.isalnum() else [])
+        return found
 
     def has_only_copy_of_commits(self) -> bool:
         return git(self.top, "rev-list", "-1", "--all", "--not", "--remotes") != ""

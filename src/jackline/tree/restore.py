@@ -13,8 +13,8 @@ from jackline.base.errors import JacklineError
 from jackline.tree.look import DRAFT
 from jackline.tree.paths import parents
 from jackline.tree.rebuildable import CACHES
+from jackline.tree.steps import Step
 from jackline.tree.store import Store
-from jackline.tree.undo import Step
 from jackline.tree.versions import write_new
 
 # "begun": killed halfway, or still at work.

@@ -1,5 +1,6 @@
 """The private file that holds saved contents and the journal of changes, and keeps itself within its limits."""
 
+import hashlib
 import os
 import shutil
 import sqlite3
@@ -18,6 +19,7 @@ from jackline.tree.versions import content_name
 
 STORE_NAME = "restore"  # of its folder
 MB = 1 << 20
+_MASKED = 256 << 10  # bytes at the start of each content
 _TIDY_EVERY = 3600  # seconds
 _FREED_AT_ONCE = 128 * MB
 _SPARE = 1024 * MB  # left free on the disk; a twentieth of a disk that is smaller than 20 GB
@@ -106,7 +108,7 @@ class Store(Database):
         name = content_name(data)
         if self.has(name):
             return name, 0
-        packed = self._packer.compress(data)
+        packed = _masked(self._packer.compress(data), name)
         self.query("INSERT INTO contents VALUES (?, ?, ?)", name, len(packed), packed)
         return name, len(packed)
 
@@ -114,7 +116,7 @@ class Store(Database):
         """None when it was never saved, has been given up since, or is damaged."""
         for (packed,) in self.query("SELECT data FROM contents WHERE name = ?", content):
             try:
-                data = zstandard.decompress(packed)
+                data = zstandard.decompress(_masked(packed, content))
             except zstandard.ZstdError:
                 return None
             return data if content_name(data) == content else None
@@ -216,6 +218,13 @@ class Store(Database):
                 self._drop(past, self.size() - goal)
         if self.size() > self.limits.store_bytes * 19 // 20:  # the journal itself has outgrown its share
             self.query("DELETE FROM changes WHERE id < (SELECT (min(id) + max(id)) / 2 FROM changes)")
+
+
+def _masked(data: bytes, name: str) -> bytes:
+    """Short contents show through compression, so a search of the home folder would print secrets. Its own inverse."""
+    size = min(len(data), _MASKED)
+    start = int.from_bytes(data[:size]) ^ int.from_bytes(hashlib.shake_128(name.encode()).digest(size))
+    return start.to_bytes(size) + data[size:]
 
 
 def forget_older_than(env: places.Environment, limits: Undo, days: float) -> None:

@@ -1,52 +1,24 @@
 """Planning an undo: which paths go back to what, and which stay as they are."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from jackline.tree.journal import CERTAIN, UNCERTAIN, Change, Journal, Point, by_path, standing
-from jackline.tree.listing import is_listed_whole, listed_below, version_at
+from jackline.tree.last_copies import last_copies
 from jackline.tree.paths import git_folder_around, is_covered, parents
 from jackline.tree.rebuildable import CACHES, is_byproduct, may_be_skipped
-from jackline.tree.store import Store
-from jackline.tree.versions import Version
-
-Action = Literal["restored", "removed", "kept"]
+from jackline.tree.safeguards import harmless, possible
+from jackline.tree.steps import Step
 
 _WHO = {
     "person": "you, or a program of yours, changed it",
     "git": "it came with a checkout, pull or merge",
-    "likely": "its author cannot be told: the tree is too big to look at around each call",
+    "likely": "its author cannot be told: it changed during a long call, or in a big tree",
+    "long check": "its author cannot be told: it changed during a long check",
     "pending": "its author cannot be told: the call that may have made it never reported back",
     "unsure": "its author cannot be told: a server or another session ran at the time",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    path: str
-    now: Version
-    target: Version
-    reverts: Point
-    kept: str = ""  # why it stays as it is
-    can_be_named: bool = False  # kept for its author, so naming it takes it back
-    uncertain: bool = False  # ... and only because its author cannot be told
-    moved_from: str = ""  # the file was too large to save, but is still there under this name
-
-    @property
-    def action(self) -> Action:
-        return "kept" if self.kept else "restored" if self.target.exists else "removed"
-
-    @property
-    def reason(self) -> str:
-        if self.kept:
-            return self.kept
-        if not self.target.exists:
-            return "it was not there before"
-        if not self.now.exists:
-            return "it was moved" if self.moved_from else "it was deleted"
-        return "its mode was changed" if self.now[1:] == self.target[1:] else "it was changed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +77,9 @@ def span_after(journal: Journal, session: str, position: int) -> Span | None:
 def plan_undo(journal: Journal, span: Span, choice: Choice) -> list[Step]:
     chains = by_path(journal.since(span.opened))
     steps = [step for chain in chains.values() if (step := _step_for(chain, span, choice))]
-    return _made_possible(journal.store, _whole_repositories(_chosen(steps, choice), chains), choice)
+    plan = possible(journal.store, _whole_repositories(_chosen(steps, choice), chains, span))
+    own = {path: made for path, chain in chains.items() if (made := list(filter(span.holds, standing(chain))))}
+    return harmless(journal.store, plan, choice.named, last_copies(journal, own, steps, plan, span.time))
 
 
 def plan_redo(journal: Journal, undo: int, choice: Choice) -> list[Step]:
@@ -116,19 +90,8 @@ def plan_redo(journal: Journal, undo: int, choice: Choice) -> list[Step]:
         others = standing(each for each in later if each.undo != undo)
         if now != own[0].old:
             kept = "it was changed again after the undo" if others and path not in choice.named else ""
-            steps.append(Step(path, now, own[0].old, 0, kept, can_be_named=True))
-    return _made_possible(journal.store, _chosen(steps, choice), choice)
-
-
-def visible(steps: Sequence[Step]) -> list[Step]:
-    """A folder speaks through its files, and a repository's history through its `.git`."""
-    above = {parent for step in steps for parent in parents(step.path)}
-    return [
-        step
-        for step in steps
-        if step.path == git_folder_around(step.path)
-        or (not git_folder_around(step.path) and (step.now.is_file or step.target.is_file or step.path not in above))
-    ]
+            steps.append(Step(path, now, own[0].old, 0, kept, can_be_named=bool(kept)))
+    return harmless(journal.store, possible(journal.store, _chosen(steps, choice)), choice.named, {})
 
 
 def _is_trifle(change: Change, choice: Choice) -> bool:
@@ -192,74 +155,22 @@ def _chosen(steps: list[Step], choice: Choice) -> list[Step]:
     ]
 
 
-def _whole_repositories(steps: list[Step], chains: dict[str, list[Change]]) -> list[Step]:
+def _whole_repositories(steps: list[Step], chains: dict[str, list[Change]], span: Span) -> list[Step]:
     """A nested repository's history is never wound back. It returns whole when it was deleted, or goes whole."""
     tops = {step.path: step for step in steps if step.path == git_folder_around(step.path)}
     tops = {path: top for path, top in tops.items() if top.now.exists != top.target.exists}
     planned = [step for step in steps if not git_folder_around(step.path) or step.path in tops]
+    shared = {
+        os.path.dirname(top.path)
+        for path, chain in chains.items()
+        if (top := tops.get(git_folder_around(path))) and top.now.exists and "/.git/objects/" in path
+        if not all(each.is_by(span.session) for each in standing(chain))
+    }
+    why = "somebody else has committed in its repository"
+    planned = [replace(step, kept=why) if is_covered(step.path, shared) else step for step in planned]
+    tops = {path: top for path, top in tops.items() if not is_covered(path, shared)}
     for path, chain in chains.items():
         top, last = tops.get(git_folder_around(path)), chain[-1]
         if top and path != top.path and not top.kept and last.new.exists != top.target.exists:
             planned.append(Step(path, last.new, last.old if top.target.exists else top.target, top.reverts))
     return planned
-
-
-def _made_possible(store: Store, steps: list[Step], choice: Choice) -> list[Step]:
-    """Keep what cannot be brought back, what could not be brought back again, and what lies behind a link."""
-    planned = {step.path: step for step in sorted(steps, key=lambda step: step.path)}
-    leaving = {step.now: step.path for step in steps if step.action == "removed" and step.now.is_file}
-    for path, step in planned.items():
-        if not step.kept and step.target.is_file and step.now[1:] != step.target[1:]:
-            if store.has(step.target.content):
-                continue
-            source = "" if step.now.exists else leaving.pop(step.target, "")
-            planned[path] = replace(step, moved_from=source, kept="" if source else _unsaved(store, step.target))
-    for path, step in planned.items():
-        if not step.kept and step.target.exists and (obstacle := _obstacle(store, planned, step)):
-            planned[path] = replace(step, kept=obstacle, moved_from="")
-    sources = {step.moved_from for step in planned.values()}
-    for path, step in planned.items():
-        is_replaced = not step.kept and step.now.is_file and step.now[1:] != step.target[1:] and path not in sources
-        if is_replaced and not (store.has(step.now.content) or path in choice.named or is_byproduct(path)):
-            planned[path] = replace(step, kept="it is too large to save first; name it to take it back for good")
-    for path, step in reversed(planned.items()):
-        if not step.kept and step.now.is_folder and not step.target.is_folder and _stays_filled(store, planned, path):
-            planned[path] = replace(step, kept="a folder with other files is in its place")
-    return [step for step in planned.values() if not step.kept or _is_worth_naming(step)]
-
-
-def _is_worth_naming(step: Step) -> bool:
-    return step.now.is_file or step.target.is_file or step.path == git_folder_around(step.path)
-
-
-def _unsaved(store: Store, version: Version) -> str:
-    if version.size > store.limits.file_bytes:
-        return f"it was not saved: files over {store.limits.file_mb:g} MB are not"
-    return "it was not saved, or has made way for newer points"
-
-
-def _obstacle(store: Store, planned: dict[str, Step], step: Step) -> str:
-    for parent in parents(step.path):
-        above = planned.get(parent)
-        if above and not above.kept and above.target.is_folder and not above.now.is_folder:
-            continue
-        if above and not above.kept and above.target.is_file:
-            return "a file comes back in the place of its folder"
-        # Below a link that is about to go, the disk shows another folder's files.
-        goes = any((each := planned.get(outer)) and not each.kept and each.now.is_file for outer in parents(parent))
-        if not goes and os.path.lexists(parent) and (os.path.islink(parent) or not os.path.isdir(parent)):
-            return "a link or a file has taken the place of its folder"
-    if version_at(store, step.path) != step.now:
-        return "it has changed since"
-    return ""
-
-
-def _stays_filled(store: Store, planned: dict[str, Step], folder: str) -> bool:
-    if not is_listed_whole(store, folder):  # such as a worktree
-        return os.path.isdir(folder) and bool(os.listdir(folder))
-    inside = (path for path, version in listed_below(store, folder).items() if not _is_cache(path, version))
-    return any(path not in planned or planned[path].action != "removed" for path in inside)
-
-
-def _is_cache(path: str, version: Version) -> bool:
-    return version.is_folder and os.path.basename(path) in CACHES

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Self
 
+from jackline.base import reflog
 from jackline.base.errors import JacklineError
 from jackline.base.reflog import Move
 from jackline.base.text import count, some
@@ -18,7 +19,8 @@ from jackline.tree.copies import UNHURRIED, Copier
 from jackline.tree.journal import Point
 from jackline.tree.points import Points
 from jackline.tree.repository import Repositories
-from jackline.tree.undo import Choice, Span, Step, latest_span, plan_redo, plan_undo, span_after, visible
+from jackline.tree.steps import Step, visible
+from jackline.tree.undo import Choice, Span, latest_span, plan_redo, plan_undo, span_after
 from jackline.tree.work import is_housekeeping
 
 
@@ -106,15 +108,14 @@ class Undoing:
         return sum(record.time < self.span.time for record in decisions) if self.span else 0
 
     def commits(self) -> list[Move]:
-        """Those made in the span, which an undo leaves as they are."""
-        if not self.span or not (repository := Repositories().of_folder(self.session.root)):
-            return []
-        turns = self._points.journal.turns(self.session.id)
-        moves = repository.moves(max((turn.reflog for turn in turns if turn.time <= self.span.time), default=0))
-        calls = [call for call in self._points.journal.calls_of(self.session.id) if call.began == self.span.time]
-        if calls and calls[0].reach.root == self.session.root:
-            moves = repository.moves(calls[0].reach.reflog)
-        made = [move for move in moves if move.commits and move.time <= self._last_activity]
+        """Those that the agent's calls made in the span, which an undo leaves as they are."""
+        made: list[Move] = []
+        for call in self._points.journal.calls_of(self.session.id, self.span.position) if self.span else ():
+            reach = call.reach
+            if self.span and call.began >= self.span.time and (reach.later_reflog > reach.reflog or not call.ended):
+                moves = reflog.moves_since(reach.root, reach.reflog)
+                later = reflog.moves_since(reach.root, reach.later_reflog) if call.ended else []
+                made += [move for move in moves[: len(moves) - len(later)] if move.commits and move not in made]
         amended = {move.old for move in made if move.action.startswith("commit (amend)")}
         return [move for move in made if move.new not in amended]
 

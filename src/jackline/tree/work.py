@@ -225,7 +225,7 @@ def work_of(place: Session) -> Work:
 def _take_on(work: Work, path: str, change: Change, is_own: bool, is_during_turn: bool, in_this_turn: bool) -> None:
     if change.author in ("undo", "redo"):
         return
-    if change.author == "check":
+    if change.author in ("check", "long check"):
         is_new = path in work.leftovers or (path not in work.before and not work.first[path])
         if not change.new.exists or not (is_new or (path not in work.before and _is_untracked(work, path))):
             return

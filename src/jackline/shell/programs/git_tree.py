@@ -200,9 +200,13 @@ def _worktree(run: Invocation) -> None:
     verb, folder = [*options.operands, "", UNKNOWN][:2]
     if verb == "add":
         run.trace.folders.add(run.trace.resolve(run.path(folder)))
-    elif verb == "remove" and options.has("-f --force") and run.disk.exists(run.path(folder)):
+    elif verb == "remove" and run.disk.exists(run.path(folder)):
         run.move_to(folder)
-        _lose(run, _changes(run, [], "-unormal", "--ignored"), [], removed=True)
+        changes = _changes(run, [], "-unormal", "--ignored")
+        if options.has("-f --force"):
+            _lose(run, changes, [], removed=True)
+        elif all(each.code == "!!" for each in changes):  # git refuses for anything else, and deletes these
+            _lose(run, changes, [each.path for each in changes], removed=True)
 
 
 def _plumbing(run: Invocation) -> None:
