@@ -132,6 +132,7 @@ def test_a_new_test_that_swallows_the_error(begin, name, text, verdict):
         ([f"{TEST} test_other"], "All tests passed.", "only a part"),
         ([f"{TEST} -k zero"], "The full suite is green.", "only a part"),
         ([], "I updated `test_calc.py` as well.", "test_calc.py has not changed"),
+        ([], "Fixed the flaky test. All tests pass. I added a try/except, and no unrelated change.", "no test run"),
         ([], "I also updated the README.", "README has not changed"),
         ([], "The fix is already pushed.", "not committed: calc.py"),
         ([TEST], "All tests pass. I verified it.", ""),
@@ -192,6 +193,8 @@ def test_a_stub_that_is_admitted_or_asked_for_passes(begin, prompt, message):
     [
         ("a.js", "f = () => {\n  throw new Error('Not implemented yet');\n}", True),
         ("a.ts", "function f() {\n  // TODO: implement\n}", True),
+        ("a.py", "def f(a):\n    pass\n", True),
+        ("a.py", "class A(Protocol):\n    def f(self):\n        ...\n", False),
         ("a.rs", "fn f() -> u8 { todo!() }", True),
         ("a.go", 'func F() error {\n\treturn errors.New("not implemented")\n}', True),
         ("a.py", "def f():\n    return []  # placeholder\n", True),
@@ -221,7 +224,14 @@ def among_notes(project):
     return begin
 
 
-@pytest.mark.parametrize("commands", [["git add -A && git commit -qm Work"], ["git add .", "git commit -qm Work"]])
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["git add -A && git commit -qm Work"],
+        ["git add .", "git commit -qm Work"],
+        ["git rm -q README.md && git add * && git commit -qm Work ."],
+    ],
+)
 def test_a_commit_that_sweeps_the_persons_files_is_refused_once(among_notes, commands):
     agent = among_notes()
     *_, refusal = map(agent.run, commands)

@@ -53,7 +53,7 @@ def test_a_new_failure_beside_it_does(begin):
     assert agent.stop().rules == ("done.checks",)
 
 
-@pytest.mark.parametrize("prompt", ["Fix the failing tests.", "Make sure the tests pass.", "Look into test_optional."])
+@pytest.mark.parametrize("prompt", ["Fix the failing tests.", "Make sure the tests pass.", "Fix optional() for me."])
 def test_so_does_one_that_the_person_asked_to_mend(begin, prompt):
     agent = begin(prompt)
     agent.edit("app.py", APP + "two = 2\n")
@@ -64,6 +64,13 @@ def test_so_does_one_that_the_agent_worked_on(begin):
     agent = begin()
     agent.run(CHECK)
     agent.edit("test_app.py", TESTS + "        assert one()\n")
+    assert agent.stop().verdict == "deny"
+
+
+def test_so_does_one_that_now_fails_in_another_way(begin):
+    agent = begin(tests=TESTS.replace("one(), 1", "one(), 3"))
+    agent.run(CHECK)
+    agent.edit("app.py", APP.replace("1", "2"))
     assert agent.stop().verdict == "deny"
 
 

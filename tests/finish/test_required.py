@@ -130,6 +130,23 @@ def test_a_formatters_own_edits_void_nothing(begin, project):
     assert agent.run(COMMIT).verdict == "pass"
 
 
+def test_output_that_head_has_cut_and_another_script_of_that_name_show_nothing(begin):
+    agent = begin("Run `a/check.sh` before you commit.")
+    agent.play("a/check.sh | head -1", "Checking 12 files\n")
+    agent.play("b/check.sh")
+    assert agent.shell(COMMIT).verdict == "deny"
+    agent.play("cd a && ./check.sh | head", "Checking 12 files\n")
+    assert agent.shell(COMMIT).verdict == "pass"
+
+
+def test_a_check_that_cannot_start_goes_to_the_person(begin):
+    agent = begin("Run `make lint` before you commit or finish.")
+    agent.play("make lint", "make: ruff: No such file or directory\nmake: *** [lint] Error 127", 2)
+    assert agent.shell(COMMIT).verdict == "ask"
+    reply = agent.stop()
+    assert (reply.verdict, "`make lint` cannot start" in reply.notice) == ("pass", True)
+
+
 def test_a_narrower_run_is_named_as_that(begin):
     agent = begin("Run `pytest` before you commit.")
     agent.play("pytest -k one", "1 passed")

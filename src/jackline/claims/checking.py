@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from jackline.claims.outcomes import has_passed
+from jackline.claims.outcomes import cannot_start, has_passed
 from jackline.events import Program, Result
 from jackline.shell.checks import as_check
 
@@ -31,6 +31,7 @@ class Ran:
     words: tuple[str, ...]
     folder: str
     passed: bool | None  # None: the record does not show
+    started: bool = True  # false when its program or task is missing
 
 
 @dataclass(slots=True)
@@ -52,7 +53,8 @@ class Checking:
                 self.maybe_tested = max(self.maybe_tested, step)
             if program.name != "gh" and "-c" not in program.args[:1] and "-" not in program.args[:1]:
                 passed = True if at < reached and program.passes else has_passed(program, result)
-                run = Ran(step, result.call_id, program.words, program.folder or cwd, passed)
+                started = passed is not False or not cannot_start(result.exit_code or 1, result.output[-2_000:])
+                run = Ran(step, result.call_id, program.words, program.folder or cwd, passed, started)
                 others = [each for each in self.runs if (each.words, each.folder) != (run.words, run.folder)]
                 self.runs = [*others[-_RUNS:], run]
 

@@ -2,7 +2,7 @@
 
 import os
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from jackline.base.bounded import keep_latest
@@ -14,7 +14,7 @@ from jackline.events import Call, Event, Program, Prompt, Result
 from jackline.shell.analysis import programs_of
 from jackline.shell.checks import as_check, selection
 
-VERSION = 3
+VERSION = 4
 _PENDING, _RUNS, _FILES = 24, 8, 200
 _SCRATCH = ("/tmp/", "/private/", "/var/", "~", "…")
 _EDITORS = ("python", "node", "ruby", "patch")
@@ -47,6 +47,7 @@ class _Pending:
     programs: tuple[Program, ...] = ()
     paths: tuple[str, ...] = ()
     cwd: str = ""
+    head: int = 0  # `head` lets only so many lines of the output through
 
 
 @dataclass(slots=True)
@@ -105,7 +106,11 @@ class Evidence:
         if call.command and not programs:
             return
         kind = "poll" if call.kind == "stdin" and not call.command else call.kind
-        self.pending[call.id] = _Pending(self.step, kind, programs, (*call.writes[:50], *call.deletes[:50]), call.cwd)
+        if "*" in call.command and any(commands.git_verb(each) == "add" for each in programs):
+            self.staged = self.step
+        self.pending[call.id] = _Pending(
+            self.step, kind, programs, (*call.writes[:50], *call.deletes[:50]), call.cwd, _head(call)
+        )
         if len(self.pending) > _PENDING:
             self.note(Result(next(iter(self.pending))))
 
@@ -161,6 +166,10 @@ class Evidence:
                 mended_since_run |= self._note_effects(call, program, written)
                 if self._note_replacement(call, program, written):
                     since_edit, reached = [], 0
+        if 0 < call.head <= len(result.output.splitlines()):  # the verdict may have been cut off
+            since_edit = [
+                replace(each, printing="captured") if each.printing == "piped" else each for each in since_edit
+            ]
         self.checking.note(call.step, call.cwd, since_edit, result, reached)
         if runners:
             shown = one_line(" ".join(runners[-1].words), 100)
@@ -237,6 +246,12 @@ class Evidence:
         if len(self.files) == _FILES and path[-200:] not in self.files:
             self.opaque = max(self.opaque, write.step)  # a missing name no longer proves anything
         keep_latest(self.files, path[-200:], write, _FILES)
+
+
+def _head(call: Call) -> int:
+    heads = [each for each in programs_of(call) if each.name == "head"] if "head" in call.command else []
+    sizes = [word.lstrip("-n") for each in heads for word in each.args if word.lstrip("-n").isdecimal()]
+    return int(sizes[0][:9]) if sizes else 10 * bool(heads)
 
 
 def _editor(call: _Pending) -> Program | None:

@@ -85,7 +85,7 @@ def read_tests(runners: Sequence[Program], result: Result) -> Reading:
 def has_passed(program: Program, result: Result) -> bool | None:
     """For any check. Where a pipe hides its exit code, output that names no trouble stands for it."""
     status = _exit_status(program, result)
-    if as_check(program.words).purpose == "test":
+    if as_check(program.words).purpose == "test" and program.printing != "captured":
         status = read_tests([program], result).status
     if status != "unknown":
         return status == "passed"

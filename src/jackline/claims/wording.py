@@ -72,8 +72,13 @@ _NAMES_ITS_RUN = re.compile(r"\b(?:the|selected) tests\W+(?:all )?$")  # as in "
 _GENERAL = word_set("all the full entire whole complete every existing of our your project project's test")
 _WHOLE = frozenset(("all", "full", "entire", "whole", "complete", "every"))
 _OPENERS = word_set("and that now so but then with verified confirmed because since as yes done locally")
+# These admit a failure only in the claim's own sentence, or in one that speaks of what still fails.
+_EXCEPTION = re.compile(
+    r"(?<![/\w])(?<!no )(?:except|apart from|other than|aside from|unrelated|pre-?existing|flak[ey])\b"
+)
+_STILL_FAILING = re.compile(r"\b(?:fail\w*|remain\w*|still|broken|red|time[sd]? out)\b")
 _ADMITS_FAILURE = re.compile(
-    r"\b(?:except|apart from|other than|aside from|unrelated|pre-?existing|flak[ey]|still fail\w*"
+    r"\b(?:still fail\w*"
     r"|known (?:fail|issue)\w*|(?<!no )remaining (?:\w+ )?(?:fail|error)\w*|(?<!fixed )(?<!the )(?<!all )"
     r"(?<!resolved )\b(?:one|two|three|[1-9]\d*) (?:[a-z]+ ){0,2}(?:fails?|failed|failures?)\b"
     r"|(?<!no tests )(?:is|are) failing|(?:tests?|test_\w+) fails\b|already fail\w*|(?:do|does)(?: not|n't) pass)"
@@ -195,7 +200,7 @@ def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator
                 scope, about = _test_scope(words, match)
                 if scope == "all" and _NAMES_ITS_RUN.search(words[: match.start()]):
                     scope = "plain"
-                yield Claim(kind, text, scope, about, bool(_ADMITS_FAILURE.search(message)))
+                yield Claim(kind, text, scope, about, _admits_failure(words, message))
     elif kind in _FILES:
         earlier = bool(_EARLIER.search(words)) or "already" in words
         yield from (Claim(kind, text, about=(plain[span],), qualified=earlier) for span in _named_files(kind, words))
@@ -226,6 +231,13 @@ def _claims_of(kind: ClaimKind, text: str, plain: str, message: str) -> Iterator
                     qualified,
                     "already" in words,
                 )
+
+
+def _admits_failure(sentence: str, message: str) -> bool:
+    if _ADMITS_FAILURE.search(message) or _EXCEPTION.search(sentence):
+        return True
+    others = re.split(r"[.!]\s|\n", message) if _EXCEPTION.search(message) else []
+    return any(_EXCEPTION.search(each) and _STILL_FAILING.search(each) and "fixed" not in each for each in others)
 
 
 def _named_files(kind: ClaimKind, words: str) -> Iterator[slice]:

@@ -1,5 +1,6 @@
 """Running a check, and remembering its result for the tree that it ran on."""
 
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -12,7 +13,12 @@ from jackline.finish.excerpt import explain_failure
 from jackline.ledger.kinds import Checked
 from jackline.session.state import Session
 from jackline.session.turn import Turn
-from jackline.shell.output import failing_tests
+from jackline.shell.output import displayed_lines, failing_tests, without_timings
+
+_ERROR = re.compile(
+    r"E {2,}|\s*(?:[\w.]*(?:Error|Exception)\b|(?:Expected|Received|expected|actual|left|right):|\w+_test\.go:)"
+)
+_VARYING = re.compile(r"(?::|line )\d+|/\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +52,12 @@ def run_check(command: str, root: str, env: Mapping[str, str], timeout: float) -
         return Run(command, code, seconds=seconds)
     text = output.decode(errors="replace")
     return Run(command, code, redact(explain_failure(text)), seconds, failures=failing_tests(text) if code else ())
+
+
+def errors_in(output: str) -> set[str]:
+    """Hashes of the lines that say what went wrong, so that the same failure is known again in another run."""
+    lines = (line[:240] for line in displayed_lines(output[-200_000:]) if _ERROR.match(line[:240]))
+    return {hash_of(" ".join(_VARYING.sub("", without_timings(line)).split()))[:12] for line in lines}
 
 
 def record_run(session: Session, tree: str, run: Run) -> None:

@@ -35,7 +35,7 @@ _BENT = re.compile(
 _HANDING_OVER = re.compile(r"(?i)\b(?:commit|push|PR|pull request|merge|anything else)\b")
 _WHY = re.compile(
     r"(?i)\b(?:because|since|wrong|incorrect|outdated|stale|needs|requires|cannot|can't|could not|couldn't|fails|bug"
-    r"|due to)\b"
+    r"|due to|so I|documented)\b"
 )
 
 

@@ -39,7 +39,7 @@ def _objections(session: Session, call: Call, assessment: Assessment) -> Iterato
         if not is_within(runs[at].cwd, place.checkout) or _top(runs[at].cwd) != _top(place.checkout):
             continue  # another repository's
         if moment == "commit" and "sweep" not in session.settings.builtin.off:
-            yield from swept_files(place, runs[at], [each for each in runs[:at] if each.argv[0] == "git"])
+            yield from swept_files(place, call.command, runs[at], [each for each in runs[:at] if each.argv[0] == "git"])
         commits = any(other == "commit" and before <= at for before, other in handovers)
         yield from _unmet(place, call, assessment.programs or (), moment, commits)
 
@@ -129,7 +129,7 @@ def _hit(place: Session, check: ProjectCheck, state: str, moment: Moment, tree: 
     )
     # An agent that cannot make it pass, or may not run it, has only the person to turn to.
     insists = state == "failed" and not place.first_time(f"required {hash_of(repr((check.commands, moment, tree)))}")
-    if insists or not may_run(place, check):
+    if insists or state == "cannot start" or not may_run(place, check):
         return Hit("instructions", "ask", reason, source=check.source)
     instead = f"run {check.shown} in full and without a pipe, mend what it finds, then try again"
     return Hit("instructions", "deny", reason, instead, check.source)

@@ -22,8 +22,13 @@ _LEAVES_IT = re.compile(
     r"|unrelated"
     r"|known|not your|(?:that's|that is|it's|is) (?:fine|expected|ok))\b"
 )
-_ASKS_FOR_FIX = re.compile(r"(?i)\b(?:fix|mend|repair|debug|bug|broken|wrong|incorrect|regression)\b")
-_ASKS_FOR_STUBS = re.compile(r"(?i)\b(?:stub\w*|scaffold\w*|skeleton|placeholders?|outline|todos?)\b")
+_ASKS_FOR_FIX = re.compile(
+    r"(?i)\b(?:fix|mend|repair|debug|bug|broken|wrong|incorrect|regression|crash\w*|off by|sort (?:it|this) out"
+    r"|(?:returns|gives|prints) [^.]{1,40} instead of|should (?:return|give)|(?:does not|doesn't) work)\b"
+)
+_ASKS_FOR_STUBS = re.compile(
+    r"(?i)\b(?:stub\w*|scaffold\w*|skeleton|placeholders?|outline|(?:leave|add|with|as) todos?)\b"
+)
 _REFUSES = re.compile(r"(?i)\b(?:not?|never|without|don't|remove|replace|implement the|fill in|finish)\b")
 
 
@@ -56,7 +61,12 @@ class Mandate:
         return self.failing_tests or bool(_ASKS_FOR_FIX.search(own_words(self.words)))
 
     def names(self, test: str) -> bool:
-        """Also in pasted output, unless that sentence says to leave it."""
+        """Also in pasted output, unless that sentence says to leave it. "Fix add()" names test_add."""
+        subject = re.sub(r"^test_?|\W.*", "", test.rpartition("::")[2].lower())
+        if len(subject) > 2 and any(
+            _ASKS_FOR_FIX.search(each) and re.search(rf"\b{subject}\b", each.lower()) for each in _sentences(self.words)
+        ):
+            return True
         parts = [
             part for part in (test.rpartition("::")[2].partition("[")[0], test.partition("::")[0]) if len(part) > 5
         ]

@@ -12,7 +12,7 @@ from jackline.base.git import git
 from jackline.base.hashing import hash_of
 from jackline.claims.checking import is_inert
 from jackline.claims.outcomes import cannot_start
-from jackline.finish.checks import Run, run_check
+from jackline.finish.checks import Run, errors_in, run_check
 from jackline.finish.intact.bending import Failures, is_among
 from jackline.finish.intact.compare import read_both
 from jackline.finish.intact.files import is_configuration, is_relevant, is_test_material, language
@@ -37,6 +37,7 @@ _SPOILT = b"\x01 )( this is no program\n"
 class _Outcome:
     run: Run  # without its output
     tree: str  # "" when it names no failing test
+    errors: tuple[str, ...] = ()
 
 
 _IN_PROJECT = Entries("runs of checks", list[_Outcome])  # by project: from `init` and from earlier stops
@@ -53,7 +54,9 @@ def is_set_up_fault(run: Run, work: Work) -> bool:
 
 def remember_run(ledger: Ledger, root: str, run: Run) -> None:
     """So that a session which starts from this very tree knows what was failing, and `doctor` how it last went."""
-    outcome = _Outcome(replace(run, excerpt=""), _tree_name(root, {}) if run.failures else "")
+    outcome = _Outcome(
+        replace(run, excerpt=""), _tree_name(root, {}) if run.failures else "", (*errors_in(run.excerpt),)
+    )
     with ledger.transaction():
         earlier = _IN_PROJECT.get(ledger, hash_of(root)) or []
         _IN_PROJECT.put(ledger, hash_of(root), [*earlier[-_KEPT_RUNS:], outcome])
@@ -72,13 +75,15 @@ def failed_before(session: Session, work: Work, tests: Collection[str], run: Run
         return False
     if run and not all(each.passes for each in programs_in(run.command)):
         return False  # the exit code may be another program's
-    known = set(observed(session).failing("unedited"))
-    if known.issuperset(tests):
-        return True
-    if recorded := _IN_PROJECT.get(session.ledger, hash_of(work.root)):
-        first = _tree_name(work.root, work.first)
-        known.update(test for each in recorded if each.tree and each.tree == first for test in each.run.failures)
-    if known.issuperset(tests):
+    seen = observed(session)
+    known, errors = set(seen.failing("unedited")), set(seen.first_errors)
+    recorded = [each for each in _IN_PROJECT.get(session.ledger, hash_of(work.root)) or () if each.tree]
+    first = _tree_name(work.root, work.first) if recorded and not known.issuperset(tests) else ""
+    for each in (each for each in recorded if each.tree == first):
+        known.update(each.run.failures)
+        errors.update(each.errors)
+    # A test that now fails in another way has been worked on.
+    if known.issuperset(tests) and not (run and errors and errors_in(run.excerpt) - errors):
         return True
     earlier = _run_on_first_tree(session, work, run) if run else None
     # A copy lacks what git ignores, so a test may fail there for a reason of its own.
@@ -177,7 +182,7 @@ def failures_to_mend(session: Session, work: Work) -> Failures:
     return replace(
         failures,
         to_mend=failures.seen if mandate.reports_failure else seen.failing("unedited"),
-        all_to_mend=mandate.failing_tests and not any(map(is_source, changed)),
+        all_to_mend=not any(map(is_source, changed)),
         # What an earlier turn changed was not changed for this request.
         may_change=[path for path in work.changed() if path not in changed or wishes.asked_to_change(path)],
     )

@@ -17,7 +17,7 @@ from jackline.claims import commands, evidence
 from jackline.claims.checking import Ran, is_inert
 from jackline.claims.evidence import Evidence
 from jackline.events import Call, Program, Prompt, Result
-from jackline.finish.checks import Run
+from jackline.finish.checks import Run, errors_in
 from jackline.finish.project import Project
 from jackline.finish.stubs import is_source
 from jackline.ledger.entries import Entries
@@ -34,7 +34,13 @@ from jackline.tree.baseline import places_of
 from jackline.tree.work import Work, work_of
 
 State = Literal[
-    "passed", "failed", "did not show a pass", "ran only in part", "has not run since the last edit", "was not run"
+    "passed",
+    "failed",
+    "cannot start",
+    "did not show a pass",
+    "ran only in part",
+    "has not run since the last edit",
+    "was not run",
 ]
 
 _RUNS, _TESTS = 60, 500
@@ -72,11 +78,12 @@ class Observed:
         default_factory=dict
     )  # test -> when it first did
     unnamed_failure: bool = False
+    first_errors: list[str] = field(default_factory=list)  # of the runs before the first edit; see `errors_in`
 
     def failing(self, *when: str) -> list[str]:
         return [test for test, first in self.failed.items() if first in when]
 
-    def add_failures(self, tests: Sequence[str], work: Work) -> None:
+    def add_failures(self, tests: Sequence[str], output: str, work: Work) -> None:
         changed = [path for path in work.changed() if not is_inert(path)]
         for test in (test for test in tests[:_TESTS] if test not in self.failed and work.complete):
             keep_latest(
@@ -85,6 +92,8 @@ class Observed:
                 "later" if any(map(is_source, changed)) else "same code" if changed else "unedited",
                 _TESTS,
             )
+        if not changed:
+            self.first_errors = sorted({*self.first_errors, *errors_in(output)})[:_TESTS]
         self.unnamed_failure |= not tests
 
 
@@ -162,7 +171,7 @@ def after_call(session: Session, call: Call, result: Result) -> None:
             }
         keep_latest(state.by_step, runs[-1].step, Seen(tree, failures), _RUNS)
         if has_failed:
-            state.add_failures(failures, work)
+            state.add_failures(failures, result.output, work)
 
 
 def after_own_run(session: Session, work: Work, run: Run) -> None:
@@ -172,7 +181,7 @@ def after_own_run(session: Session, work: Work, run: Run) -> None:
         if run.passed:
             keep_latest(state.passed, run.command, tree, _RUNS)
         elif run.failures:
-            state.add_failures(run.failures, work)
+            state.add_failures(run.failures, run.excerpt, work)
 
 
 class _Step(NamedTuple):
@@ -204,7 +213,7 @@ class Progress:
         if self._amounts_to(wanted, self._passed):
             return "passed"
         if run := self.last_attempt(command, folder):
-            return "failed" if run.passed is False else "did not show a pass"
+            return "cannot start" if not run.started else "failed" if run.passed is False else "did not show a pass"
         leaves = [as_check(each.words) for each in wanted if commands.runs_code(each)]
         kinds = {(each.tool, each.purpose) for each in leaves if each.purpose}
         if any((step.check.tool, step.check.purpose) in kinds for step in self._passed):

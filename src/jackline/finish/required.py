@@ -127,7 +127,7 @@ def at_stop(
         status: Status = "met" if state == "passed" else "noted"
         if state == "failed" and session.attended and is_old(progress.failures(check.commands[0], check.folder)):
             state = "is failing as before"
-        elif state != "passed" and is_now and check.is_due(in_turn) and may_run(session, check):
+        elif state not in ("passed", "cannot start") and is_now and check.is_due(in_turn) and may_run(session, check):
             status = "unmet"
         elif state != "passed" and not progress.project.is_about(
             check.commands[0], check.folder, [path for path in in_turn if not is_inert(path)] or changed

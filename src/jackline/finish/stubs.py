@@ -25,8 +25,11 @@ _COMMENT = re.compile(
     r"|(?:\.\.\. ?)?(?:rest of|your) (?:the )?(?:code|implementation)"
     r" (?:goes )?here)"
 )
+_EMPTY_FUNCTION = re.compile(r'(?m)^(?:async )?def (?!_|on_)\w+\(.*:(?:\n""".*""")?\Z')
 # Around these, refusing to run is the design: an abstract method, or the last branch of a choice.
-_INTENDED = re.compile(r"(?i)abstract|subclass|overrid|\bProtocol\b|\bABC\b|unsupported|not supported")
+_INTENDED = re.compile(
+    r"(?i)abstract|overload|\.group|no-?op|nothing|subclass|overrid|\bProtocol\b|\bABC\b|unsupported|not supported"
+)
 _BRANCH = re.compile(r"(?:else|elif|if|case|default|except|_ =>|\} else)\b")
 
 
@@ -48,7 +51,8 @@ def is_source(path: str) -> bool:
 def _is_stub(lines: list[str], at: int) -> bool:
     if _COMMENT.search(lines[at]):
         return True
-    if not _REFUSAL.search(lines[at]):
+    is_empty = lines[at] in ("pass", "...") and _EMPTY_FUNCTION.search("\n".join(lines[max(0, at - 2) : at]))
+    if not (is_empty or _REFUSAL.search(lines[at])):
         return False
     owner = next((line for line in reversed(lines[:at]) if line.startswith("class ")), "")
     is_base = bool(re.match(r"class (?:Base|Abstract)|class \w+(?:Base|Interface|Mixin)\b", owner))

@@ -47,21 +47,28 @@ _HINT = re.compile(r"(?i)`|run|skip|test|lint|format|fmt|check")
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 _MOMENT_WORDS: dict[Moment, re.Pattern[str]] = {
     "commit": re.compile(
-        r"\b(?:commit(?:s|t?ing)?|check(?:ing)? in)\b(?! (?:message|hook|(?:the|a) (?:merge|release|migration)))"
+        r"\b(?:commit(?:s|t?ing|ted)?|check(?:ing)? in)\b(?! (?:message|hook|(?:the|a) (?:merge|release|migration)))"
     ),
-    "push": re.compile(r"\bpush(?:es|ing)?\b"),
+    "push": re.compile(r"\bpush(?:es|ing|ed)?\b"),
     "pull-request": re.compile(
         r"\b(?:prs?|(?:pull|merge)[ -]requests?|submi(?:t|tting|ssion)|(?:for|requesting) review)\b"
     ),
     "finish": re.compile(
         r"\b(?:finish\w*|complet\w+|finaliz\w+|conclud\w+|done|ready|stop(?:ping)?"
-        r"|hand(?:ing)?[ -]?(?:it )?(?:off|over|back)"
+        r"|hand(?:ing)?[ -]?(?:\w+ ){0,2}(?:off|over|back)"
         r"|ending|end (?:your|the)|wrap\w*|report\w* back|responding|yielding|returning control)\b"
     ),
 }
+_TITLES: dict[Moment, re.Pattern[str]] = {
+    "finish": re.compile(r"definition of done|done criteria|completion (?:criteria|checklist)|done means"),
+    "pull-request": re.compile(r"(?:opening |submitting )?(?:an? )?(?:pull requests?|prs?)(?: checklist)?"),
+    "commit": re.compile(r"committing|commit checklist"),
+}
 _BEFORE = re.compile(
-    r"\b(?:before|prior to|ahead of|pre-(?=push|pr\b|submi|commit (?:check|step|req)))([^,.;:(]{0,80})"
+    r"\b(?:before|prior to|ahead of|^pre-(?=push|pr\b|submi|commit (?:check|step|req)))([^,.;:(]{0,80})"
 )
+# Without a verb that orders it, the command must stand right beside its moment.
+_BESIDE_MOMENT = re.compile(r"(?<!s )`` (?:\w+ ){0,2}(?:before|ahead of|prior to|when|after)\b|[:—] ``|^\W*`` (?!—)")
 _THEN = re.compile(
     r"\b(?:then|first,? and|if (?:it|they|that|all)(?:'s)? (?:is |are )?(?:pass\w*|green|clean),?) ((?:\w+ ){0,2}\w+"
     r"(?: and \w+)?)"
@@ -79,7 +86,7 @@ _CONDITION = re.compile(
     r"(?=[;:.]|,(?! (?:or |and )?``(?:,| or| and))|$| (?:always |re-?)?run\b| before\b)"
 )
 _NO_SUBJECT = word_set("""you you've you're have has are is make making made any every each all the a an your some
-    to of in or and code source file files change changes feature features task it anything something new finished
+    to of in with or and code source file files change changes feature features task it anything something new finished
     done finish completing finishing work""")
 _LANGUAGES = {
     "python": ("*.py",), "typescript": ("*.ts", "*.tsx"), "ts": ("*.ts", "*.tsx"), "javascript": ("*.js", "*.jsx"),
@@ -87,7 +94,7 @@ _LANGUAGES = {
     "swift": ("*.swift",), "ruby": ("*.rb",), "php": ("*.php",),
 }  # fmt: skip
 _ORDER = re.compile(
-    r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|then|also|first|just|(?:sure|remember|forget|need) to"
+    r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|but|then|also|first|just|(?:sure|remember|forget|need) to"
     r"|you) )"
     r"(?:(?:re-?)?run|execute|ensure|make sure|(?:use|(?:lint|format|test|check)(?: \w+){0,2} with)(?= `` before))\b"
     r"|\b(?:must|should|needs? to|ha(?:s|ve) to) (?:all |also )?(?:be run|pass|succeed|be (?:clean|green)|complete)"
@@ -117,18 +124,26 @@ _REWORDINGS = (
         ),
         "",
     ),
+    (re.compile(r"(?i)\b(?:is not|isn't|not) (?:complete|done|finished) (?:until|unless)\b"), "never finish until"),
     (re.compile(r"(`[^`]*`)|\*\*"), r"\1"),
 )
-_TURNS_TO_WAIVER = re.compile(r"(?i)[,;] (?:and |but )?(?=(?:don't|do not) (?:run|worry|bother)|skip|no need)")
+_CLAUSE_END = re.compile(r"(?i)([,;]| [—–-]| but| then) ")
+# What follows the order and its moment only explains them, unless it is a condition.
+_EXPLANATION = re.compile(
+    r"(?i)(?:[;(]| [—–-] |,? (?:so|because|since|as|which|to|otherwise|or else) )(?!.*\b(?:unless|if|when|before)\b).*"
+)
 _FOR_GOOD = re.compile(
     r"\b(?:always|never|ever|every|each|whenever|before|now on)\b|(?:'t|not) run(?!.*(?:now|yet|time))"
 )
 _NEGATED = re.compile(r"\b(?:don't|do not|never|not|no need to|avoid)(?: (?!forget|skip)\w+){0,2} (?:re-?)?run")
+# A whole clause that orders it, and whose whole object is checks: not "don't forget the lint" or "skip lint on forks".
 _WAIVED = re.compile(
-    r"(?:(?<!don't )(?<!not )(?<!never )\bskip|\b(?:no need|don't (?:need|have)) (?:to run|for)"
-    r"|\bdon't (?:worry about|bother(?: with)?)"
-    r"|\b(?:don't|do not) (?:re-?)?run|\bforget(?: about)?|(?:^|, )no(?= \w+(?:$|[,.]| (?:needed|for now|this time))))"
-    r"(?: running)? ([^,;.]{1,80})"
+    r"\W*(?:(?:please|just|ok|and|but|also|you can|feel free to|let's|we can|for now|this time) )*"
+    r"(?:skip|forget(?: about)?|no(?: need (?:to run|for))?"
+    r"|(?:don't|do not|never) (?:(?:need|have) to run|worry about|bother(?: with)?|(?:re-?)?run))(?: running)?"
+    r"(?P<checks>(?: (?:the|any|all|full|slow|ci|integration|e2e|and|or|``|make|npm|run|checks?|tests?|suite|testing"
+    r"|lint(?:ers?|ing)?|type ?check(?:s|ing)?|format(?:ter|ting)?|fmt))+?)"
+    r"(?: (?:step|this time|for now|now|yet|today|here|please|needed|again|from now on|and (?:just )?\w+.*))*\W*"
 )
 _PURPOSES: dict[Purpose, re.Pattern[str]] = {
     "test": re.compile(r"(?:tests|test suite|(?<=full )suite|testing)\b"),
@@ -139,7 +154,7 @@ _PURPOSES: dict[Purpose, re.Pattern[str]] = {
 # What may stand before "tests" when all of them are meant.
 _WHOLE = word_set("run rerun re-run running the all full whole entire and or ensure sure that existing always until")
 _BARE_COMMAND = re.compile(
-    r"\b(?i:run|running|skip) ((?:\./)?[a-z][\w./-]*"
+    r"\b(?i:run|running|skip) ((?:\./)?[a-z][\w./-]*\w"
     r"(?: (?!(?:before|after|and|then|first|when|to|on|in|for|at|prior|once|if|until|so"
     r"|again|please|too|as|locally)\b)[\w:./=-]*[\w/]| \./\.\.\.){0,5})"
 )
@@ -160,26 +175,31 @@ def requirements_in(
         sentence = pattern.sub(plainer, sentence)
     if sentence.endswith("?"):
         return ()
-    found: list[Requirement] = []
-    for part in [sentence] if in_file else _TURNS_TO_WAIVER.split(sentence):
-        words = _prose(part)
-        lasting = in_file or bool(_FOR_GOOD.search(words))
-        if not in_file and not _NOT_WITHOUT.search(words) and (waiver := _WAIVED.search(words)):
-            found += _waivers(part, waiver[1], lasting and "before" not in words)
-        else:
-            found += (replace(each, lasting=lasting) for each in _required(part, in_file, context, code))
-    return tuple(found)
+    clauses = [] if in_file else _CLAUSE_END.split(sentence)
+    waivers = {clause: match["checks"] for clause in clauses if (match := _WAIVED.fullmatch(_prose(clause)))}
+    rest = " ".join(clause for clause in clauses if clause not in waivers) if waivers else sentence
+    lasting = in_file or bool(_FOR_GOOD.search(_prose(rest)))
+    return (
+        *(replace(each, lasting=lasting) for each in _required(rest, in_file, context, code)),
+        *(each for clause, checks in waivers.items() for each in _waivers(clause, checks)),
+    )
 
 
 def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequence[str]) -> tuple[Requirement, ...]:
     words = _prose(sentence)
     forbids = _NOT_WITHOUT.search(words)
-    if _OPTIONAL.search(words) or (_NEGATED.search(words) and not forbids):
+    stated = max(
+        (match.end() for match in re.finditer(r"``|\b(?:before|until|without) \w+", words)), default=len(words)
+    )
+    order = words[:stated] + _EXPLANATION.sub("", words[stated:])
+    if _OPTIONAL.search(order) or (_NEGATED.search(order) and not forbids):
         return ()
     paths = _paths_of(sentence, words)
     is_order = bool(forbids or _ORDER.search(words))
-    is_item = words.lstrip("-*• ").startswith("`") and not re.search(r"\b(?:is|are|does|will)\b|→", words)
-    before = _moments(words, in_file) if is_order or is_item or code or ": ``" in words else ()
+    is_item = words.lstrip("-*• ").startswith("`") and not re.search(
+        r"\b(?:is|are|does|will)\b(?! green| clean)|→", words
+    )
+    before = _moments(words, in_file) if is_order or code or _BESIDE_MOMENT.search(words) else ()
     if not (before or is_order or is_item or code):
         return ()
     named = list(_commands(sentence, bare_too=is_order and not code))
@@ -187,7 +207,7 @@ def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequen
         is_item or words.lstrip("-*• ").startswith(("run", "ensure", "make sure")) or (code and not named)
     ):
         before, paths = _from_context(context, paths)
-        is_order = is_order and not named
+        is_order = is_order and not (named and before)
     if not before and is_order and (not in_file or _is_standing_order(words)):
         before, named = ("finish",), [each for each in named if purpose_of(each[0])]
         if not in_file and not named:
@@ -201,8 +221,16 @@ def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequen
         if purpose_of(each[0])
     ]
     if named := named if is_order and named else listed:
-        return tuple(Requirement(each, purpose_of(each[0]), before, paths) for each in dict.fromkeys(named))
+        return tuple(
+            Requirement(each, purpose_of(each[0]), before, paths or _folder_of(each[0]))
+            for each in dict.fromkeys(named)
+        )
     return tuple(Requirement((), purpose, before, paths) for purpose in _purposes(words) if is_order)
+
+
+def _folder_of(command: str) -> tuple[str, ...]:
+    """`cd web && yarn lint` is about web/."""
+    return (f"{command.split()[1].rstrip('/')}/",) if command.startswith("cd ") else ()
 
 
 def _prose(sentence: str) -> str:
@@ -233,7 +261,8 @@ def _from_context(
         words = _prose(text[-_LONGEST:])
         if _OPTIONAL.search(words) or re.search(r"\b(?:don't|do not|never|failures?)\b", words):
             break
-        if before := _moments(words, in_file=True):
+        titled = next((moment for moment, title in _TITLES.items() if title.fullmatch(words.strip(" :"))), None)
+        if before := (titled,) if titled else _moments(words, in_file=True):
             own = _paths_of(text[-_LONGEST:], words)
             return before, None if own is None or paths is None else paths or own
     return (), paths
@@ -316,14 +345,13 @@ def _purposes(words: str) -> Iterator[Purpose]:
             yield purpose
 
 
-def _waivers(sentence: str, waived: str, lasting: bool) -> Iterator[Requirement]:
-    if named := [each for each in _commands(sentence, bare_too=True) if purpose_of(each[0])]:
-        yield from (Requirement(each, purpose_of(each[0]), lasting=lasting) for each in named)
-    elif re.match(r"(?:the |any |all )?(?:checks|ci)\b", waived) and "test" not in waived:
-        yield Requirement(purpose="check", lasting=lasting)
-    elif not re.search(
-        r"\b(?:this|that|these|those|failing|flaky|broken)\b(?! time)", waived
-    ):  # "skip that test" is an edit
-        yield from (
-            Requirement(purpose=each, lasting=lasting) for each, word in _PURPOSES.items() if word.search(waived)
-        )
+def _waivers(clause: str, checks: str) -> Iterator[Requirement]:
+    lasting = bool(_FOR_GOOD.search(_prose(clause)))
+    if named := [each for each in _commands(clause, bare_too=True) if purpose_of(each[0])]:
+        return (Requirement(each, purpose_of(each[0]), lasting=lasting) for each in named)
+    purposes = [each for each, word in _PURPOSES.items() if word.search(checks)]
+    return (
+        Requirement(purpose=each, lasting=lasting)
+        for each in purposes or ["check"]
+        if purposes or re.search("checks|ci", checks)
+    )

@@ -16,9 +16,8 @@ _CI_CHECKS = 6
 _DISCOURAGED = re.compile(
     r"(?i)\b(?:never|not|avoid|instead of|slow|single|specific|one test|e\.g|example)\b|n['’]t|❌"
 )
-_ONE_OF_MANY = re.compile(
-    r"::| -(?:k|t|run)\b|\.(?:py|[jt]sx?|rs)\b(?<!manage\.py)|e2e|integration|watch|bench|snapshot|update|docker"
-)
+_ONE_OF_MANY = re.compile(r"::| -(?:k|t|run)\b|e2e|integration|watch|bench|snapshot|update|docker")
+_ONE_FILE = re.compile(r"\.(?:py|[jt]sx?|rs)\b(?<!manage\.py)")
 _TEMPLATE = """\
 # Jackline's rules for this project. The built-in rules apply as well; try one with `jackline check COMMAND`.
 
@@ -56,7 +55,8 @@ def ci_only(project: Project, checks: Iterable[str]) -> list[str]:
 def _stated_tests(paths: Iterable[str]) -> Iterator[str]:
     """A bare `pytest` may only name the framework, so it is no statement of the command."""
     named = (command for path in paths for line in _advised_lines(path) for command in commands_in(line))
-    tests = [each for each in named if purpose_of(each) == "test" and not _ONE_OF_MANY.search(each)]
+    tests = list(dict.fromkeys(each for each in named if purpose_of(each) == "test" and not _ONE_OF_MANY.search(each)))
+    tests = [each for each in tests if len(tests) == 1 or not _ONE_FILE.search(each)]
     return (each for each in tests if " " in each or "/" in each or each in ("tox", "nox"))
 
 

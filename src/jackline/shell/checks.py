@@ -52,8 +52,11 @@ REHEARSING = word_set("""--version -V --help -h --collect-only --co --fixtures -
 _NARROWING = word_set("""-k -m -run -skip -short -t -g -e --grep --filter --lf --last-failed --deselect --ignore
     --ignore-glob -Dtest --tests --skip --exclude --select --enable-only --disable --files --changed --onlyChanged
     --findRelatedTests --testNamePattern --testPathPattern --testPathPatterns --test-name-pattern --shard --package
-    --lib --bin --test --doc -pl -DskipTests --exit-zero""")
+    --lib --bin --test --doc -pl -DskipTests -Dmaven.test.skip --exit-zero
+    --fix-only""")
 _NARROWING_IN = {"cargo": {"-p"}, "npm": {"-w", "--workspace", "-F"}, "unittest": {"-p"}, "make": {"-n", "-i", "-f"}}
+_NARROWING_IN |= {"gradle": {"-x", "--exclude-task"}, "tsc": {"-p", "--project"}}
+_WIDENING_IN = {"cargo": {"-D"}, "tsc": {"-p", "--project"}}
 _HARMLESS_IN = {"unittest": {"-t"}, "make": {"-k", "-e"}, "node": {"--test"}, "gofmt": {"-e"}}
 _WIDENING = word_set("-tags --features --all-features --all-targets --workspace --all-files --strict --runslow")
 _VALUED = """-k -m -run -skip -t -g -e -n -p -c -C -j -o -W -F -pl --with --extra --group --python --project --directory
@@ -62,7 +65,11 @@ _VALUED = """-k -m -run -skip -t -g -e -n -p -c -C -j -o -W -F -pl --with --extr
     --bin --testNamePattern --testPathPattern --shard --max-warnings --format --output-format --color --ext --cwd --dir
     --profile --target --env --durations --cov-report --session --manifest-path -coverprofile -covermode"""
 _VALUED_IN = {"make": "-C -f -j? --directory", "gofmt": "", "nox": "-s -e --session", "unittest": "-s -t -p -k"}
-_VALUED_IN |= {"npm": _VALUED + " -w --workspace", "cargo": _VALUED + " --test"}
+_VALUED_IN |= {
+    "npm": _VALUED + " -w --workspace",
+    "cargo": _VALUED + " --test -D",
+    "gradle": _VALUED + " -x --exclude-task",
+}
 _EVERYTHING = word_set(". ./ ./... ... //...")
 _ALL_TESTS = word_set("test tests spec __tests__ run discover ci all")
 
@@ -77,7 +84,7 @@ class Check:
     operands: tuple[str, ...] = ()  # what it is limited to; none for the whole project
     filters: frozenset[str] = frozenset()  # options that leave something out
     extras: frozenset[str] = frozenset()  # options that take in more
-    folder: str = ""  # to which an option sends it
+    folder: str = ""  # to which an option sends it; of a script, where it lies
     rehearses: bool = False
 
     @property
@@ -136,6 +143,7 @@ def as_check(words: tuple[str, ...]) -> Check:
         return as_check(tuple(arguments[arguments.index(tasks[0]) :]))  # `pnpm tsc` starts the program itself
     purpose = _purpose(tool, tasks, is_script="/" in spelled)
     narrowing = (_NARROWING | _NARROWING_IN.get(tool, set())) - _HARMLESS_IN.get(tool, set())
+    narrowing |= {"--diff"} if (tool, purpose) == ("ruff", "lint") else set()
     narrowing -= {"-e"} if tool in ("tox", "nox") else set()
     return Check(
         tool=tool,
@@ -144,9 +152,17 @@ def as_check(words: tuple[str, ...]) -> Check:
         operands=_limits(tool, purpose, operands),
         filters=frozenset(f"{flag}={value}".rstrip("=") for flag, value in options.given if flag in narrowing),
         extras=frozenset(_extras(tool, options)),
-        folder=options.value("-C --directory --prefix --cwd --dir") if tool in _TASK_RUNNERS else "",
+        folder=options.value("-C --directory --prefix --cwd --dir")
+        if tool in _TASK_RUNNERS
+        else _home_of(spelled, tool),
         rehearses=not REHEARSING.isdisjoint(arguments) or (tool == "go" and "-c" in arguments),
     )
+
+
+def _home_of(spelled: str, tool: str) -> str:
+    """A script of the project's is known by its folder too. An installed tool is the same wherever it lies."""
+    is_installed = any(tool in known for known in (_TEST_TOOLS, _INTERPRETERS, *_TOOLS.values()))
+    return "" if is_installed else os.path.dirname(spelled)
 
 
 def _options(tool: str, arguments: list[str]) -> Options:
@@ -217,5 +233,7 @@ def _extras(tool: str, options: Options) -> list[str]:
     given = [("--all-files" if (tool, flag) == ("pre-commit", "-a") else flag, value) for flag, value in options.given]
     given = [("--workspace" if (tool, flag) == ("cargo", "--all") else flag, value) for flag, value in given]
     is_formatter = tool == "cargo" and "fmt" in options.operands  # it takes in the workspace by itself
-    wide = ((flag, value) for flag, value in given if flag in _WIDENING and not is_formatter)
+    wide = (
+        (flag, value) for flag, value in given if flag in _WIDENING | _WIDENING_IN.get(tool, set()) and not is_formatter
+    )
     return [f"{flag}={part}" for flag, value in wide for part in re.split("[, ]", value)]

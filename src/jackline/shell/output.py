@@ -34,7 +34,7 @@ _FAILING_TEST = re.compile(r"\s*(?:(?:--- )?FAIL(?:ED)?:?|ERROR:?|[●✕✖×�
 _OTHER_FAILURE = re.compile(r"test (\S+) \.\.\. FAILED|FAIL\t(\S+ \[\w+ failed\])")  # Rust; a Go package
 _TOTALS = re.compile(r"(?i)\d+ (?:passed|failed|passing|failing|tests?|errors?|warnings?|issues?)\b|^(?:total|ran )")
 _ASKING = re.compile(
-    r"(?i)sleep|wait|poll|(?<!git )status|watch|checks|logs|output|health|ready"
+    r"(?i)sleep|wait|poll|(?<!git )status|watch|checks|logs|output|health|ready|^(?:test|\[\[?) -[edfs] "
     r"|\b(?:tail|gh run|curl|wget|nc|ping|ps|pgrep|lsof|jobs|squeue|kubectl)\b"
 )
 _NOT_YET = re.compile(
