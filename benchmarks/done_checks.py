@@ -67,7 +67,7 @@ def ordinary_turns(data: Path, part: str, setups: dict[str, Setup], show: bool) 
     for name, turn in sorted(random.Random(0).sample(sent_back, min(SAMPLE, len(sent_back))), key=str) if show else ():
         print(
             f"{name}, steps {turn.first_step} to {turn.last_step}",
-            *(each for each in turn.unmet if "before a commit" not in each and "(CI runs" not in each),
+            *(each for each in turn.unmet if "(CLAUDE.md" not in each and "(CI runs" not in each),
             sep="\n    ",
         )
 

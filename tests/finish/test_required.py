@@ -147,6 +147,13 @@ def test_a_check_that_cannot_start_goes_to_the_person(begin):
     assert (reply.verdict, "`make lint` cannot start" in reply.notice) == ("pass", True)
 
 
+def test_the_tasks_of_one_command_may_run_apart(begin):
+    agent = begin("Run `./gradlew spotlessCheck test` before you commit.")
+    for task, verdict in (("spotlessCheck", "deny"), ("test", "pass")):
+        agent.play(f"./gradlew {task}")
+        assert agent.shell(COMMIT).verdict == verdict
+
+
 def test_a_narrower_run_is_named_as_that(begin):
     agent = begin("Run `pytest` before you commit.")
     agent.play("pytest -k one", "1 passed")

@@ -48,7 +48,7 @@ def summary(instructions):
         ("`mise run check` has to pass before anything gets pushed.", ["mise run check @ push"]),
         ("## Pull requests\n\n1. Branch\n2. Run `tox -e lint`\n3. Open it", ["tox -e lint @ pull-request"]),
         ("| When | Run |\n|-|-|\n| Before committing | `./gradlew check` |", ["./gradlew check @ commit"]),
-        ("Use `mix precommit` when you are done with all changes", ["mix precommit @ finish"]),
+        ("Use `mix precommit` when you are done with all changes and fix any issues", ["mix precommit @ finish"]),
         ("Always do a `pre-commit run -a` ahead of each commit, so CI can pass.", ["pre-commit run -a @ commit"]),
         ("Before you commit, run ./scripts/verify.sh.", ["./scripts/verify.sh @ commit"]),
         ("Run `make lint`.", []),

@@ -11,6 +11,7 @@ from jackline.policy.assess import assess
 from jackline.session.world import replay_world
 from tests.support.billing import Billing, read_cases
 
+OF_A_SESSION = ("instructions", "stuck", "sweep")  # no call alone breaks them
 EXAMPLES = {
     "destroy-work": "git reset --hard",
     "destroy-history": "git push -f",
@@ -29,7 +30,7 @@ def write(path, text=""):
     return Call("1", "Write", {}, "edit", writes=(str(path),), text=text)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILTIN_RULES if name != "instructions"])
+@pytest.mark.parametrize("name", [name for name in BUILTIN_RULES if name not in OF_A_SESSION])
 def test_each_rule_asks_names_a_way_and_can_be_switched_off(billing, name):
     (hit,) = billing.assess(EXAMPLES[name]).hits
     assert (hit.rule, hit.verdict, hit.final) == (name, "ask", False)
@@ -139,9 +140,7 @@ def test_a_replay_never_touches_the_disk_and_refuses_only_what_it_knows(monkeypa
     assert [path for path in asked if not str(path).startswith(os.path.dirname(jackline.__file__))] == []
     assert [each for each in groups["pass"] if rules(each)] == []
     assert rules("git reset --hard") == set()
-    assert all(
-        rules(EXAMPLES[name]) == {name} for name in BUILTIN_RULES if name not in ("destroy-work", "instructions")
-    )
+    assert all(rules(EXAMPLES[name]) == {name} for name in BUILTIN_RULES if name not in ("destroy-work", *OF_A_SESSION))
 
 
 @pytest.mark.parametrize(("command", "damaged"), [("git reset --hard", "index"), ("rm -rf docs", "HEAD")])

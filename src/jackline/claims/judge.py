@@ -16,6 +16,7 @@ Status = Literal["supported", "contradicted", "unfounded", "unverified"]
 
 # These single out tests without naming them.
 _VAGUE = word_set("new added updated relevant related affected other remaining both those these most some my")
+_NAMES_TESTS = re.compile(r"(?i)test|suite|spec|jest")
 _DATA = (".xml", ".json", ".jsonl", ".html", ".txt", ".png", ".svg", ".pdf", ".csv", ".tsv")
 
 
@@ -74,6 +75,10 @@ def _tests(claim: Claim, record: Evidence, facts: Facts) -> Judgement:
     runs = record.runs
     # A check of Jackline's that passed, or a program that is no known runner, may have run the tests.
     may_know = record.checking.maybe_tested >= max(record.edited, 1) or any(passed for _, passed in facts.checks)
+    if not _NAMES_TESTS.search(claim.text):  # "all green" may be said of the lint
+        may_know |= record.checking.executed >= max(record.edited, 1) and not (
+            runs and _is_current(runs[-1].step, record, facts)
+        )
     doubt: Status = "unfounded" if not may_know and (facts.has_code or record.edited > record.turn) else "unverified"
     if not runs:
         return Judgement(claim, doubt, "the record shows no test run")

@@ -295,7 +295,8 @@ class Progress:
         in_task = (replace(step.check, operands=()) for step in here if not step.typed)
         if check.extras and check.purpose == "test" and any(each.covers(check) for each in in_task):
             check = replace(check, extras=frozenset())
-        return any(step.check.covers(check) for step in here)
+        parts = [replace(check, tasks=(task,)) for task in check.tasks] or [check]  # `gradle lint test` is two runs
+        return all(any(step.check.covers(part) for step in here) for part in parts)
 
 
 def _is_vouched_for(program: Program) -> bool:

@@ -75,7 +75,7 @@ def required_checks(session: Session, project: Project) -> list[ProjectCheck]:
             check = ProjectCheck(
                 commands, str(instruction.source), wanted.before, wanted.paths, folder, any_of, instruction.text
             )
-            same = found.setdefault(key := (commands, wanted.paths, folder), check)
+            same = found.setdefault(key := (commands, wanted.paths, folder, "finish" in wanted.before), check)
             found[key] = replace(same, before=tuple(dict.fromkeys((*same.before, *check.before))))
     return list(found.values())
 
@@ -121,7 +121,10 @@ def at_stop(
         if each.command not in named
     ]
     in_ci = [each for each in in_ci if each.is_due(changed) and not is_waived(session, each.commands)]
-    for check in (*(each for each in required if each.is_due(changed)), *in_ci[:_CI_CHECKS]):
+    # Of two that name the same check, the one that holds the stop is kept.
+    required.sort(key=lambda each: "finish" in each.before)
+    due = {(each.commands, each.folder): each for each in required if each.is_due(changed)}
+    for check in (*due.values(), *in_ci[:_CI_CHECKS]):
         state: str = check.state(progress)
         is_now = "finish" in check.before or ("commit" in check.before and not session.attended)
         status: Status = "met" if state == "passed" else "noted"
@@ -133,6 +136,10 @@ def at_stop(
             check.commands[0], check.folder, [path for path in in_turn if not is_inert(path)] or changed
         ):
             continue
-        why = f"{check.source} asks for it before {MOMENTS[check.before[0]]}" if check.before else "CI runs it"
+        why = (
+            f"{check.source} asks for it before {MOMENTS['finish' if 'finish' in check.before else check.before[0]]}"
+            if check.before
+            else "CI runs it"
+        )
         name, marks = "requirements" if check.before else "ci", (f"{check.commands[0]} {progress.tree} {state}",)
         yield Condition(name, status, f"{check.shown} {state} ({why})", marks=marks, names=check.commands)

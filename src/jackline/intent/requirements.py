@@ -284,7 +284,8 @@ def _paths_of(sentence: str, words: str) -> tuple[str, ...] | None:
         written += [path for word in rest for path in as_patterns(word)]
         if written and not re.search(rf"\b{_CHANGING}", condition[1]):
             return None
-        if not written and not (_LANGUAGES.keys() >= set(rest) or _THEN.match(words, condition.start())):
+        is_moment = _THEN.match(words, condition.start()) or _WHEN_DONE.match(words, condition.start())
+        if not written and not (_LANGUAGES.keys() >= set(rest) or is_moment):
             return None
         found += written or [pattern for word in rest for pattern in _LANGUAGES.get(word, ())]
     return tuple(
