@@ -25,15 +25,24 @@ def last_copies(
     deletions = [each for step in stranded for each in own.get(step.path, ()) if each.old.size and not each.new.exists]
     found = dict(_from_a_stash(journal, going, own))
     found |= _from_inside(journal, going, own, deletions)
+    seen_leaving = {each.old.content for changes in own.values() for each in changes if each.old.is_file}
     made = [
         step
         for step in going
-        if not step.target.exists and returning.isdisjoint(each.new.content for each in own[step.path])
+        if not step.target.exists and seen_leaving.isdisjoint(each.new.content for each in own[step.path])
     ]
     older = _born_before([step.path for step in made], since)
+    if older and all(_has_twin(journal, plan[path], plan) for path in older[:20]):
+        return found
     return (
         dict.fromkeys(older, "it is older than this work, so it was moved here from a place that is not saved") | found
     )
+
+
+def _has_twin(journal: Journal, step: Step, plan: Mapping[str, Step]) -> bool:
+    """Is the same content at a path that the undo leaves alone?"""
+    rows = journal.store.query("SELECT folder, name FROM files WHERE content = ?", step.now.content)
+    return any(os.fsdecode(folder + name) not in plan for folder, name in rows)
 
 
 def _from_a_stash(
