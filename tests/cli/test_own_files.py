@@ -63,8 +63,22 @@ def test_a_repositorys_filter_never_runs(project, home, cli, key, nested):
         project.commit()
     project.git("-C", inner, "config", f"filter.a.b=c.{key}", f"touch {home}/ran; cat")
     project.git("-C", inner, "config", "filter.a.b=c.required", "true")
-    project.write(f"{inner}/README.md", "# Changed\n")
+    project.write(f"{inner}/README.md", "# Changed at length\n")
     for command in ("git reset --hard", "git checkout HEAD -- .", "rm -rf sub"):
         assert cli("check", command).returncode != 2
     assert git(str(project.root), "status", "--porcelain") == (" M sub" if nested else " M README.md")
     assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize("version", ["--porcelain", "--porcelain=v2"])
+def test_a_filtered_file_that_was_only_touched_is_not_called_changed(project, version):
+    project.git("config", "filter.shout.clean", "tr a-z A-Z")
+    project.write(".gitattributes", "*.bin filter=shout")
+    for name in ("touched.bin", "edited.bin"):
+        os.utime(project.write(name, "quiet"), (1, 1))
+    project.commit()
+    (project / "touched.bin").touch()
+    project.write("edited.bin", "quite another")
+    project.write("README.md", "# Changed\n")
+    entries = git(str(project.root), "status", version, "-z").split("\0")[:-1]
+    assert [entry.split()[-1] for entry in entries] == ["README.md", "edited.bin"]

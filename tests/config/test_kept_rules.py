@@ -79,6 +79,25 @@ def test_a_job_in_the_background_is_the_agents(ruled):
     assert is_held(agent)
 
 
+@pytest.mark.parametrize("how", ["background", "parallel"])
+def test_a_call_that_is_still_running_is_the_agents(ruled, how):
+    agent = started(ruled)
+    agent.shell("git merge other")
+    agent.result(outcome="background") if how == "background" else agent.read("README.md")
+    ruled.write("jackline.toml")
+    if how == "parallel":
+        agent.result()
+    assert is_held(agent)
+
+
+def test_a_worktree_with_a_looser_file_has_both_until_the_person_edits_it(ruled, home):
+    ruled.git("worktree", "add", str(home / "other"), "weaker")
+    agent = started(home / "other")
+    assert (is_held(agent), agent.write("a").verdict) == (True, "deny")
+    (home / "other/jackline.toml").write_text("# none")
+    assert not is_held(agent)
+
+
 def test_a_parallel_session_that_looks_first_does_not_take_it_for_the_person(ruled):
     first, second = started(ruled), started(ruled, "s2")
     first.shell("git checkout weaker")

@@ -117,3 +117,23 @@ def test_trust_covers_the_files_that_the_session_has_reached(project, cli):
     act(agent, "touch api/a")
     assert "api/jackline.toml" in cli("trust", "--yes").stdout
     assert "cd api && false" in agent.stop().reason
+
+
+@pytest.mark.parametrize("start", [".", ".wt/api"])
+def test_a_worktree_that_lacks_a_nested_file_has_its_rules(monorepo, start):
+    monorepo.git("worktree", "add", "--detach", ".wt", "HEAD~1")
+    monorepo.write(".wt/api/app.py")
+    assert Agent(monorepo / start).write(monorepo / ".wt/api/migrations/2.sql").rules == ("paths.readonly",)
+
+
+def test_a_nested_files_trust_moves_with_the_project(monorepo, home, monkeypatch):
+    started(monorepo).stop()
+    monkeypatch.chdir(home)
+    agent = started(monorepo.root.rename(home / "moved"))
+    act(agent, "touch api/broken")
+    assert "test ! -e broken" in agent.stop().reason
+
+
+def test_a_docs_site_is_a_subproject(project):
+    project.write("docs/jackline.toml", '[paths]\nreadonly = ["api/**"]')
+    assert Agent(project).write("docs/api/a.md").verdict == "deny"

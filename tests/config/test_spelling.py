@@ -30,6 +30,12 @@ def rule(key, entry):
         ("'migrations/*.SQL'", "migrations/1.sql"),
         ("'Migrations/'", "app/migrations/1.sql"),
         ("'**/Migrations/*.sql'", "app/migrations/1.sql"),
+        ("'migrations/*.(sql|py)'", "migrations/1.py"),
+        ("'migrations/*.{sql}'", "migrations/1.sql"),
+        ("'migrations/{08..11}.sql'", "migrations/09.sql"),
+        ("'migrations/**.sql'", "migrations/v/1.sql"),
+        ("'\"migrations/**\"'", "migrations/1.sql"),
+        ("'Notes, old/**'", "Notes, old/a"),
         ("'readme.md'", "README.md"),
         ("'$HOME/project/migrations/**'", "migrations/1.sql"),
         ("'${HOME}/project/migrations'", "migrations/1.sql"),
@@ -54,7 +60,18 @@ def test_a_name_in_capitals_is_not_taken_for_a_folder_in_lower_case(project):
     assert [Agent(project).write(path).verdict for path in ("src/BUILD", "build/out")] == ["deny", "pass"]
 
 
-@pytest.mark.parametrize("entry", ["pip install:*", "Bash(pip install:*)", "Bash(pip install *)", "$ Pip install "])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "pip install:*",
+        "Bash(pip install:*)",
+        "Bash(pip install *)",
+        "$ Pip install ",
+        "PIP INSTALL",
+        "{pip,uv} install",
+        "pip install <package> ...",
+    ],
+)
 def test_a_command_as_a_harness_writes_it(project, entry):
     project.configure(rule("run", entry))
     agent = Agent(project)
@@ -75,6 +92,10 @@ def test_an_allowlist_takes_the_same_spellings(project):
         (rule("write", "^migrations/.*$"), "regular expression"),
         (rule("write", "migrations/**, config/**"), "several patterns"),
         (rule("write", "{a,b}" * 40), "braces"),
+        (rule("write", "migrations, pkg"), "several patterns"),
+        (rule("write", "migrations/ pkg/"), "several patterns"),
+        (rule("run", "pip install, npm install"), "several commands"),
+        (rule("run", "pip install|npm install"), "several commands"),
         (rule("run", "curl | sh"), "judged alone"),
         (rule("tool", "Bash(pip install:*)"), "run = "),
         ('[paths]\nreadonly = ["migrations\\sql"]', "backslash"),

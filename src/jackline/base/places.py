@@ -78,7 +78,7 @@ def configured_below(top: str) -> Iterator[str]:
 def is_sample(folder: str, root: str) -> bool:
     """Is a config file here only data of the repository around it, such as a test's fixture?"""
     top = max(repository_top(folder), root if folder.startswith(root + "/") else "", key=len)
-    inner = folder.removeprefix(top) + "/" if top else ""
+    inner = folder.removeprefix(top) if top else ""
     return any(name in inner for name in (*SAMPLE_FOLDERS, *(f"/{each}/" for each in _DEPENDENCIES)))
 
 
@@ -119,6 +119,12 @@ def main_checkout(root: str) -> str:
     if marker and os.path.realpath(os.path.join(linked, _first_line(linked + "/gitdir"))) == root + "/.git":
         return checkout
     return root
+
+
+def in_main_checkout(folder: str) -> str:
+    """The same folder in the checkout that `folder` lies in a linked worktree of, else `folder`."""
+    top = repository_top(folder)
+    return main_checkout(top) + folder[len(top) :] if top else folder
 
 
 def git_folder(root: str) -> str:

@@ -6,12 +6,12 @@ Every hook looks, so an agent's change is first seen while its call is still ope
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
 from jackline.base import places, reflog
-from jackline.events import End, Event, Prompt, Result, Start, Stop
+from jackline.events import End, Event, Prompt, Start, Stop
 from jackline.ledger.kinds import Decision, Returned
 from jackline.ledger.records import Record, SessionInfo
 from jackline.ledger.store import Ledger
@@ -35,7 +35,7 @@ def changed_by_agent(ledger: Ledger, path: str, session: str, arriving: Sequence
         events = arriving if is_own else ()
         # A call that the person turned down or interrupted may never get a result.
         person_speaks = any(isinstance(each, Prompt | Start) for each in events)
-        for call in _open_calls(records, events):
+        for call in _open_calls(records):
             if _replaces(call, path) or (_may_write(call) and not person_speaks):
                 return True
         if records and not isinstance(records[-1].body, Stop | End) and _switched_branch(info, path):
@@ -48,26 +48,24 @@ def _are_related(root: str, folder: str) -> bool:
     return ours.is_relative_to(theirs) or theirs.is_relative_to(ours)
 
 
-def _open_calls(records: Sequence[Record], arriving: Sequence[Event]) -> Iterator[Decision]:
-    """Those that end now, each agent's latest if it has no result, and this turn's background jobs."""
-    ending = {each.call_id for each in arriving if isinstance(each, Result)}
-    latest: dict[str, Decision] = {}
+def _open_calls(records: Sequence[Record]) -> list[Decision]:
+    """This turn's calls that have no result yet, and its background jobs."""
+    waiting: dict[str, Decision] = {}
     jobs: list[Decision] = []
     for record in records:
         match body := record.body:
             case Decision() if body.may_run:
-                latest[record.agent] = body
+                waiting[body.id] = body
                 if body.input.get("run_in_background") or _IN_BACKGROUND.search(body.command):
                     jobs.append(body)
-                if body.id in ending:
-                    yield body
             case Returned():
-                latest = {agent: call for agent, call in latest.items() if call.id != body.call_id}
+                if (call := waiting.pop(body.call_id, None)) and body.outcome == "background":
+                    jobs.append(call)
             case Prompt():
-                latest, jobs = {}, []
+                waiting, jobs = {}, []
             case Stop() | End():
-                latest.pop(record.agent, None)
-    yield from (*latest.values(), *jobs)
+                waiting = {name: call for name, call in waiting.items() if call.agent != record.agent}
+    return [*waiting.values(), *jobs]
 
 
 def _replaces(call: Decision, path: str) -> bool:

@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -21,7 +22,7 @@ from jackline.config.authors import changed_by_agent
 from jackline.config.layers import parse
 from jackline.config.merge import NO_FILE, Layer, merged, split_loosening
 from jackline.config.settings import Budgets, Role, Settings
-from jackline.config.trust import Trust, read_trust
+from jackline.config.trust import Trust, move_trust, read_trust
 from jackline.config.versions import Versions
 from jackline.events import Event
 from jackline.ledger.entries import Entries, existing_ledger
@@ -50,8 +51,10 @@ class Kept:
     origin: str
 
     def __str__(self) -> str:
-        if self.origin:
+        if self.origin and self.missing:
             return f"{self.path} is missing from this checkout, so its rules are taken from {self.origin}."
+        if self.origin:
+            return f"{self.path} differs from {self.origin}, whose rules hold as well."
         what = "went missing" if self.missing else "was changed"
         return f"{self.path} {what} while an agent was at work, so its earlier rules still hold."
 
@@ -151,18 +154,31 @@ class Rulebook:
         return self._areas[folder]
 
     def _may_have_rules(self, folder: str) -> bool:
-        if folder in (self.root, self._own_folder) or not (folder in self._met or places.is_project(folder)):
+        if folder in (self.root, self._own_folder) or not (folder in self._met or self._is_marked(folder)):
             return False
         if PurePath(self.root).is_relative_to(folder):  # anybody can put a file into /tmp
             return not places.is_foreign(places.config_in(folder)) and not self._is_checkout(folder)
         return not places.is_sample(folder, self.root)
+
+    def _is_marked(self, folder: str) -> bool:
+        if places.is_project(folder):
+            return True
+        main = places.in_main_checkout(folder) if self._has_worktrees else folder
+        return main != folder and (main in self._met or places.is_project(main))
+
+    @cached_property
+    def _has_worktrees(self) -> bool:
+        """Spares most projects a search for the repository of every folder."""
+        top = places.repository_top(self.root)
+        return not top or os.path.isdir(places.main_checkout(top) + "/.git/worktrees")
 
     def _is_checkout(self, folder: str) -> bool:
         return places.main_checkout(folder) == places.main_checkout(self.root)
 
     def _read_area(self, folder: str) -> Area | None:
         with self._opened() as ledger:
-            if self._is_checkout(folder) and self._look(folder, ledger)[1].own == self._look(self.root, ledger)[1].own:
+            theirs, ours = self._look(folder, ledger)[1], self._look(self.root, ledger)[1]
+            if self._is_checkout(folder) and {theirs.own, theirs.seen} <= {ours.own, ours.seen, None}:
                 return None  # the project's rules cover its worktrees
             layers, waiting = self._layers(folder, ledger, self._user)
         return Area(folder, replace(merged(NO_FILE, *layers), untrusted=waiting)) if layers else None
@@ -204,9 +220,10 @@ class Rulebook:
         now = versions.look(
             ledger, path, by_agent, remember=self._arriving is not None, needs_trust=folder != self._own_folder
         )
-        if now.own is None and not now.accepted and (main := places.main_checkout(folder)) != folder:
+        if not now.accepted and (main := places.in_main_checkout(folder)) != folder:
             main_path, of_main = self._look(main, ledger)
-            now = replace(of_main, seen=None, origin=of_main.origin or main_path)
+            if of_main.own is not None:  # a worktree of another branch is no way out of the rules
+                now = replace(of_main, seen=now.seen, origin=of_main.origin or main_path)
         if now.own is not None:
             met = self._met.setdefault(folder, _Met())
             texts = met.texts if met.since == now.since else []
@@ -258,6 +275,20 @@ def survey(root: str, env: places.Environment) -> Rulebook:
         book.settings()
         book.reached()
     return book
+
+
+def move_rules(ledger: Ledger, session: str, old_root: str, new_root: str) -> None:
+    """Trust and versions of every file in a project follow its folder, and so does what the session has met."""
+
+    def moved(folder: str) -> str:
+        return new_root + folder[len(old_root) :] if PurePath(folder).is_relative_to(old_root) else folder
+
+    met = {moved(folder): each for folder, each in (_MET.get(ledger, session=session) or {}).items()}
+    for folder in dict.fromkeys((new_root, *met, *_tracked_below(new_root), *places.configured_below(new_root))):
+        if PurePath(folder).is_relative_to(new_root):
+            move_trust(ledger, old := old_root + folder[len(new_root) :], folder)
+            versions.move_versions(ledger, old, folder)
+    _MET.put(ledger, "", met, session)
 
 
 def accept_file(path: str, env: places.Environment) -> None:

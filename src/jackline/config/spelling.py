@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 from unicodedata import normalize
 
@@ -24,15 +25,23 @@ _SEPARATOR = re.compile(r"\\+(?![\\\[\]{}()#!? ])")
 _SWALLOWED = str.maketrans({"\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 _CHOICE = re.compile(r"(?<!\\)\{([^{},]*,[^{}]*)\}")
+_ONE_CHOICE = re.compile(r"(?<![\\{])\{(\w+)\}(?!\})")
+_RANGE = re.compile(r"(?<!\\)\{(\d{1,6})\.\.(\d{1,6})\}")
+_GROUP = re.compile(r"@?\((\w+(?:\|\w+)+)\)")
+_GLUED_STARS = re.compile(r"(?<![^/])\*\*(?=[^/*])")  # `**.sql`
+_FOLDERS = re.compile(r"(?:[^\s/]+/\s+)+[^\s/]+/")  # `docs/ src/`
+_PLACEHOLDERS = re.compile(r"(?:\s+(?:<[\w .-]+>|\.\.\.|…))+$")
+_SEVERAL = "It looks like several patterns. Give each its own quotes"
 _NO_PATH = (
     (re.compile(r"^(?:\$\{?[A-Z_][A-Z0-9_]*\}?|%\w+%)/"), "Variables are not filled in. Spell it out, or use ~/"),
     (re.compile(r"^[A-Za-z]:/"), "It starts with a drive letter. Write it from the project root"),
     (re.compile(r"^\^|/\.[*+]\$$"), "It looks like a regular expression. Write a gitignore-style pattern"),
-    (re.compile(r"\*,\s*\S|,\s[^/]*\*"), "It looks like several patterns. Give each its own quotes"),
+    (re.compile(r"\*,\s*\S|,\s|\*\s+\S*[*/]|\|"), _SEVERAL),
 )
 _NO_COMMAND = (
     (re.compile(r"^\^|^\w+\(.*\)$"), 'Write a program and its leading arguments, as in "git push"'),
     (re.compile(r"^[^'\"]*\s(?:&&|\|\|?|;)\s"), "Each program of a line is judged alone. Name one of them"),
+    (re.compile(r"^[^'\"]*(?:,\s|\w\|\w)"), "It looks like several commands. Give each its own quotes, in a list"),
 )
 
 
@@ -74,16 +83,29 @@ def _speller(key: str, root: str) -> Callable[[str], list[str]] | None:
 def _patterns(entry: str, root: str) -> list[str]:
     negation = "!" if entry.lstrip().startswith("!") else ""
     pattern = _path(entry.lstrip().removeprefix("!"))
-    for mistake, mend in _NO_PATH:
-        if mistake.search(pattern):
-            raise ValueError(mend)
-    return [negation + each for one in _alternatives(pattern) for each in (one, *_other_cases(one, root))]
+    if _FOLDERS.fullmatch(entry.strip()):
+        raise ValueError(_SEVERAL)
+    patterns = list(_alternatives(_GROUP.sub(lambda group: "{" + group[1].replace("|", ",") + "}", pattern)))
+    for one in patterns:
+        for mistake, mend in _NO_PATH:
+            if mistake.search(one) and not _starts_with_real_name(one, mistake, root):
+                raise ValueError(mend)
+    patterns += [_ONE_CHOICE.sub(r"\1", _GLUED_STARS.sub("**/*", one)) for one in patterns]
+    return [negation + each for one in patterns for each in (one, *_other_cases(one, root))]
+
+
+def _starts_with_real_name(pattern: str, mistake: re.Pattern[str], root: str) -> bool:
+    """A folder may really be called "Notes, old"."""
+    fixed = "/".join(takewhile(lambda name: not has_wildcard(name), pattern.split("/")))
+    return bool(mistake.search(fixed)) and os.path.lexists(f"{root}/{fixed}")
 
 
 def _path(entry: str) -> str:
     entry = entry.lstrip() if entry.endswith("\\ ") else entry.strip()
     if permission := _PERMISSION.fullmatch(entry):
         entry = permission[2].strip()
+    if len(entry) > 2 and entry[0] == entry[-1] and entry[0] in "\"'`":
+        entry = entry[1:-1]
     entry = _SEPARATOR.sub("/", entry.translate(_SWALLOWED))
     entry = "/".join(name if name.endswith("\\ ") else name.strip() for name in entry.split("/"))
     if not entry:
@@ -93,7 +115,7 @@ def _path(entry: str) -> str:
 
 def _alternatives(pattern: str) -> Iterator[str]:
     """`*.{sql,py}` as `*.sql` and `*.py`."""
-    waiting, steps = [pattern], 0
+    waiting, steps = [_RANGE.sub(_numbers, pattern)], 0
     while waiting:
         if (steps := steps + 1) > 2 * _MOST_ALTERNATIVES:
             raise ValueError(f"Its braces stand for more than {_MOST_ALTERNATIVES} patterns. Use wildcards")
@@ -102,6 +124,13 @@ def _alternatives(pattern: str) -> Iterator[str]:
             waiting += (start + option.strip() + end for option in reversed(choice[1].split(",")))
         elif each:
             yield each
+
+
+def _numbers(span: re.Match[str]) -> str:
+    first, last = sorted((int(span[1]), int(span[2])))
+    width = len(span[1]) if span[1].startswith("0") else 0
+    numbers = range(first, last + 1)[: 2 * _MOST_ALTERNATIVES]
+    return "{" + ",".join(f"{number:0{width}}" for number in (*numbers, last)) + "}"
 
 
 def _other_cases(pattern: str, root: str) -> list[str]:
@@ -140,19 +169,24 @@ def _commands(entry: str) -> list[str]:
         entry = permission[2].strip().removesuffix(" *")
     if not (entry := entry.strip()) or entry == ":*":
         raise ValueError("Remove it")
-    entry = _HOME.sub("~", entry)
+    entry = _PLACEHOLDERS.sub("", _HOME.sub("~", entry))
     # `npm run test:*` is a wildcard too, which also names `test:unit`.
     return [entry.removesuffix(":*").strip(), entry] if entry.endswith(":*") else [entry]
 
 
 def _named_commands(entry: str) -> list[str]:
-    commands = _commands(entry)
+    commands = [one for each in _commands(entry) for one in _alternatives(each) if one.strip()]
     for mistake, mend in _NO_COMMAND:
-        if mistake.search(commands[0]):
+        if any(map(mistake.search, commands)):
             raise ValueError(mend)
-    program = commands[0].split()[0]
-    lowered = [each.replace(program, program.lower(), 1) for each in commands] if "/" not in program else []
-    return [*commands, *lowered]
+    return [*commands, *map(_lowered, commands)]
+
+
+def _lowered(command: str) -> str:
+    program = command.split()[0]
+    if "/" in program:
+        return command
+    return command.lower() if command.isupper() else command.replace(program, program.lower(), 1)
 
 
 def _tools(entry: str) -> list[str]:

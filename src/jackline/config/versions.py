@@ -24,7 +24,7 @@ class Versions:
     own: str | None  # the person's
     since: float = 0  # when the person last changed or accepted the file
     origin: str = ""  # where `own` is from, if the file was never seen here
-    accepted: bool = False  # by `jackline trust`
+    accepted: bool = False  # the person has edited it here, or run `jackline trust`
 
 
 _VERSIONS = Entries("config versions", Versions)  # by the hash of the file's folder
@@ -60,7 +60,7 @@ def look(ledger: Ledger | None, path: str, by_agent: Callable[[], bool], remembe
         now = replace(known, seen=text, own="")  # an agent has made the file, and nothing else keeps it from loosening
     else:
         own, origin = _on_left_branch(path) if text is None else (text, "")
-        now = Versions(text, own, time.time(), origin)
+        now = Versions(text, own, time.time(), origin, accepted=bool(known and known.seen and text is not None))
     if not (ledger and remember):
         return now
     with ledger.transaction():

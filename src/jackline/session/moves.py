@@ -5,8 +5,7 @@ from pathlib import PurePath
 
 from jackline.base import places
 from jackline.base.hashing import hash_of
-from jackline.config.trust import move_trust
-from jackline.config.versions import move_versions
+from jackline.config.rulebook import move_rules
 from jackline.ledger.entries import Entries
 from jackline.ledger.records import SessionInfo
 from jackline.ledger.store import Ledger
@@ -27,8 +26,7 @@ def follow_project(ledger: Ledger, info: SessionInfo, folder: str) -> SessionInf
     with ledger.transaction():
         if same:
             # Only the very same folder takes its trust along. A copy is trusted anew, like a clone.
-            move_trust(ledger, info.root, same)
-            move_versions(ledger, info.root, same)
+            move_rules(ledger, info.id, info.root, same)
             MOVED_FROM.put(ledger, hash_of(same), MOVED_FROM.get(ledger, hash_of(info.root)) or info.root)
             _INODES.delete(ledger, hash_of(info.root))
             ledger.query("UPDATE sessions SET root = ? WHERE root = ?", same, info.root)
