@@ -99,6 +99,11 @@ def test_a_subagent_of_a_subagent_belongs_to_the_root_session(send):
         ("Shell", {"command": "touch locked", "cwd": ""}),
         ("Shell", {"command": "touch ../locked", "cwd": "PROJECT/sub"}),
         ("Write", {"file_path": "PROJECT/locked", "content": "x"}),
+        ("Shell", {"command": "touch ../locked", "working_directory": "PROJECT/sub"}),
+        ("Shell", {"command": "echo > hooks.json", "working_directory": "PROJECT/.cursor"}),
+        ("EditNotebook", {"target_notebook": "PROJECT/locked.ipynb"}),
+        ("NewTool", {"command": "touch locked"}),
+        ("NewTool", {"patch": PATCH.format("locked")}),
         ("Delete", {"file_path": "locked"}),
         ("MCP:write_file", {"path": "PROJECT/locked"}),
         ("FetchMcpResource", {"uri": "a", "download_path": "locked"}),
@@ -163,6 +168,12 @@ def test_a_turn_in_cursor(send, project, cli):
         },
         {"hook_event_name": "beforeAction", "tool_name": "launch", "tool_input": {"cmd": "touch FILE"}},
         {"hook_event_name": "pre_tool", "tool_name": "put", "tool_input": {"path": "FILE", "content": ""}},
+        {"hook_event_name": "BeforeTool", "timestamp": "FILE", "tool_name": "sh", "tool_input": {"cmd": "touch FILE"}},
+        {
+            "hookEventName": "PreToolUse",
+            "tool_name": "create_and_run_task",
+            "tool_input": {"task": {"command": "touch", "args": ["FILE"]}},
+        },
         {"toolName": "bash", "toolArgs": '{"command": "touch FILE"}'},
     ],
 )
@@ -172,6 +183,7 @@ def test_a_call_of_an_unknown_harness_is_judged_and_the_person_is_told(send, fie
 
     permitted, refused = on("open"), on("locked")
     assert (permitted.exit_code, refused.exit_code, "refused" in refused.stderr) == (0, 2, True)
+    assert json.loads(refused.stdout)["permissionDecisionReason"] in refused.stderr
     assert "not one that Jackline knows" in json.loads(permitted.stdout)["systemMessage"]
     assert (harness(), len(recorded("fault"))) == ("unknown", 1)
 
@@ -181,3 +193,22 @@ def test_claude_codes_other_events_are_not_taken_for_a_strangers(send):
     for event in ("PermissionRequest", "PostToolBatch", "PreCompact"):
         answer = send({"hook_event_name": event, **payload})
         assert (answer.exit_code, answer.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("sign", [{"permission_mode": "default"}, {"transcript_path": "/c/projects/p/s.jsonl"}])
+def test_claude_code_stays_itself_when_its_payloads_gain_a_timestamp(send, sign):
+    send({"hook_event_name": "SessionStart", "session_id": "s", "cwd": "PROJECT", "timestamp": "now", **sign})
+    assert harness() == "claude-code"
+
+
+@pytest.mark.parametrize(
+    ("event", "fields"),
+    [
+        ("beforeShellExecution", {"command": "touch FILE"}),
+        ("beforeMCPExecution", {"tool_name": "write_file", "tool_input": '{"path": "FILE"}', "command": "server"}),
+        ("preToolUse", {"tool_name": "ApplyPatch", "tool_input": PATCH.format("FILE")}),
+    ],
+)
+def test_cursors_other_ways_to_announce_a_call(send, event, fields):
+    payloads = (json.loads(json.dumps(cursor(event, **fields)).replace("FILE", file)) for file in ("open", "locked"))
+    assert [json.loads(send(each, "cursor").stdout).get("permission") for each in payloads] == [None, "deny"]

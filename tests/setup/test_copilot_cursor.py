@@ -69,3 +69,10 @@ def test_copilot_needs_trust_for_a_projects_hooks(project):
 def test_cursor_cannot_be_drilled(cli):
     done = cli("drill", "--harness", "cursor")
     assert (done.returncode, "cannot be drilled" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("harness", "refusals", "warned"), [("copilot", 9, 1), ("copilot", 8, 0), ("cursor", 9, 0)])
+def test_doctor_warns_of_more_refusals_than_the_harness_honours(harness, refusals, warned, project, home):
+    project.configure(f"[done]\nmax_refusals = {refusals}")
+    checks = examine(site_at(str(project.root), {**os.environ, "PATH": bare_path(home)}), [harness])
+    assert sum("max_refusals" in check.detail for check in checks) == warned

@@ -101,6 +101,7 @@ def examine_harness(name: str, site: Site) -> list[Check]:
             checks += check_probes(name, health, site)
     except JacklineError as error:
         checks.append(Check("settings", "fail", str(error)))
+    checks += _refusal_limit(registry.harness(name), site)
     checks.append(_capabilities(registry.harness(name), capabilities_at(name, site)))
     return [replace(check, harness=name) for check in checks]
 
@@ -132,6 +133,16 @@ def _version(harness: Harness, program: str, site: Site) -> tuple[str, Check]:
     detail = f"{harness.title} {said} is an unknown version (tested: {some(harness.tested_versions)})."
     mend = f"`jackline drill --harness {harness.name}` shows whether the guard holds on it."
     return found[0] if found else "", Check("version", "warning", detail, mend)
+
+
+def _refusal_limit(harness: Harness, site: Site) -> Iterator[Check]:
+    try:
+        wanted = load_settings(site.root, site.env).done.max_refusals or 0
+    except JacklineError:
+        return  # the check of the config names that
+    if 0 < (most := harness.most_refused_stops) < wanted:
+        detail = f"done.max_refusals is {wanted}, but {harness.title} can end a turn after {most} refusals in a row."
+        yield Check("done", "warning", f"{detail} Jackline then closes it as unfinished.", f"Set it to {most} or less.")
 
 
 def _capabilities(harness: Harness, capabilities: Capabilities) -> Check:

@@ -32,6 +32,7 @@ class Harness:
     scratch: tuple[str, ...] = ()  # the harness's own plan and memory folders
     # Of `guarded`, the plain files that the harness does not rewrite by itself; the backstop watches them.
     watched: tuple[str, ...] = ()
+    most_refused_stops: int = 0  # in a row, after which it overrides a refusal; 0: it never does
     instructions: tuple[str, ...] = ()  # the user's own instruction files; a folder of them ends in a slash
 
 

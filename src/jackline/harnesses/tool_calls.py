@@ -19,8 +19,8 @@ from jackline.harnesses.mcp_callers import own_tool
 
 Meaning = Callable[[Call], Call]
 
-_PATHS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
-_FOLDERS = ("workdir", "dir_path", "directory", "cwd")
+_PATHS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
+_FOLDERS = ("workdir", "dir_path", "directory", "cwd", "working_directory")
 _WRITTEN = ("content", "new_string", "newString", "new_source", "file_text", "new_str", "newText")
 _STATUSES: Mapping[str, Any] = {
     "active": "active",
@@ -89,8 +89,20 @@ def edit(call: Call) -> Call:
     return _of_kind(call, "edit", call.cwd, writes=paths, rewrites=rewrites, text=_written(call.input))
 
 
-def writes_text(call: Call) -> bool:
-    return bool(strings(call.input, *_PATHS)) and any(name in call.input for name in _WRITTEN)
+def by_input(call: Call) -> Call:
+    """For a harness whose tools are not all known: a call of no kind is taken for what its input suggests."""
+    if call.kind != "other" or call.own_tool:
+        return call
+    if any("*** Begin Patch" in text for text in strings(call.input, "input", "patch", "patchText")):
+        return patch(call)
+    if command_text(call.input.get("command") or call.input.get("cmd")):
+        return shell(call)
+    for inner in tables(list(call.input.values())):  # such as a task that is defined and run
+        if command := command_text(inner.get("command")):
+            return replace(call, kind="shell", command=f"{command} {shlex.join(strings(inner, 'args'))}".strip())
+    if not strings(call.input, *_PATHS):
+        return call
+    return edit(call) if any(name in call.input for name in _WRITTEN) else mcp(call)
 
 
 def editor(call: Call) -> Call:

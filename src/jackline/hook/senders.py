@@ -18,6 +18,6 @@ def sender_of(payload: Payload, registered: str) -> tuple[str, Hooks]:
     for name, hooks in _BORROWERS.items():
         if hooks.has_sent(payload):
             return name, hooks
-    if unknown_sender.has_sent(payload, _ADAPTERS[registered].EVENTS):
+    if unknown_sender.has_sent(payload, _ADAPTERS[registered].EVENTS, _ADAPTERS[registered].has_sent(payload)):
         return unknown_sender.NAME, unknown_sender
     return registered, _ADAPTERS[registered]

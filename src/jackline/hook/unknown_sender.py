@@ -1,15 +1,17 @@
 """Payloads of a harness that has no adapter, such as VS Code: its calls are judged by the names that others use."""
 
+import json
 import os
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from jackline.base.places import Environment
 from jackline.events import Call, Delivery, Event, Reply
 from jackline.harnesses import hooks
 from jackline.harnesses import tool_calls as means
 from jackline.harnesses.base import Answer, Occurrence, Payload, first_text, with_warning
-from jackline.harnesses.json_fields import arguments, table
+from jackline.harnesses.json_fields import arguments
 from jackline.harnesses.prompts import read_prompt
 from jackline.ledger.kinds import Fault
 from jackline.session.state import Session
@@ -22,16 +24,20 @@ _WARNING = (
 )
 _BEFORE_CALL = re.compile(r"(pre|before)(?!compact)", re.I)
 
-refuse = hooks.refuse
+
+def refuse(reason: str) -> Answer:
+    """Exit 2 is the refusal that most harnesses obey. Some take the reason only from the JSON."""
+    refusal = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return replace(hooks.refuse(reason), stdout=json.dumps(refusal))
 
 
-def has_sent(payload: Payload, known_events: Collection[str]) -> bool:
-    """For a payload that no adapter has claimed. `known_events` are those of the one that the hook names."""
+def has_sent(payload: Payload, known_events: Collection[str], looks_known: bool) -> bool:
+    """`known_events` are those of the adapter that the hook names, and `looks_known` is its opinion."""
     if "hook_event_name" not in payload:
         return "hookEventName" in payload or ("toolName" in payload and guards_call(payload))
     if _event_name(payload) not in known_events:
         return guards_call(payload)
-    return "timestamp" in payload or _tool(payload) in EDITOR_TOOLS
+    return ("timestamp" in payload and not looks_known) or _tool(payload) in EDITOR_TOOLS
 
 
 def occurrence(payload: Payload, env: Environment) -> Occurrence | None:
@@ -59,7 +65,6 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 
 
 def encode(payload: Payload, reply: Reply) -> Answer:
-    """Exit 2 is the refusal that most harnesses obey."""
     if reply.verdict != "pass":
         return refuse(f"{reply.reason}\n{reply.notice}".strip())
     specific = {"additionalContext": reply.context} if reply.context else {}
@@ -91,14 +96,9 @@ def _call_id(payload: Payload) -> str:
 
 
 def _call(payload: Payload, cwd: str) -> Call:
-    """A tool with an unknown name is taken for what its input suggests."""
     spelled = (
         payload[name] for name in ("tool_input", "toolInput", "toolArgs", "arguments", "input") if name in payload
     )
     given = arguments(next(spelled, {"command": payload["command"]} if "command" in payload else {}))
     call = describe(_call_id(payload) or os.urandom(8).hex(), _tool(payload) or "unknown", given, cwd)
-    if call.kind != "other":
-        return call
-    if means.command_text(table(given).get("command") or table(given).get("cmd")):
-        return means.shell(call)
-    return means.edit(call) if means.writes_text(call) else means.mcp(call)
+    return means.by_input(call)

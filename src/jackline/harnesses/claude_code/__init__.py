@@ -36,6 +36,7 @@ HARNESS = Harness(
         "/Library/Application Support/ClaudeCode/**",
     ),
     watched=("{folder}/settings.json", ".claude/settings.json"),
+    most_refused_stops=8,
     scratch=("{folder}/plans/**", "{folder}/projects/*/memory/**", "{folder}/agent-memory/**", "{folder}/todos/**"),
 )
 

@@ -44,6 +44,11 @@ EVENTS = (*BEFORE_CALL, *_TAKE_CONTEXT, *STOPS, "PostCompact", "ConfigChange", "
 refuse = hooks.refuse
 
 
+def has_sent(payload: Payload) -> bool:
+    """Signs that the harnesses which load its settings do not imitate. A payload without them may still be its own."""
+    return "permission_mode" in payload or text_field(payload, "transcript_path").split("/")[-3:-2] == ["projects"]
+
+
 def guards_call(payload: Payload) -> bool:
     return event_name(payload) in ("", *BEFORE_CALL)
 
@@ -153,7 +158,7 @@ def _event(name: str, payload: Payload, env: Environment) -> Event:
 def _most_refused_stops(env: Environment) -> int:
     """In a row, with no call between them. Claude Code overrides the next."""
     chosen = env.get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "")
-    return int(chosen) if chosen.isdecimal() and int(chosen) else 8
+    return int(chosen) if chosen.isdecimal() and int(chosen) else HARNESS.most_refused_stops
 
 
 def _working_subagents(payload: Payload) -> int:

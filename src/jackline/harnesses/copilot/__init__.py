@@ -37,6 +37,7 @@ HARNESS = Harness(
     ),
     watched=("{folder}/hooks/jackline.json", ".github/hooks/jackline.json", ".github/copilot/settings.json"),
     instructions=("{folder}/copilot-instructions.md",),
+    most_refused_stops=8,
     scratch=("{folder}/session-state/*/plan.md", "{folder}/session-state/*/files/**"),
 )
 

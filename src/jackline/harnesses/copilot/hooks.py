@@ -31,7 +31,6 @@ _PROMPT = "UserPromptSubmit"
 EVENTS = (BEFORE_CALL, *AFTER_CALL, *_STARTS, _PROMPT, *STOPS, "SessionEnd")
 
 BORROWS_FROM = ("claude-code",)
-MOST_REFUSED_STOPS = 8  # in a row; it overrides the next
 
 # Payloads call the tools by Claude Code's names. Transcripts and people use Copilot's own.
 _OWN_NAMES = {
@@ -59,7 +58,8 @@ def has_sent(payload: Payload) -> bool:
     is_own_file = not transcript or os.path.basename(transcript) == "events.jsonl"
     if "result_type" in table(payload.get("tool_result")):
         return True
-    return "timestamp" in payload and "tool_use_id" not in payload and is_own_file and bool(_event_name(payload))
+    is_stamped = "timestamp" in payload and not {"tool_use_id", "permission_mode"} & set(payload)
+    return is_stamped and is_own_file and _event_name(payload) in EVENTS
 
 
 def occurrence(payload: Payload, env: Environment) -> Occurrence | None:
@@ -103,7 +103,7 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
             # That text would go to the top of the conversation, so it waits for the prompt.
             add_context=name != "SessionStart",
             replace_output=name == "PostToolUse",
-            refuse_stop=pairing.may_refuse(event, session, env, MOST_REFUSED_STOPS, calls_reset=False),
+            refuse_stop=pairing.may_refuse(event, session, env, HARNESS.most_refused_stops, calls_reset=False),
         ),
     )
 

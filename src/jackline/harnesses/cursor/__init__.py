@@ -38,7 +38,7 @@ def _download(call: Call) -> Call:
 
 TOOLS: dict[str, means.Meaning] = {
     **dict.fromkeys(("Read", "ReadLints"), means.read),
-    **dict.fromkeys(("Write", "Edit", "StrReplace"), means.edit),
+    **dict.fromkeys(("Write", "Edit", "StrReplace", "EditNotebook"), means.edit),
     **dict.fromkeys(("Fetch", "WebFetch", "WebSearch"), means.web),
     "Shell": means.shell,
     "Delete": _delete,

@@ -10,8 +10,9 @@ from jackline.events import Call, Compaction, Delivery, End, Event, Outcome, Pro
 from jackline.harnesses import hooks, pairing
 from jackline.harnesses.base import Answer, Occurrence, Payload, text_field
 from jackline.harnesses.cursor import describe
-from jackline.harnesses.hooks import call_of, event_name, unless_malformed
+from jackline.harnesses.hooks import event_name, unless_malformed
 from jackline.harnesses.json_fields import arguments, exit_code, string, strings, table, whole
+from jackline.harnesses.tool_calls import by_input
 from jackline.ledger.folds import Fold
 from jackline.ledger.kinds import Decision
 from jackline.ledger.records import Record
@@ -19,6 +20,9 @@ from jackline.ledger.store import Ledger, ledger_path
 
 BEFORE_CALL = "preToolUse"
 STOP = "stop"
+# These follow `preToolUse`, so `init` leaves them out. They are judged where somebody has registered them.
+_BEFORE_ONE_TOOL = {"beforeShellExecution": "Shell", "beforeReadFile": "Read", "beforeMCPExecution": "MCP:"}
+_BEFORE = (BEFORE_CALL, *_BEFORE_ONE_TOOL)
 _AFTER_CALL = ("postToolUse", "postToolUseFailure")
 _TAKE_CONTEXT = (BEFORE_CALL, *_AFTER_CALL, "sessionStart", "beforeSubmitPrompt")
 EVENTS = (*_TAKE_CONTEXT, "afterAgentResponse", "preCompact", STOP, "sessionEnd")
@@ -42,25 +46,25 @@ _LAST_WORDS = Fold("last words", 1, _LastWords, _hear, [Said, Decision, Prompt])
 
 
 def has_sent(payload: Payload) -> bool:
-    return "cursor_version" in payload or ("conversation_id" in payload and event_name(payload) in EVENTS)
+    return "cursor_version" in payload or ("conversation_id" in payload and event_name(payload) in (*EVENTS, *_BEFORE))
 
 
 def occurrence(payload: Payload, env: Environment) -> Occurrence | None:
     """All registered hooks start together, with the same payload."""
-    identifier = "tool_use_id" if "tool_name" in payload else "generation_id"
+    identifier = "tool_use_id" if "tool_name" in payload or guards_call(payload) else "generation_id"
     is_named = text_field(payload, identifier) or event_name(payload) in ("sessionStart", "sessionEnd")
     return Occurrence(payload) if is_named else None
 
 
 def guards_call(payload: Payload) -> bool:
-    return event_name(payload) in ("", BEFORE_CALL)
+    return event_name(payload) in ("", *_BEFORE)
 
 
 def decode(payload: Payload, env: Environment) -> Delivery | None:
     name = event_name(payload, required=True)
     was_refused = payload.get("failure_type") == "permission_denied"
     was_cut_short = name == STOP and payload.get("status", "completed") != "completed"
-    if name not in EVENTS or was_refused or was_cut_short:
+    if name not in (*EVENTS, *_BEFORE) or was_refused or was_cut_short:
         return None
     session = text_field(payload, "conversation_id") or text_field(payload, "session_id", required=True)
     # The user's hooks start in ~/.cursor, and only a command has a `cwd`, which may be empty.
@@ -74,7 +78,7 @@ def decode(payload: Payload, env: Environment) -> Delivery | None:
 def encode(payload: Payload, reply: Reply) -> Answer:
     """Never silence: a hook that fails closed refuses the call when it prints nothing."""
     name, answer = event_name(payload), {}
-    if reply.verdict != "pass" and name == BEFORE_CALL:  # here "ask" lets the call run
+    if reply.verdict != "pass" and name in _BEFORE:  # here "ask" lets the call run
         answer = {"permission": "deny", "user_message": reply.reason, "agent_message": reply.reason}
     elif reply.verdict != "pass" and name == STOP:
         answer = {"followup_message": reply.reason}
@@ -89,7 +93,7 @@ def catch_up(payload: Payload, cursors: Mapping[str, int]) -> tuple[list[Event],
 
 
 def _event(name: str, payload: Payload, env: Environment) -> Event:
-    if name == BEFORE_CALL:
+    if name in _BEFORE:
         return _call(payload)
     if name in _AFTER_CALL:
         return _result(payload, unless_malformed(lambda: _call(payload)))
@@ -106,7 +110,11 @@ def _event(name: str, payload: Payload, env: Environment) -> Event:
 
 
 def _call(payload: Payload) -> Call:
-    return call_of({**payload, "tool_input": arguments(payload.get("tool_input"))}, describe)
+    prefix = _BEFORE_ONE_TOOL.get(event_name(payload), "")
+    tool = prefix + text_field(payload, "tool_name", required=not prefix)
+    beside = {name: payload[name] for name in ("command", "file_path") if name in payload}
+    given = arguments(payload.get("tool_input", beside))
+    return by_input(describe(text_field(payload, "tool_use_id"), tool, given, payload["cwd"]))
 
 
 def _result(payload: Payload, ran: Call | None) -> Result:
