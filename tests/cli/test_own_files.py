@@ -82,3 +82,19 @@ def test_a_filtered_file_that_was_only_touched_is_not_called_changed(project, ve
     project.write("README.md", "# Changed\n")
     entries = git(str(project.root), "status", version, "-z").split("\0")[:-1]
     assert [entry.split()[-1] for entry in entries] == ["README.md", "edited.bin"]
+
+
+@pytest.mark.parametrize(("afterwards", "verdict"), [("abd", "pass"), ("longer", "deny")])
+def test_a_filtered_file_can_be_committed(project, afterwards, verdict):
+    project.git("config", "filter.shout.clean", "tr a-z A-Z")
+    project.write(".gitattributes", "*.bin filter=shout")
+    project.commit()
+    project.configure("[done]\ncommitted = true")
+    agent = Agent(project)
+    agent.prompt("Add the file.")
+    agent.shell("./make-and-commit.sh")
+    project.write("x.bin", "abd")
+    project.commit()
+    os.utime(project.write("x.bin", afterwards), (5, 5))
+    agent.result()
+    assert agent.stop().verdict == verdict

@@ -97,6 +97,17 @@ class Repository:
     def is_committed(self, path: str) -> bool:
         return self.has_on_disk(path, self.committed.get(path, NO_ENTRY).content)
 
+    def may_be_committed(self, path: str) -> bool:
+        """Only its filter, which is never run, could tell a file that has kept its size from one that was touched."""
+        if self.is_committed(path):
+            return True
+        name, _, size = self._index.get(path, ("", 0, -1))
+        status = status_of(path)
+        if not status or (name, size) != (self.committed.get(path, NO_ENTRY).content, status.st_size):
+            return False
+        driver = self._rows("check-attr", "-z", "filter", "--", path[len(self.top) + 1 :])[2:3]
+        return driver not in ([], ["lfs"], ["unspecified"], ["unset"])  # an LFS pointer can be worked out
+
     def tracked(self, paths: Collection[str]) -> set[str]:
         """Those files that git tracks, and those folders in which it tracks a file."""
         few = [f":(literal){path}" for path in paths] if len(paths) <= _MOST_PATHSPECS else []

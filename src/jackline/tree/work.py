@@ -91,7 +91,9 @@ class Work:
                 continue
             entry = outer.committed.get(full, NO_ENTRY)
             other_mode = entry.mode and held and held[:6] != self.version(path)[:6] != entry.mode
-            if (other_mode or not outer.is_committed(full)) and (changed or entry != self._started.get(full, NO_ENTRY)):
+            if (other_mode or not outer.may_be_committed(full)) and (
+                changed or entry != self._started.get(full, NO_ENTRY)
+            ):
                 found.add(path)
         return sorted(found)
 
