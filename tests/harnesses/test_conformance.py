@@ -202,7 +202,8 @@ def a_script_wrecks_the_tree_and_undo_mends_it(story, talk):
     assert (undo.returncode, {row["path"]: row["action"] for row in undo.rows}) == (0, actions)
     assert state_of(project) == before
     assert "restored: .env, diary/monday.md" in talk.turn("Paused.", prompt="Go on.").heard
-    if story.variant != "opencode1":  # in a conversation its notices are toasts, which need a terminal
+    # In a conversation these two show a notice as a toast or on standard error, neither of which is overheard here.
+    if story.variant not in ("opencode1", "deepseek"):
         assert any("your only copy of .env, diary/monday.md" in text for text in story.shown) == story.can.tell_user
 
 
