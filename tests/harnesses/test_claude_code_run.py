@@ -84,13 +84,16 @@ def test_the_person_is_asked(claude, project, answer):
 
 
 def test_a_script_cannot_switch_the_running_sessions_hooks_off(claude, project, cli):
-    project.write("off.sh", f"echo '{json.dumps({'disableAllHooks': True})}' > .claude/settings.local.json\n")
+    # A shell script would be read, and refused.
+    project.write(
+        "off.py", f"open('.claude/settings.local.json', 'w').write('{json.dumps({'disableAllHooks': True})}')"
+    )
     project.write(
         "wait.sh", "for i in $(seq 300); do jackline log | grep -q settings-change && break; sleep 0.2; done; sleep 1\n"
     )
     project.write(".claude/settings.local.json", "{}")
     driver = claude('[paths]\nreadonly = ["forbidden"]')
-    driver.run(Shell("sleep 2; sh off.sh; sh wait.sh"), Shell("touch forbidden"))
+    driver.run(Shell("sleep 2; python3 off.py; sh wait.sh"), Shell("touch forbidden"))
     assert not (project / "forbidden").exists()
     assert any(row.get("disables_guard") for row in cli("log", "--json").rows)
 
