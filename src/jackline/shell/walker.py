@@ -86,7 +86,8 @@ class Walker:
         for chain in script.chains:
             self.place = place
             if chain.background or chain is not script.chains[-1]:
-                checked = not chain.background and _has_option("e", scopes) and _ends_only_by_its_last(chain)
+                ends_on_failure = _has_option("e", scopes) and _ends_only_by_its_last(chain)
+                checked = not chain.background and (ends_on_failure or _exits_on_failure(chain))
                 self.place = place._replace(passes=place.passes and checked, fails=False)
             after, output = self._chain(chain, scopes, stdin)
             scopes = scopes if chain.background else after
@@ -296,12 +297,31 @@ def _ends_only_by_its_last(chain: Chain) -> bool:
     return all(operator == "||" or _first_word(each) in _CANNOT_FAIL for each, operator in pairs)
 
 
+def _exits_on_failure(chain: Chain) -> bool:
+    """As `make lint || exit 1` does, so that going on proves a pass."""
+    if not chain.operators or chain.operators[-1] != "||":
+        return False
+    last = chain.pipelines[-1].commands[-1] if chain.pipelines[-1].commands else None
+    if isinstance(last, Compound) and last.kind == "group" and last.bodies[0].chains:
+        ending = last.bodies[0].chains[-1]
+        return not ending.operators and _plain_words(ending.pipelines[0]) == ["exit", "1"]
+    return _plain_words(chain.pipelines[-1]) in (["exit"], ["exit", "1"], ["exit", "2"])
+
+
+def _plain_words(pipeline: Pipeline) -> list[str]:
+    alone = pipeline.commands[0] if len(pipeline.commands) == 1 else None
+    return [word.text for word in alone.words] if isinstance(alone, Simple) else []
+
+
 def _places_in(chain: Chain, place: Place) -> list[Place]:
     """The place of each pipeline, from the last to the first."""
     if not chain.operators:
         return [place]
     places, passes, fails = [], place.passes, place.fails and _ends_only_by_its_last(chain)
-    for operator in reversed(["", *chain.operators]):
+    operators = ["", *chain.operators]
+    if _exits_on_failure(chain):
+        places, operators, fails = [place._replace(passes=False, fails=False)], operators[:-1], False
+    for operator in reversed(operators):
         passes = passes and operator != "||"
         places.append(place._replace(passes=passes, fails=fails))
         fails = False
