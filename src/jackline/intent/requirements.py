@@ -43,7 +43,7 @@ class Requirement:
 
 
 _LONGEST = 700
-_HINT = re.compile(r"(?i)`|run|skip|test|lint|format|fmt|check")
+_HINT = re.compile(r"(?i)`|\./|run|skip|test|lint|format|fmt|check")
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 _MOMENT_WORDS: dict[Moment, re.Pattern[str]] = {
     "commit": re.compile(
@@ -60,7 +60,10 @@ _MOMENT_WORDS: dict[Moment, re.Pattern[str]] = {
     ),
 }
 _TITLES: dict[Moment, re.Pattern[str]] = {
-    "finish": re.compile(r"definition of done|done criteria|completion (?:criteria|checklist)|done means"),
+    "finish": re.compile(
+        r"definition of done|done criteria|completion (?:criteria|checklist)|done means"
+        r"|(?:required|mandatory) (?:checks|quality gates)|(?:checks|quality gates) \((?:all )?(?:required|mandatory)\)"
+    ),
     "pull-request": re.compile(r"(?:opening |submitting )?(?:an? )?(?:pull requests?|prs?)(?: checklist)?"),
     "commit": re.compile(r"committing|commit checklist"),
 }
@@ -68,7 +71,7 @@ _BEFORE = re.compile(
     r"\b(?:before|prior to|ahead of|^pre-(?=push|pr\b|submi|commit (?:check|step|req)))([^,.;:(]{0,80})"
 )
 # Without a verb that orders it, the command must stand right beside its moment.
-_BESIDE_MOMENT = re.compile(r"(?<!s )`` (?:\w+ ){0,2}(?:before|ahead of|prior to|when|after)\b|[:—] ``|^\W*`` (?!—)")
+_BESIDE_MOMENT = re.compile(r"(?<!s )`` (?:\w+ ){0,2}(?:before|ahead of|prior to|when|after)\b|[:—→] ``|^\W*`` (?!—)")
 _THEN = re.compile(
     r"\b(?:then|first,? and|if (?:it|they|that|all)(?:'s)? (?:is |are )?(?:pass\w*|green|clean),?) ((?:\w+ ){0,2}\w+"
     r"(?: and \w+)?)"
@@ -88,15 +91,21 @@ _CONDITION = re.compile(
 _NO_SUBJECT = word_set("""you you've you're have has are is make making made any every each all the a an your some
     to of in with or and code source file files change changes feature features task it anything something new finished
     done finish completing finishing work""")
+_OWN_WORK = word_set("my our their these those this its such staged local final")
 _LANGUAGES = {
     "python": ("*.py",), "typescript": ("*.ts", "*.tsx"), "ts": ("*.ts", "*.tsx"), "javascript": ("*.js", "*.jsx"),
     "js": ("*.js", "*.jsx"), "rust": ("*.rs",), "go": ("*.go",), "java": ("*.java",), "kotlin": ("*.kt",),
     "swift": ("*.swift",), "ruby": ("*.rb",), "php": ("*.php",),
 }  # fmt: skip
+_CHECK_WITH = r"(?:lint|format|test|check|verify|validate)(?: \w+){0,2} with"
+# Such a sentence takes its moment from what it stands under.
+_STEP = re.compile(
+    rf"[-*• ]*(?:run|ensure|make sure|{_CHECK_WITH} ``|(?:tests?|lint|format|types|type ?check): ``\W*$)"
+)
 _ORDER = re.compile(
     r"(?:^\W*|[,;:.—–(] ?|\b(?:always|must|should|please|and|but|then|also|first|just|(?:sure|remember|forget|need) to"
-    r"|you) )"
-    r"(?:(?:re-?)?run|execute|ensure|make sure|(?:use|(?:lint|format|test|check)(?: \w+){0,2} with)(?= `` before))\b"
+    r"|you|so) )"
+    rf"(?:(?:re-?)?run|execute|ensure|make sure|(?:use|{_CHECK_WITH})(?= `` before))\b"
     r"|\b(?:must|should|needs? to|ha(?:s|ve) to) (?:all |also )?(?:be run|pass|succeed|be (?:clean|green)|complete)"
     r"|^\W*never:? skip\b"
 )
@@ -106,6 +115,7 @@ _OPTIONAL = re.compile(
     r"|e\.g|for example|such as|ask (?:me|the|first|before)|releasing|publishing"
     r"|hooks? (?:will )?run|runs|i(?:'ll| will)? (?:run|ran)|how)\b"
 )
+_PASSES = r" (?:passes|succeeds|exits|is (?:green|clean))\b"
 # Other ways to say it, each with the form that the patterns here read. Remarks go.
 _REWORDINGS = (
     (re.compile(r"(?i)^\W*(?:can|could|would|will) you\b(.*?)\??$"), r"please\1"),
@@ -113,7 +123,25 @@ _REWORDINGS = (
         re.compile(r"(?i)\b(?:only (commit|push|open a pr)|(commit|push|open a pr) only) (?:if|after|when|once)\b"),
         r"never \1\2 until",
     ),
-    (re.compile(r"(?i)\b(commits?|prs?|pull requests?) (must pass .*?)\.?$"), r"you \2 before \1"),
+    (
+        re.compile(r"(?i)\b(commits?|prs?|pull requests?) (?:must|ha(?:s|ve) to|needs? to) (pass .*?)\.?$"),
+        r"you must \2 before \1",
+    ),
+    (re.compile(r"(?i)^\W*always (?:finish|end) (?:with|by running) (?=`)"), "before finishing: "),
+    (
+        re.compile(r"(?i)^\W*(?:any |all )?(?:changes|edits) (?:to|in|under) (`[^`]+`) (?:need|require) (?=`[^`]+ )"),
+        r"after changing \1: ",
+    ),
+    (
+        re.compile(rf"\b(until|unless|sure) (\./[\w./-]+|(?:make|cargo|p?npm(?: run)?|yarn) [\w:-]+)(?={_PASSES})"),
+        r"\1 `\2`",
+    ),
+    (
+        re.compile(
+            rf"(?i)\b((?:don't|do not|never) [^,.;`]{{0,30}}(?:commit|push|done|finish)\w*) unless(?= `[^`]+`{_PASSES})"
+        ),
+        r"\1 until",
+    ),
     (
         re.compile(r"(?i) ?\((?:you can|use|it|this|see|takes)\b[^()]*\)|(?:;| [—–-]) (?:it|this|they|you can|ci)\b.*"),
         "",
@@ -125,7 +153,22 @@ _REWORDINGS = (
         "",
     ),
     (re.compile(r"(?i)\b(?:is not|isn't|not) (?:complete|done|finished) (?:until|unless)\b"), "never finish until"),
+    (
+        re.compile(
+            r"(?i)\b(?:task|work|change|code) is only (?:considered )?(?:complete|done|finished) (?:once|when|after)\b"
+        ),
+        "never finish until",
+    ),
     (re.compile(r"(`[^`]*`)|\*\*"), r"\1"),
+)
+# "Run `a` before you commit, and `b` before you push" gives each command its own occasion.
+_OCCASION = r"(?:before|prior to|after|when|if|for)\b"
+_NEXT_ORDER = re.compile(rf"(?i)(?:[,;] (?:and )?| and )(?:also )?(?:run )?(?=`[^`]+` {_OCCASION})")
+# "before committing backend changes", "before you push changes to `api/`"
+_SCOPE = re.compile(
+    r"\b(?:before|prior to|ahead of) (?:you )?(?:commit(?:ting)?|push(?:ing)?|submit(?:ting)?|finish(?:ing)?) "
+    r"(?:((?:(?!(?:and|or|run|to|for|if|when|with|make|ensure|check)\b)[\w`/-]+ ){1,2})(?:changes|code|files|work)\b"
+    r"|(?:any |your )?(?:changes|code|anything) (?:to|in|under) (?:the )?(?!repo|git|remote|main|origin)([\w`/-]+))"
 )
 _CLAUSE_END = re.compile(r"(?i)([,;]| [—–-]| but| then) ")
 # What follows the order and its moment only explains them, unless it is a condition.
@@ -161,6 +204,13 @@ _BARE_COMMAND = re.compile(
 _PLACEHOLDER = re.compile(r"<[\w -]+>|[\[\]{}…]|\$|path/to|(?<!/)\.\.\.")
 _NO_CHECKS = word_set("git gh cd ls cat echo grep rg export source open curl wget sudo docker rm")
 _NO_CHECK_WORDS = word_set("install dev start serve watch deploy publish release push commit up login setup init")
+# A command that a later clause only talks about: "...; `mvn test` alone misses some".
+_ASIDE = re.compile(
+    r"(?:;| [—–-]|\b(?:because|since|as|but)) (?:plain |just )?`[^`]+` "
+    r"(?!(?:must|should|needs?|has|and|or|too|as|then|before|after|when|if|for|to|passes|succeeds"
+    r"|is (?:green|clean))\b)"
+    r"[a-z].*"
+)
 _ELSEWHERE = re.compile(r"\b(?:in|from|inside|within) (?:the )?`([\w./-]+)`")
 
 
@@ -179,10 +229,20 @@ def requirements_in(
     waivers = {clause: match["checks"] for clause in clauses if (match := _WAIVED.fullmatch(_prose(clause)))}
     rest = " ".join(clause for clause in clauses if clause not in waivers) if waivers else sentence
     lasting = in_file or bool(_FOR_GOOD.search(_prose(rest)))
+    required = (each for order in _orders(rest) for each in _required(order, in_file, context, code))
     return (
-        *(replace(each, lasting=lasting) for each in _required(rest, in_file, context, code)),
+        *(replace(each, lasting=lasting) for each in required),
         *(each for clause, checks in waivers.items() for each in _waivers(clause, checks)),
     )
+
+
+def _orders(sentence: str) -> list[str]:
+    first, *others = _NEXT_ORDER.split(sentence)
+    words = _prose(first)
+    if not (others and re.search(rf"\brun ``[^.;]* {_OCCASION}", words)):
+        return [sentence]
+    lead = first[: first.index("`")]
+    return [first, *(lead + each for each in others)]
 
 
 def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequence[str]) -> tuple[Requirement, ...]:
@@ -200,12 +260,10 @@ def _required(sentence: str, in_file: bool, context: Sequence[str], code: Sequen
         r"\b(?:is|are|does|will)\b(?! green| clean)|→", words
     )
     before = _moments(words, in_file) if is_order or code or _BESIDE_MOMENT.search(words) else ()
-    if not (before or is_order or is_item or code):
+    if not (before or is_order or is_item or code or _STEP.match(words)):
         return ()
     named = list(_commands(sentence, bare_too=is_order and not code))
-    if not before and (
-        is_item or words.lstrip("-*• ").startswith(("run", "ensure", "make sure")) or (code and not named)
-    ):
+    if not before and (is_item or _STEP.match(words) or (code and not named)):
         before, paths = _from_context(context, paths)
         is_order = is_order and not (named and before)
     if not before and is_order and (not in_file or _is_standing_order(words)):
@@ -288,6 +346,13 @@ def _paths_of(sentence: str, words: str) -> tuple[str, ...] | None:
         if not written and not (_LANGUAGES.keys() >= set(rest) or is_moment):
             return None
         found += written or [pattern for word in rest for pattern in _LANGUAGES.get(word, ())]
+    for scope in _SCOPE.finditer(words):
+        for word in set((scope[1] or scope[2]).split()) - _NO_SUBJECT - _OWN_WORK:
+            name = spans[words[: scope.start()].count("``")] if word == "``" else word
+            is_folder = any(span.startswith(f"cd {word}") for span in spans)
+            if not (written := list(_LANGUAGES.get(word) or as_patterns(name, word == "``" or is_folder))):
+                return None
+            found += written
     return tuple(
         path.rstrip("/") + "/" if "." not in path and "*" not in path and path.islower() else path for path in found
     )
@@ -303,6 +368,7 @@ def _commands(sentence: str, bare_too: bool) -> Iterator[tuple[str, ...]]:
     )
     prefix = f"cd {place[1].rstrip('/')} && " if place and there and " " not in place[1] else ""
     text = re.sub(r"`[^`]*`|(\((?:[^()`]|`[^`]*`)*\))", lambda match: "" if match[1] else match[0], sentence)
+    text = _ASIDE.sub(lambda match: "" if "`" in text[: match.start()] else match[0], text)
     found: list[tuple[str, ...]] = []
     end = 0
     for span in _CODE.finditer(text):
