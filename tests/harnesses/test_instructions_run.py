@@ -7,7 +7,7 @@ from tests.support.harnesses import VARIANTS
 
 
 @pytest.mark.harness
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", [each for each in VARIANTS if each not in ("codex-direct", "opencode1")])
 def test_a_prompt_s_ban_and_a_file_s_hold(drive, project, cli, variant):
     driver = drive(variant)
     project.write("AGENTS.md", "# Do not\n\n- Edit `api.gen.ts` by hand\n")

@@ -241,10 +241,12 @@ def test_a_call_whose_worker_is_killed_or_interrupted_is_refused_and_not_run_aga
     assert '"deny"' in stdout or hook.returncode == 2
     assert "died" in stdout + stderr
     assert [row["verdict"] for row in cli("log", "--json").rows if row["event"] == "decision"] == ["deny"]
-    with start() as hook:
+    # A background job inherits an ignored SIGINT, and the deadline would then give the same answer.
+    with start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as hook:
         worker = worker_of(hook)
         wait_for(lambda: "pipe_read" in Path(f"/proc/{worker}/wchan").read_text(), "the worker to read", 30, 0.01)
         hook.send_signal(signal.SIGINT)
+        hook.wait(15)
         assert "interrupted" in hook.stdout.read() + hook.stderr.read()
 
 
