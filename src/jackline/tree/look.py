@@ -79,7 +79,7 @@ class Look:
         if not (self.suspects or self._folders):
             return []
         suspects = list(self.suspects.values())
-        self._copier.from_disk([each for each in suspects if each.version.is_file], self._largest, self._entered)
+        self._copier.from_disk([each for each in suspects if each.version.is_file], self._readable, self._entered)
         differences = {each.path: each for suspect in suspects if suspect.is_news for each in self._of(suspect)}
         self._relist(suspects)
         if not differences:
@@ -89,6 +89,13 @@ class Look:
         names |= self._copier.from_git({path: each.old for path, each in differences.items()})
         renamed = (each._replace(old=each.old.renamed(names)) for each in differences.values())
         return sorted((each for each in renamed if each.old != each.new), key=lambda each: (each.new.exists, each.path))
+
+    def _readable(self, path: str) -> int:
+        """An unread file that is suspect only for having been new waits in the backlog, which keeps to the limit."""
+        listed, status = self.suspects[path].listed, self.suspects[path].status
+        is_same = listed and status and listed.stamp.startswith(stamp_of(status, is_settled=False))
+        waits = listed and is_same and listed.version.is_unread and path not in self._wanted
+        return -1 if waits else self._largest(path)
 
     def _newest_change(self) -> object:
         return self._store.query("SELECT max(id) FROM changes")
