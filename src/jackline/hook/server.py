@@ -105,6 +105,7 @@ def _import_all() -> ModuleType:
 def _import(*names: str) -> None:
     for name in names:
         importlib.import_module(name)
+    gc.collect()
     gc.freeze()  # or a worker's collector would touch, and so copy, every page
 
 
@@ -128,7 +129,6 @@ def _inode(path: str) -> int | None:
 
 if __name__ == "__main__":
     if os.fork() == 0:  # no longer a child of the hook, whose harness may end all that descends from it
-        gc.disable()
         handed = socket.socket(fileno=os.dup(0))
         os.dup2(1, 0)  # the null device
         serve(handed, sys.argv[1])
