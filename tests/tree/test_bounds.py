@@ -7,6 +7,8 @@ import stat
 import time
 from pathlib import Path
 
+import pytest
+
 from jackline.base import places
 from jackline.config.settings import Undo
 from jackline.ledger.store import ledger_path
@@ -72,7 +74,9 @@ def test_neither_an_unsaved_log_nor_the_archive_of_an_unsaved_file_is_removed(pr
     assert agent.undone() == (1, dict.fromkeys(["a.csv", "a.csv.gz", "capture.log"], "kept"))
 
 
-def test_a_point_takes_small_files_first_and_stops_at_its_limit(project):
+@pytest.mark.parametrize("tick", [0, 10**12], ids=["old-files", "files-just-written"])
+def test_a_point_takes_small_files_first_and_stops_at_its_limit(project, monkeypatch, tick):
+    monkeypatch.setattr("jackline.tree.look._CLOCK_TICK_NS", tick)
     limit(point_mb=1)
     for number in range(30):
         noise(project / f"data/{number}", 100 * KB)
