@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn
 
 from jackline.base.bounded import keep_latest
-from jackline.ledger.folds import Fold, Held
+from jackline.ledger.folds import Fold, Held, State
 from jackline.ledger.kinds import Decision
 from jackline.ledger.records import Record, SessionInfo, name_of
 from jackline.ledger.store import Ledger
@@ -41,14 +41,15 @@ class ReplayLedger(Ledger):
             self._apply(fold, record)
         return record
 
-    def fold(self, session: str, fold: Any, held: Held | None = None) -> Any:
+    def fold(self, session: str, fold: Fold[State], held: Held | None = None) -> State:
         if fold.name not in self._folds:
             if self._length > _KEPT:
                 raise LookupError(f"The fold {fold.name} was first asked for in the middle of a replay.")
             self._folds[fold.name], self._states[fold.name] = fold, fold.start()
             for record in self._latest:
                 self._apply(fold, record)
-        return self._states[fold.name]
+        state: State = self._states[fold.name]
+        return state
 
     def _apply(self, fold: Fold[Any], record: Record) -> None:
         if not fold.kinds or type(record.body) in fold.kinds:

@@ -140,16 +140,6 @@ class Ledger(Database):
                 return position, position, fold.load(snapshot)
         return 0, 0, fold.start()
 
-    def cache(self, session: str, name: str, state: dict[str, Any]) -> None:
-        """Keep something beside the session that may be lost without harm. It is not redacted."""
-        self._save(session, name, 0, 0, json.dumps(state))
-
-    def cached(self, session: str, name: str) -> dict[str, Any] | None:
-        rows = self.query("SELECT state FROM snapshots WHERE session = ? AND name = ?", session, name)
-        with suppress(ValueError, TypeError):
-            return dict(json.loads(rows[0][0])) if rows else None
-        return None
-
     def first_damage(self, session: str) -> int | None:
         """The position of the first record that was changed or lost, or None when the chain is whole."""
         info, head, position = self.session(session), "", 0
